@@ -1,0 +1,67 @@
+/** A product as the shop sells it. What the user's file did not say is empty or null, never guessed. */
+export interface Product {
+  /** As in the user's file. Everywhere else a product is its index in `ShopData.products`. */
+  id: string;
+  title: string;
+  category: string;
+  brand: string;
+  description: string;
+  priceCents: number | null;
+  costCents: number | null;
+  /** Units on hand. It limits sales only where the scenario asks. */
+  stock: number | null;
+  /** An absolute path or an http(s) URL. */
+  image: string | null;
+}
+
+/** Order lines, one column a field: grouped by customer, and oldest first within a customer. */
+export interface Orders {
+  /** Customer `c` has lines `offsets[c]` up to `offsets[c + 1]`. */
+  offsets: Int32Array;
+  /** By customer: 1 for the single basket of a buyer who cannot be identified. */
+  guest: Uint8Array;
+  product: Int32Array;
+  /** Days since 1970, with the time as a fraction; NaN where unknown. */
+  day: Float64Array;
+  quantity: Int32Array;
+  /** The unit price paid; NaN where unknown. */
+  paidCents: Float64Array;
+  /** Lines of one order share a number; -1 where the file has no order ids. */
+  basket: Int32Array;
+}
+
+/** A shop's products and past orders. It holds nothing that identifies a customer. */
+export interface ShopData {
+  products: Product[];
+  orders: Orders;
+}
+
+/** Stands for no product or no agent in a packed record. */
+export const NONE = -1;
+
+export function customerCount(orders: Orders): number {
+  return orders.offsets.length - 1;
+}
+
+/** The products that a customer bought, oldest first. */
+export function historyOf(orders: Orders, customer: number): Int32Array {
+  return orders.product.subarray(orders.offsets[customer], orders.offsets[customer + 1]);
+}
+
+/** The orders of a shop that has none. */
+export function noOrders(): Orders {
+  return {
+    offsets: new Int32Array(1),
+    guest: new Uint8Array(),
+    product: new Int32Array(),
+    day: new Float64Array(),
+    quantity: new Int32Array(),
+    paidCents: new Float64Array(),
+    basket: new Int32Array(),
+  };
+}
+
+/** The text whose embedding stands for a product. */
+export function productText({ title, brand, category, description }: Product): string {
+  return [title, brand, category, description.slice(0, 200)].filter(Boolean).join(". ");
+}
