@@ -1,0 +1,90 @@
+import { Buffer } from "node:buffer";
+import { createHash, randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { crc32 } from "node:zlib";
+import { Encoder } from "cbor-x";
+import { InputError } from "../../world/errors.ts";
+
+const CHECKSUM_BYTES = 4;
+// Copied buffers give each typed array its own aligned memory, which can be transferred to a worker.
+const codec = new Encoder({ copyBuffers: true });
+
+/** Where work is kept between runs: `LMAGENT_CACHE`, or `lmagent` in the user's usual cache folder. Safe to delete. */
+export function cacheFolder(): string {
+  return resolve(Deno.env.get("LMAGENT_CACHE") || join(userCacheFolder(), "lmagent"));
+}
+
+function userCacheFolder(): string {
+  if (Deno.build.os === "windows") return Deno.env.get("LOCALAPPDATA") || join(homedir(), "AppData", "Local");
+  if (Deno.build.os === "darwin") return join(homedir(), "Library", "Caches");
+  return Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache");
+}
+
+/** Makes a folder of the cache if it is missing, and returns its path. */
+export function makeCacheFolder(folder: string): string {
+  try {
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  } catch (cause) {
+    throw unwritableCache(folder, cause);
+  }
+}
+
+export function unwritableCache(path: string, cause: unknown): InputError {
+  return new InputError(
+    `Cannot write the cache "${path}" (${(cause as Error).message}): set LMAGENT_CACHE to a writable folder with room.`,
+    { cause },
+  );
+}
+
+/**
+ * What `make` returns, from an earlier run if one had the same key. `keyParts` must hold everything that the value
+ * depends on, including a version of the code that makes it. The value is plain data: objects, arrays, maps, typed
+ * arrays. Processes may share the folder, and a damaged entry is made again.
+ */
+export async function cached<T>(
+  kind: string,
+  keyParts: (string | ArrayBufferView)[],
+  make: () => T | Promise<T>,
+  folder: string = cacheFolder(),
+): Promise<T> {
+  const path = join(makeCacheFolder(join(folder, kind)), `${hashOf(keyParts)}.cbor`);
+  const entry = await readFile(path).catch(() => null);
+  if (entry && isIntact(entry)) return codec.decode(entry.subarray(CHECKSUM_BYTES));
+  const value = await make();
+  await writeEntry(path, codec.encode(value));
+  return value;
+}
+
+function hashOf(keyParts: (string | ArrayBufferView)[]): string {
+  const hash = createHash("sha256");
+  for (const part of keyParts) {
+    const bytes = typeof part === "string"
+      ? Buffer.from(part)
+      : new Uint8Array(part.buffer, part.byteOffset, part.byteLength);
+    // The length keeps ["ab", "c"] apart from ["a", "bc"].
+    hash.update(`${bytes.length}:`).update(bytes);
+  }
+  return hash.digest("hex");
+}
+
+/** A flipped bit inside a typed array would still decode, so decoding alone is no check. */
+function isIntact(entry: Buffer): boolean {
+  return entry.length > CHECKSUM_BYTES && entry.readUInt32LE() === crc32(entry.subarray(CHECKSUM_BYTES));
+}
+
+async function writeEntry(path: string, body: Uint8Array): Promise<void> {
+  const entry = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), body]);
+  entry.writeUInt32LE(crc32(body));
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(draft, entry);
+    await rename(draft, path);
+  } catch (cause) {
+    await rm(draft, { force: true });
+    throw unwritableCache(path, cause);
+  }
+}

@@ -1,0 +1,76 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { makeCacheFolder, unwritableCache } from "./cache.ts";
+
+const LOCK_TIMEOUT_MS = 60_000;
+/** Reading in short transactions lets another process write in between. */
+const TEXTS_PER_READ = 2000;
+const DAMAGE = /malformed|not a database/;
+
+/**
+ * Vectors by text, kept between runs in one SQLite file. SQLite, unlike the run's DuckDB, takes writes from several
+ * processes, and a look-up costs the same however much earlier runs have stored. A damaged file is started afresh.
+ */
+export class VectorCache {
+  readonly #path: string;
+  #database?: DatabaseSync;
+
+  /** `name` must change whenever the same text would get another vector. */
+  constructor(folder: string, name: string) {
+    this.#path = join(makeCacheFolder(folder), `${name}.sqlite`);
+  }
+
+  /** Calls `found` for each of the texts that has a vector. */
+  read(texts: string[], found: (text: string, vector: Float32Array) => void): void {
+    for (let start = 0; start < texts.length; start += TEXTS_PER_READ) {
+      this.#transact("DEFERRED", (database) => {
+        const select = database.prepare("SELECT vector FROM vectors WHERE text = ?");
+        for (const text of texts.slice(start, start + TEXTS_PER_READ)) {
+          const bytes = select.get(text)?.vector as Uint8Array | undefined;
+          if (bytes) found(text, new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4));
+        }
+      });
+    }
+  }
+
+  write(texts: string[], vectors: Float32Array[]): void {
+    this.#transact("IMMEDIATE", (database) => {
+      const insert = database.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?)");
+      vectors.forEach(({ buffer, byteOffset, byteLength }, index) =>
+        insert.run(texts[index], new Uint8Array(buffer, byteOffset, byteLength))
+      );
+    });
+  }
+
+  close(): void {
+    this.#database?.close();
+    this.#database = undefined;
+  }
+
+  #transact(mode: "DEFERRED" | "IMMEDIATE", work: (database: DatabaseSync) => void, mayStartAfresh = true): void {
+    try {
+      const database = this.#open();
+      database.exec(`BEGIN ${mode}`);
+      work(database);
+      database.exec("COMMIT");
+    } catch (cause) {
+      this.close();
+      if (!mayStartAfresh || !DAMAGE.test((cause as Error).message)) throw unwritableCache(this.#path, cause);
+      rmSync(this.#path, { force: true });
+      this.#transact(mode, work, false);
+    }
+  }
+
+  #open(): DatabaseSync {
+    if (!this.#database) {
+      this.#database = new DatabaseSync(this.#path);
+      this.#database.exec(`
+        PRAGMA busy_timeout = ${LOCK_TIMEOUT_MS};
+        PRAGMA page_size = 16384;
+        CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
+      `);
+    }
+    return this.#database;
+  }
+}
