@@ -1,0 +1,67 @@
+import { dirname, resolve } from "node:path";
+import { isBlank, jsonList } from "./cells.ts";
+
+const MAX_TEXT_CHARACTERS = 2000;
+const MAX_HTML_CHARACTERS = 20_000;
+const MARKUP = /<\/?(?:p|br|div|span|ul|ol|li|b|i|a|em|strong|h\d|table|img|meta|script|style)\b[^<>]*>|&#?\w+;/i;
+
+let stripHtml: ((html: string) => string) | undefined;
+
+/** A cell as one line of plain text: a list is joined, and HTML gives up its words. */
+export async function plainText(cell = ""): Promise<string> {
+  let text = (jsonList(cell)?.join(" ") ?? cell).slice(0, MAX_HTML_CHARACTERS);
+  if (MARKUP.test(text)) {
+    stripHtml ??= (await import("html-to-text")).compile({
+      wordwrap: false,
+      limits: { maxDepth: 100 },
+      selectors: [
+        { selector: "a", format: "inline" },
+        ...["img", "hr"].map((selector) => ({ selector, format: "skip" })),
+        ...["h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "td", "th", "blockquote"]
+          .map((selector) => ({ selector, format: "block" })),
+      ],
+    });
+    text = stripHtml!(text);
+  }
+  return oneLine(text);
+}
+
+function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, " ").slice(0, MAX_TEXT_CHARACTERS).trim().toWellFormed()
+    .normalize();
+}
+
+/** A category with " > " between its levels, from that or from a list of levels. */
+export function categoryPath(cell = ""): string {
+  if (isBlank(cell)) return "";
+  const levels = jsonList(cell)?.map(String) ?? cell.split(">");
+  return levels.map(oneLine).filter(Boolean).join(" > ");
+}
+
+/** The first of a WooCommerce product's categories, where a comma within a name is written as \, */
+export function wooCategory(cell = ""): string {
+  const paths = cell.split(/(?<!\\),/).map((path) => categoryPath(path.replaceAll("\\,", ",")));
+  // "Clothing, Clothing > Hats" names one place twice.
+  return paths.reduce((best, path) => path.startsWith(`${best} > `) ? path : best);
+}
+
+/** The two levels below an Amazon department. In the 2018 files, selling points and markup trail after the levels. */
+export function amazonCategory(cell = ""): string {
+  const levels = jsonList(cell)?.flat().map(String);
+  if (!levels) return categoryPath(cell);
+  const end = levels.findIndex((level) => level.length > 45 || /[<>]|[.!]$/.test(level));
+  const path = end < 0 ? levels : levels.slice(0, end);
+  return categoryPath((path.length > 1 ? path.slice(1, 3) : path).join(">").replaceAll("&amp;", "&"));
+}
+
+/** A cell's first picture, as an http(s) URL or as a path resolved against the file that names it. */
+export function firstImage(cell: string | undefined, file: string): string | null {
+  if (!cell || isBlank(cell)) return null;
+  const list = jsonList(cell);
+  const first = list ? list[0] : cell.split(/, *(?=https?:)/)[0];
+  const image = typeof first === "string" ? first : (first as { large?: unknown } | undefined)?.large;
+  if (!image || typeof image !== "string") return null;
+  if (/^https?:\/\//i.test(image)) return image;
+  if (image.startsWith("//")) return `https:${image}`;
+  return /^[a-z][a-z\d+.-]+:/i.test(image) ? null : resolve(dirname(file), image.replaceAll("\\", "/"));
+}

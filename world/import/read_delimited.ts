@@ -1,0 +1,98 @@
+import Papa from "papaparse";
+import type { InputError } from "../errors.ts";
+import { matchHeaders, type Wanted } from "./layout.ts";
+import type { RowSource } from "./read_table.ts";
+import { readText } from "./read_text.ts";
+import type { ImportSettings } from "./settings.ts";
+
+const FORMATS = { ",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars", " ": "text with spaces" };
+type Delimiter = keyof typeof FORMATS;
+
+/** How far down a header is looked for. */
+const HEAD_ROWS = 30;
+const HEAD_CHARACTERS = 65_536;
+
+/** Opens delimited text, finding its separator and its header below any title. */
+export async function readDelimited<Field extends string>(
+  path: string,
+  gzipped: boolean,
+  wanted: Wanted<Field>,
+  settings: ImportSettings,
+  refuse: (problem: string) => InputError,
+): Promise<RowSource> {
+  let text = await readText(path, gzipped, settings.encoding, refuse);
+  if (!text.trim()) throw refuse("the file is empty");
+  const { delimiter, headers, headerRow } = findHeader(text.slice(0, HEAD_CHARACTERS), wanted);
+  if (delimiter === " ") text = text.replace(/^ +/gm, "").replace(/ +/g, " ");
+  // In a file typed as `a, "b, c"`, the quote still opens a cell.
+  else if (headers.slice(1).every((header) => header.startsWith(" "))) {
+    const quotedCell = new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, "gm");
+    text = text.replace(quotedCell, "$1$2");
+  }
+  const names = headers.map((header) => header.trim());
+  return {
+    format: FORMATS[delimiter] + (gzipped ? ", gzipped" : ""),
+    headers: names,
+    typed: false,
+    scan(positions, ledger, take) {
+      let row = 0;
+      const step = ({ data: cells, errors }: { data: string[]; errors: unknown[] }) => {
+        row++;
+        if (errors.length) {
+          throw refuse(`row ${row} has a quote (") that does not close its cell; write one inside a cell as ""`);
+        }
+        if (row <= headerRow) return;
+        const reason = whyNoData(cells, names, headerRow === 0);
+        if (reason) return ledger.note("skipped", reason, row);
+        if (cells.length > names.length && cells.slice(names.length).some((cell) => cell.trim()) && headerRow) {
+          throw refuse(
+            `row ${row} has ${cells.length} cells but the header has ${names.length}; ` +
+              `put quotes round a cell that holds ${JSON.stringify(delimiter)}`,
+          );
+        }
+        take(positions.map((at) => cells[at]?.trim() ?? ""), row);
+      };
+      // Fast mode splits the whole text into lines first, which costs more time and memory than it saves.
+      Papa.parse(text.trimEnd(), { delimiter, newline: "\n", fastMode: false, step });
+    },
+  };
+}
+
+/** The header is the first row with the most known names, under whichever separator gives the most. */
+function findHeader<Field extends string>(head: string, wanted: Wanted<Field>) {
+  const delimiters = (Object.keys(FORMATS) as Delimiter[]).filter((mark) => mark !== " " || wanted.headless);
+  let best = { delimiter: "," as Delimiter, headers: [] as string[], headerRow: 0, known: 0, width: 0 };
+  for (const delimiter of delimiters) {
+    const rows: string[][] = Papa.parse(head, { delimiter, newline: "\n", preview: HEAD_ROWS }).data;
+    for (const [at, headers] of rows.entries()) {
+      if (wanted.headless && isComment(headers)) continue;
+      const known = matchHeaders(headers, wanted).positions.size;
+      // Of rows with no known name, only the first of each reading competes, since wider ones below it are data.
+      const width = headers.filter((header) => header.trim()).length;
+      const wider = !best.known && width > best.width && (best.delimiter !== delimiter || best.width < 2);
+      const enough = known >= (wanted.headless ? 2 : 1);
+      if (enough ? known > best.known : wider && (delimiter !== " " || best.width < 2)) {
+        best = { delimiter, headers, headerRow: at + 1, known: enough ? known : 0, width };
+      }
+    }
+  }
+  if (best.known || !wanted.headless) return best;
+  return { ...best, headers: wanted.headless as string[], headerRow: 0 };
+}
+
+function isComment(cells: string[]): boolean {
+  return /^[#%]/.test(cells[0]);
+}
+
+function whyNoData(cells: string[], headers: string[], allowsComments: boolean): string | undefined {
+  const first = cells.findIndex((cell) => cell.trim());
+  if (first < 0) return "empty row";
+  if (allowsComments && isComment(cells)) return "comment";
+  const label = cells[first].trim();
+  if (label === headers[first] && cells.every((cell, at) => cell.trim() === (headers[at] ?? ""))) {
+    return "repeated header";
+  }
+  if (/^(grand |sub)?totals?:?$/i.test(label) && !cells.slice(first + 1).some((cell) => /\p{L}{4}/u.test(cell))) {
+    return "row of totals";
+  }
+}

@@ -1,0 +1,145 @@
+import { open } from "node:fs/promises";
+import { InputError } from "../errors.ts";
+import { matchHeaders, type Wanted } from "./layout.ts";
+import { Ledger } from "./ledger.ts";
+import { readDelimited } from "./read_delimited.ts";
+import { readRecords } from "./read_records.ts";
+import { type ImportSettings, importSettings } from "./settings.ts";
+
+export const MAX_ROWS = 20_000_000;
+const MAX_FILE_BYTES = 8e9;
+
+/** A file's headers, with a way to go through its rows. */
+export interface RowSource {
+  format: string;
+  headers: string[];
+  /** Whether numbers were stored as numbers, so that a point is a decimal point. */
+  typed: boolean;
+  /** Gives the trimmed cells at `positions` of each row. Rows that hold no data go to the ledger instead. */
+  scan(positions: number[], ledger: Ledger, take: (cells: string[], row: number) => void): void | Promise<void>;
+}
+
+/** The wanted columns of a user's table, as trimmed text. A list or object is JSON text; a missing value is "". */
+export interface Table<Field extends string> {
+  path: string;
+  format: string;
+  typed: boolean;
+  /** The name of the layout that fitted, if it has one. */
+  layout: string | undefined;
+  wanted: Wanted<Field>;
+  settings: ImportSettings;
+  /** Only fields that the file has. */
+  columns: Partial<Record<Field, string[]>>;
+  /** By field, its header as the file spells it. */
+  headers: Partial<Record<Field, string>>;
+  /** Headers that no field took. */
+  unused: string[];
+  /** The number of each row, as a spreadsheet shows it. */
+  rows: number[];
+  /** Rows below the header, with the empty ones and others that are already in the ledger. */
+  rowsRead: number;
+  ledger: Ledger;
+}
+
+/**
+ * Reads the wanted columns from CSV, TSV, JSON, JSON Lines (each gzipped or not) or Parquet.
+ *
+ * ```ts ignore
+ * const layouts = [{ columns: { case: "caseid case", product: "productid sku" } }];
+ * const table = await readTable("cases.csv", { what: "cases", layouts });
+ * const cases = requireColumn(table, "case");
+ * ```
+ */
+export async function readTable<Field extends string>(
+  path: string,
+  wanted: Wanted<Field>,
+  settings: ImportSettings = importSettings.parse({}),
+): Promise<Table<Field>> {
+  const refuse = (problem: string) => cannotRead({ path, wanted }, problem);
+  const source = await openSource(path, wanted, settings, refuse);
+  const { layout, positions } = matchHeaders(source.headers, wanted);
+  const fields = [...positions.keys()];
+  const taken = [...positions.values()];
+  const cells: string[][] = fields.map(() => []);
+  const table: Table<Field> = {
+    path,
+    format: source.format,
+    typed: source.typed,
+    layout: layout.name,
+    wanted,
+    settings,
+    columns: Object.fromEntries(fields.map((field, at) => [field, cells[at]])) as Table<Field>["columns"],
+    headers: Object.fromEntries(
+      fields.map((field, at) => [field, source.headers[taken[at]].trim()]),
+    ) as Table<Field>["headers"],
+    // A row in which nothing is recognised may be someone's record and not a header.
+    unused: wanted.personal && !fields.length ? [] : source.headers.filter((name, at) => name && !taken.includes(at)),
+    rows: [],
+    rowsRead: 0,
+    ledger: new Ledger(),
+  };
+  await source.scan(taken, table.ledger, (values, row) => {
+    if (table.rows.push(row) > MAX_ROWS) throw refuse(`it has over ${MAX_ROWS} rows, the limit; give a part of it`);
+    for (let at = 0; at < values.length; at++) cells[at].push(values[at]);
+  });
+  table.rowsRead = table.ledger.skipped.reduce((sum, { count }) => sum + count, table.rows.length);
+  if (!table.rows.length) throw refuse("it has no rows below its header");
+  return table;
+}
+
+/** A field's cells, or an error that says which column was looked for. */
+export function requireColumn<Field extends string>(table: Table<Field>, field: Field, advice?: string): string[] {
+  const column = table.columns[field];
+  if (column) return column;
+  const names = table.wanted.layouts.at(-1)!.columns[field]?.split(" ").slice(0, 3).join(" or ");
+  const others = table.unused.slice(0, 12).map((name) => JSON.stringify(name.slice(0, 40))).join(", ");
+  throw cannotRead(
+    table,
+    `it has no ${field} column${others && ` (columns not used: ${others})`}; ${advice ?? `name one ${names}`}`,
+  );
+}
+
+/** The error for a file that cannot be used. */
+export function cannotRead({ path, wanted }: { path: string; wanted: { what: string } }, problem: string): InputError {
+  return new InputError(`Cannot read ${wanted.what} from ${JSON.stringify(path)}: ${problem}`);
+}
+
+async function openSource<Field extends string>(
+  path: string,
+  wanted: Wanted<Field>,
+  settings: ImportSettings,
+  refuse: (problem: string) => InputError,
+): Promise<RowSource> {
+  const start = (await firstBytes(path, refuse)).toString("latin1");
+  if (start.startsWith("PAR1")) return await readRecords(path, "Parquet", false, refuse);
+  if (start === "PK\x03\x04" || start === "\xd0\xcf\x11\xe0") {
+    throw refuse("it is a workbook or zip archive; save or unpack it as CSV");
+  }
+  const gzipped = start.startsWith("\x1f\x8b");
+  if (/\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\[?\{"/.test(start)) {
+    return await readRecords(path, "JSON", gzipped, refuse);
+  }
+  return await readDelimited(path, gzipped, wanted, settings, refuse);
+}
+
+/** The bytes that tell formats apart. Fails if the file is absent, empty or too large. */
+export async function firstBytes(path: string, refuse: (problem: string) => InputError) {
+  try {
+    await using file = await open(path);
+    const { size } = await file.stat();
+    if (size > MAX_FILE_BYTES) throw refuse(`it is over ${MAX_FILE_BYTES / 1e9} GB, the limit; give a part of it`);
+    const { buffer, bytesRead } = await file.read({ length: 4, position: 0 });
+    if (!bytesRead) throw refuse("the file is empty");
+    return buffer.subarray(0, bytesRead);
+  } catch (error) {
+    const problems: Record<string, string> = {
+      ENOENT: "there is no such file",
+      ENOTDIR: "there is no such file",
+      EISDIR: "it is a folder; name a file in it",
+      EACCES: "permission to read it is denied",
+      ESPIPE: "it is a pipe; save it as a file first",
+    };
+    const problem = problems[(error as { code: string }).code];
+    throw problem ? refuse(problem) : error;
+  }
+}
