@@ -10,10 +10,12 @@ export { EMBEDDING_DIMENSIONS };
 const MODEL = "Xenova/all-MiniLM-L6-v2";
 /** The length on which the model was trained. A product's text or a memory is nearly always shorter. */
 const MAX_TOKENS = 128;
-/** A few seconds of work: the most that an interruption loses. */
-const TEXTS_PER_REQUEST = 512;
+/** A second or two of work: the most that an interruption loses. */
+const TEXTS_PER_REQUEST = 256;
 
-export interface EmbedderFolders {
+type Waiting = Map<string, PromiseWithResolvers<Float32Array>>;
+
+interface EmbedderFolders {
   /** Holds the vectors. */
   cache?: string;
   /** Holds the downloaded model. */
@@ -28,7 +30,7 @@ export class Embedder {
   readonly #cache: VectorCache;
   readonly #modelFolder: string;
   /** Texts on their way to the model, oldest first. Calls that overlap share requests through it. */
-  readonly #waiting = new Map<string, PromiseWithResolvers<Float32Array>>();
+  #waiting: Waiting = new Map();
   #worker?: Worker;
 
   constructor({ cache = cacheFolder(), models }: EmbedderFolders = {}) {
@@ -68,22 +70,19 @@ export class Embedder {
   }
 
   #vectorOf(text: string): Promise<Float32Array> {
-    let waiter = this.#waiting.get(text);
-    if (!waiter) {
-      if (this.#waiting.size === 0) queueMicrotask(() => this.#drain().catch((error) => this.#stop(error)));
-      this.#waiting.set(text, waiter = Promise.withResolvers());
-    }
-    return waiter.promise;
+    const waiting = this.#waiting;
+    if (waiting.size === 0) queueMicrotask(() => this.#drain(waiting).catch((error) => this.#stop(error)));
+    return waiting.getOrInsertComputed(text, () => Promise.withResolvers()).promise;
   }
 
-  async #drain(): Promise<void> {
-    while (this.#waiting.size > 0) {
-      const texts = [...this.#waiting.keys().take(TEXTS_PER_REQUEST)];
+  async #drain(waiting: Waiting): Promise<void> {
+    while (waiting.size > 0) {
+      const texts = [...waiting.keys().take(TEXTS_PER_REQUEST)];
       const vectors = await this.#ask(texts);
       this.#cache.write(texts, vectors);
       texts.forEach((text, index) => {
-        this.#waiting.get(text)?.resolve(vectors[index]);
-        this.#waiting.delete(text);
+        waiting.get(text)?.resolve(vectors[index]);
+        waiting.delete(text);
       });
     }
   }
@@ -107,5 +106,7 @@ export class Embedder {
     this.#worker = undefined;
     for (const waiter of this.#waiting.values()) waiter.reject(reason);
     this.#waiting.clear();
+    // A drain that was already scheduled must not take later texts too, or two would read each other's replies.
+    this.#waiting = new Map();
   }
 }

@@ -47,8 +47,12 @@ async function load(model: string, modelFolder: string): Promise<Encoder> {
   env.useBrowserCache = false;
   env.cacheDir = modelFolder;
   const tokenizer = await AutoTokenizer.from_pretrained(model);
-  // Quantised weights scale by the whole batch, which would make a vector depend on its company.
-  const network = await AutoModel.from_pretrained(model, { dtype: "fp32" });
+  const network = await AutoModel.from_pretrained(model, {
+    // Quantised weights scale by the whole batch, which would make a vector depend on its company.
+    dtype: "fp32",
+    // Idle threads would otherwise spin on the cores that the shards need.
+    session_options: { extra: { session: { intra_op: { allow_spinning: "0" } } } },
+  });
   return { tokenizer, network, Tensor };
 }
 
