@@ -1,27 +1,36 @@
 import type { ShopData } from "../../../world/catalogue.ts";
-import { type Meaning, SIMILAR_COUNT } from "../../../world/meaning.ts";
+import type { Meaning } from "../../../world/meaning.ts";
+import { estimateElasticity } from "./elasticity.ts";
+import { findRelated, RELATED_COUNT } from "./related.ts";
+import { Scorer } from "./scorer.ts";
+import { learnTraits, type Traits } from "./traits.ts";
+import { fitWeights } from "./weights.ts";
+
+export { RELATED_COUNT };
 
 /** Keys the cache of fits: raise it with every change of method. */
-export const FIT_VERSION = 1;
-export const RELATED_COUNT = 30;
+export const FIT_VERSION = 2;
 
 /** What the local mind has learnt of a shop. Plain data. */
-export interface Fit {
+export interface Fit extends Traits {
+  /** By feature, in logits for each unit of it. */
   weights: Record<string, number>;
-  /** Purchases by product. */
-  sales: Float32Array;
+  /** The percent of purchases lost to one percent on the price; null where the orders cannot tell. */
   elasticity: number | null;
-  /** Products × RELATED_COUNT: those most likely to be bought next, best first, padded with NONE. */
+  /** Products × `RELATED_COUNT`: the others most likely to be bought next, best first, padded with `NONE`. */
   related: Int32Array;
-  vectors: Float32Array;
 }
 
+/**
+ * Fits the scorer to a shop's orders, with the same settings for every shop. The same shop always gives the same fit.
+ * The embeddings count through `meaning`, which was built from them.
+ */
 export function fitShop(shop: ShopData, _embeddings: Float32Array, meaning: Meaning): Fit {
-  const sales = new Float32Array(shop.products.length);
-  for (const product of shop.orders.product) sales[product]++;
-  const related = Int32Array.from(
-    { length: sales.length * RELATED_COUNT },
-    (_, slot) => meaning.similar[Math.floor(slot / RELATED_COUNT) * SIMILAR_COUNT + slot % RELATED_COUNT],
-  );
-  return { weights: { popularity: 1, text: 4 }, sales, elasticity: null, related, vectors: meaning.vectors };
+  const weights = fitWeights(shop, meaning);
+  const scored = { ...learnTraits(shop.products, shop.orders, meaning), weights };
+  return {
+    ...scored,
+    elasticity: estimateElasticity(shop.orders),
+    related: findRelated(new Scorer(scored), scored.companions, meaning.similar),
+  };
 }

@@ -1,39 +1,133 @@
-import { MEANING_DIMENSIONS } from "../../../world/meaning.ts";
-import type { Fit } from "./fit.ts";
+import { NONE } from "../../../world/catalogue.ts";
+import { dot } from "../../../world/vectors.ts";
+import { COMPANION_COUNT } from "./companions.ts";
+import { HISTORY_LENGTH, recencyShare } from "./history.ts";
+import type { Prior } from "./logit.ts";
+import { TASTE_DIMENSIONS } from "./placement.ts";
+import { TEXT_DIMENSIONS, type Traits } from "./traits.ts";
 
-/** How many of a shopper's latest purchases bear on the next. */
-export const HISTORY_LENGTH = 32;
+export { HISTORY_LENGTH };
 
-/** Scores products for one shopper at a time, on the logit scale of "which product is bought next". */
+/** The features, in the order that `Scorer.describe` writes them, with the weights that hold until orders say otherwise. */
+export const PRIORS: Record<string, Prior> = {
+  popularity: { mean: 1, deviation: 0.3 },
+  momentum: { mean: 0, deviation: 0.5 },
+  newness: { mean: 0, deviation: 0.5 },
+  eraGap: { mean: 0, deviation: 0.5 },
+  taste: { mean: 0.6, deviation: 0.3 },
+  text: { mean: 2, deviation: 1 },
+  boughtTogether: { mean: 2, deviation: 2 },
+  sameBrand: { mean: 0.5, deviation: 0.5 },
+  sameCategory: { mean: 0.5, deviation: 0.5 },
+  priceGap: { mean: -0.2, deviation: 0.2 },
+  boughtBefore: { mean: -2, deviation: 3 },
+  boughtLately: { mean: -2, deviation: 3 },
+};
+
+/** Scores products for one shopper at a time, on the logit scale of "which product is bought next". Never allocates. */
 export class Scorer {
-  readonly #fit: Fit;
-  readonly #taste = new Float32Array(MEANING_DIMENSIONS);
+  readonly #traits: Traits;
+  readonly #weights: Float64Array;
+  readonly #features: Float64Array;
+  // Means over the shopper's history, weighted by recency.
+  readonly #taste = new Float32Array(TASTE_DIMENSIONS);
+  readonly #text = new Float32Array(TEXT_DIMENSIONS);
+  #era = 0;
+  #priceLevel = 0;
+  // Sums of the same kind, by product or group. Only the entries that a history touched are cleared for the next.
+  readonly #together: Float32Array;
+  readonly #bought: Float32Array;
+  readonly #brands: Float32Array;
+  readonly #categories: Float32Array;
+  readonly #history = new Int32Array(HISTORY_LENGTH);
+  #count = 0;
 
-  constructor(fit: Fit) {
-    this.#fit = fit;
+  constructor(fit: Traits & { weights: Record<string, number> }) {
+    this.#traits = fit;
+    this.#weights = Float64Array.from(Object.keys(PRIORS), (name) => fit.weights[name]);
+    this.#features = new Float64Array(this.#weights.length);
+    this.#together = new Float32Array(fit.sales.length);
+    this.#bought = new Float32Array(fit.sales.length);
+    this.#brands = new Float32Array(fit.sales.length);
+    this.#categories = new Float32Array(fit.sales.length);
   }
 
   /** Turns to a shopper who bought the first `length` products of `history`, oldest first. */
   attend(history: Int32Array, length: number): void {
-    this.#taste.fill(0);
-    const first = Math.max(0, length - HISTORY_LENGTH);
-    for (let index = first; index < length; index++) {
-      for (let axis = 0; axis < MEANING_DIMENSIONS; axis++) {
-        this.#taste[axis] += this.#fit.vectors[history[index] * MEANING_DIMENSIONS + axis] / (length - first);
+    this.#forget();
+    const { signals, texts, companions, strengths, era, priceLevel, brand, category } = this.#traits;
+    const taste = this.#taste, text = this.#text, together = this.#together;
+    const count = this.#count = Math.min(length, HISTORY_LENGTH);
+    for (let age = 0; age < count; age++) {
+      const product = this.#history[age] = history[length - 1 - age];
+      const share = recencyShare(age, count);
+      for (let axis = 0; axis < TASTE_DIMENSIONS; axis++) {
+        taste[axis] += share * signals[product * TASTE_DIMENSIONS + axis];
       }
+      for (let axis = 0; axis < TEXT_DIMENSIONS; axis++) text[axis] += share * texts[product * TEXT_DIMENSIONS + axis];
+      for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
+        if (companions[slot] !== NONE) together[companions[slot]] += share * strengths[slot];
+      }
+      this.#era += share * era[product];
+      this.#priceLevel += share * priceLevel[product];
+      this.#bought[product] += share;
+      if (brand[product] !== NONE) this.#brands[brand[product]] += share;
+      if (category[product] !== NONE) this.#categories[category[product]] += share;
     }
   }
 
-  /** The utility of a product that was put before the shopper in proportion to its sales. */
-  affinity(product: number): number {
-    let sum = 0;
-    for (let axis = 0; axis < MEANING_DIMENSIONS; axis++) {
-      sum += this.#taste[axis] * this.#fit.vectors[product * MEANING_DIMENSIONS + axis];
-    }
-    return sum * this.#fit.weights.text;
+  /** The product's features for this shopper. The next call overwrites them. */
+  describe(product: number): Float64Array {
+    const { popularity, momentum, era, audiences, texts, brand, category, priceLevel } = this.#traits;
+    const features = this.#features;
+    const hasHistory = this.#count > 0;
+    features[0] = popularity[product];
+    features[1] = momentum[product];
+    features[2] = era[product];
+    features[3] = hasHistory ? (era[product] - this.#era) ** 2 : 0;
+    features[4] = dot(this.#taste, 0, audiences, product * TASTE_DIMENSIONS, TASTE_DIMENSIONS);
+    features[5] = dot(this.#text, 0, texts, product * TEXT_DIMENSIONS, TEXT_DIMENSIONS);
+    features[6] = Math.sqrt(this.#together[product]);
+    features[7] = brand[product] === NONE ? 0 : Math.sqrt(this.#brands[brand[product]]);
+    features[8] = category[product] === NONE ? 0 : Math.sqrt(this.#categories[category[product]]);
+    features[9] = hasHistory ? Math.abs(priceLevel[product] - this.#priceLevel) : 0;
+    features[10] = this.#bought[product] > 0 ? 1 : 0;
+    features[11] = Math.sqrt(this.#bought[product]);
+    return features;
   }
 
+  /** For choosing among products that were equally likely to be shown. */
   utility(product: number): number {
-    return this.affinity(product) + Math.log(this.#fit.sales[product] + 1);
+    const features = this.describe(product);
+    let utility = 0;
+    for (let index = 0; index < features.length; index++) utility += this.#weights[index] * features[index];
+    return utility;
+  }
+
+  /** For choosing among products that were shown in proportion to their sales plus one, which must not count twice. */
+  affinity(product: number): number {
+    return this.utility(product) - this.exposure(product);
+  }
+
+  /** The log of how much likelier the product is to be drawn by sales than evenly. */
+  exposure(product: number): number {
+    return this.#traits.popularity[product];
+  }
+
+  #forget(): void {
+    const { companions, brand, category } = this.#traits;
+    const together = this.#together;
+    for (let age = 0; age < this.#count; age++) {
+      const product = this.#history[age];
+      for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
+        if (companions[slot] !== NONE) together[companions[slot]] = 0;
+      }
+      this.#bought[product] = 0;
+      if (brand[product] !== NONE) this.#brands[brand[product]] = 0;
+      if (category[product] !== NONE) this.#categories[category[product]] = 0;
+    }
+    this.#taste.fill(0);
+    this.#text.fill(0);
+    this.#era = this.#priceLevel = 0;
   }
 }
