@@ -74,7 +74,10 @@ Deno.test("a cache folder that cannot be made is named, with the way out", async
 
 Deno.test("any text finds its own vector and no other", async () => {
   await using folder = await temporaryFolder();
-  const [random] = fc.sample(fc.array(fc.string({ unit: "binary" }), { minLength: 200 }), { seed: 1, numRuns: 1 });
+  const [random] = await fc.sample(fc.array(fc.string({ unit: "binary" }), { minLength: 200 }), {
+    seed: 1,
+    numRuns: 1,
+  });
   const texts = [...new Set(["", "1", "01", "1.0", "a", "A", "a\0b", "a\0c", "it's", ...random])];
   const cache = new VectorCache(folder.path, "model");
   cache.write(texts, texts.map((_, index) => Float32Array.of(index, 0.5)));

@@ -59,8 +59,8 @@ Deno.test("components fall in variance, and the same embeddings give the same sp
   assert.deepEqual(buildMeaning(topical(300)), meaning);
 });
 
-Deno.test("a small set's neighbours are exact, nearest first and padded", () => {
-  fc.assert(
+Deno.test("a small set's neighbours are exact, nearest first and padded", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 60 }), fc.nat(), (count, seed) => {
       const vectors = topical(count, 8, seed);
       const similar = findNeighbours(vectors, 8, 10);
