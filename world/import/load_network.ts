@@ -1,0 +1,145 @@
+import type { InputError } from "../errors.ts";
+import { looseKey } from "./cells.ts";
+import { cannotRead, firstBytes, readTable, requireColumn } from "./read_table.ts";
+import { readText } from "./read_text.ts";
+import type { ImportSettings } from "./settings.ts";
+
+/** The user's network, with agents numbered from 0. Pairs are sorted, so the order of the file's edges is no matter. */
+export interface GivenNetwork {
+  agents: number;
+  /** Pairs of friends, each once, the lower number first. */
+  friends: Int32Array;
+  /** Pairs of a fan and a superstar. */
+  fans: Int32Array;
+}
+
+/** Edges under the file's own labels. */
+interface Edges {
+  /** Those that the file declares, with or without an edge. */
+  nodes: string[];
+  source: string[];
+  target: string[];
+  kind: string[] | undefined;
+  /** Where an edge is, for messages. */
+  place(edge: number): string;
+}
+
+type Refuse = (problem: string) => InputError;
+
+/** GEXF is parsed as a whole document, which takes some hundred times its size in memory. */
+const MAX_GEXF_CHARACTERS = 30e6;
+const MAX_AGENTS = 2 ** 26;
+
+/**
+ * Reads an edge list (source, target and optionally kind) or GEXF. `ids` are the personas' ids, by agent: with them,
+ * every label must be one. Repeated edges count once, and nobody is their own friend.
+ */
+export async function loadNetwork(path: string, ids?: string[], settings?: ImportSettings): Promise<GivenNetwork> {
+  const refuse: Refuse = (problem) => cannotRead({ path, wanted: { what: "a network" } }, problem);
+  const gzipped = (await firstBytes(path, refuse)).toString("latin1").startsWith("\x1f\x8b");
+  const edges = /\.(gexf|xml)(\.gz)?$/i.test(path)
+    ? await readGexf(await readText(path, gzipped, settings?.encoding ?? "utf-8", refuse), refuse)
+    : await readEdgeList(path, settings);
+  const { agents, agentOf } = ids ? numberByIds(ids) : numberByLabels(edges);
+  const pairs = { friend: new Array<number>(), fan: new Array<number>() };
+  edges.source.forEach((_, edge) => {
+    const [source, target] = [edges.source[edge], edges.target[edge]].map((label) => {
+      if (!label) throw refuse(`${edges.place(edge)} needs both a source and a target`);
+      const agent = agentOf(label);
+      if (agent !== undefined) return agent;
+      throw refuse(`${JSON.stringify(label.slice(0, 60))} in ${edges.place(edge)} is not the id of any persona`);
+    });
+    const kind = edges.kind?.[edge].toLowerCase().replace(/s$/, "") || "friend";
+    if (kind !== "friend" && kind !== "fan") {
+      throw refuse(`the kind ${JSON.stringify(kind.slice(0, 60))} in ${edges.place(edge)} is not friend or fan`);
+    }
+    if (source === target) return;
+    pairs[kind].push(
+      kind === "friend" && target < source ? target * MAX_AGENTS + source : source * MAX_AGENTS + target,
+    );
+  });
+  return { agents, friends: unpackDistinct(pairs.friend), fans: unpackDistinct(pairs.fan) };
+}
+
+async function readEdgeList(path: string, settings?: ImportSettings): Promise<Edges> {
+  const columns = {
+    source: "source from src sourceid fromid fromnodeid node1 id1 user1 agent1 agentid a u",
+    target: "target to dst targetid toid tonodeid node2 id2 user2 agent2 friendid b v",
+    kind: "kind relation relationship",
+  };
+  const headless = ["source", "target", "kind"] as (keyof typeof columns)[];
+  const table = await readTable(path, { what: "a network", layouts: [{ columns }], headless }, settings);
+  const [source, target] = [requireColumn(table, "source"), requireColumn(table, "target")];
+  // A first row of words above rows of numbers is a header with names that we do not know, not an edge.
+  const isNumber = (label: string) => /^\d+$/.test(label);
+  if (source.length > 1 && !isNumber(source[0]) && !isNumber(target[0]) && source.slice(1).every(isNumber)) {
+    throw cannotRead(table, `row ${table.rows[0]} looks like a header; name its columns source and target`);
+  }
+  // With no header, a third column is as often a weight, or the attributes that NetworkX writes.
+  const kind = table.columns.kind?.map((cell) => /^[-+.\d{]/.test(cell) ? "" : cell);
+  return { nodes: [], source, target, kind, place: (edge) => `row ${table.rows[edge]}` };
+}
+
+async function readGexf(text: string, refuse: Refuse): Promise<Edges> {
+  if (text.length > MAX_GEXF_CHARACTERS) {
+    throw refuse(`it is over ${MAX_GEXF_CHARACTERS / 1e6} MB, the limit for GEXF; give an edge list`);
+  }
+  const [{ default: graphology }, { default: gexf }] = await Promise.all([
+    import("graphology"),
+    import("graphology-gexf"),
+  ]);
+  if (!/<\/gexf>/.test(text)) throw refuse("it is not GEXF, or is cut short");
+  let graph;
+  try {
+    graph = gexf.parse(graphology as never, text, { addMissingNodes: true });
+  } catch (error) {
+    throw refuse(`it is not valid GEXF (${(error as Error).message.split("\n")[0].slice(0, 120)})`);
+  }
+  if (!graph.order) throw refuse("it has no nodes");
+  return {
+    nodes: graph.nodes(),
+    source: graph.mapEdges((_edge, _attributes, source) => source),
+    target: graph.mapEdges((_edge, _attributes, _source, target) => target),
+    kind: graph.mapEdges((_edge, { kind }) => String(kind ?? "").trim()),
+    place: (edge) => `edge ${edge + 1}`,
+  };
+}
+
+interface Numbering {
+  agents: number;
+  agentOf(label: string): number | undefined;
+}
+
+function numberByIds(ids: string[]): Numbering {
+  const exact = new Map(ids.map((id, agent) => [id, agent]));
+  let loose: Map<string, [string, number][]> | undefined;
+  const agentOf = (label: string) => {
+    if (exact.has(label)) return exact.get(label);
+    const alike = (loose ??= Map.groupBy(exact, ([id]) => looseKey(id))).get(looseKey(label));
+    return alike?.length === 1 ? alike[0][1] : undefined;
+  };
+  return { agents: ids.length, agentOf };
+}
+
+/** Whole numbers from 0 keep their value, even with some agents friendless. Other labels are numbered in order. */
+function numberByLabels({ nodes, source, target }: Edges): Numbering {
+  const distinct = new Set(nodes);
+  source.forEach((label, edge) => distinct.add(label).add(target[edge]));
+  const labels = [...distinct];
+  if (!labels.every((label) => /^\d{1,15}(\.0)?$/.test(label))) return numberByIds(labels);
+  const numbers = [...new Set(Float64Array.from(labels, Number).sort())];
+  const last = numbers.at(-1)!;
+  if (numbers[0] === 0 && last < 2 * numbers.length) return { agents: last + 1, agentOf: Number };
+  const rank = new Map(numbers.map((number, agent) => [number, agent]));
+  return { agents: numbers.length, agentOf: (label) => rank.get(Number(label)) };
+}
+
+function unpackDistinct(packed: number[]): Int32Array {
+  const distinct = Float64Array.from(packed).sort().filter((pair, at, all) => pair !== all[at - 1]);
+  const pairs = new Int32Array(2 * distinct.length);
+  distinct.forEach((pair, at) => {
+    pairs[2 * at] = Math.floor(pair / MAX_AGENTS);
+    pairs[2 * at + 1] = pair % MAX_AGENTS;
+  });
+  return pairs;
+}
