@@ -6,10 +6,11 @@ import type { AskModel, ModelAnswer, ModelRequest } from "../../actors/minds/mod
 import { InputError, StopError } from "../../world/errors.ts";
 import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
 import { describeFields, readAnswer } from "./answer_format.ts";
+import { type Attempt, isFinal, type ModelCall, rowOf } from "./attempt.ts";
 import { type Budget, CappedBudget, requirePrices } from "./budget.ts";
 import { FallbackWatch } from "./fallback_watch.ts";
 import type { Journal } from "./journal.ts";
-import { type Account, costUsd, Ledger, type Usage } from "./ledger.ts";
+import { type Account, costUsd, Ledger } from "./ledger.ts";
 import { Limiter } from "./limiter.ts";
 import { ModelClient } from "./model_client.ts";
 import { type PictureOptions, Pictures } from "./pictures.ts";
@@ -32,36 +33,15 @@ export interface GatewayOptions extends PictureOptions {
   environment?: Environment;
 }
 
-/** A row of the `model_calls` table: one question, with all the attempts at it. */
-export interface ModelCall extends Omit<Usage, "cacheWriteTokens"> {
-  round: number;
-  agent: number;
-  sequence: number;
-  purpose: string;
-  pictures: number;
-  missingPictures: number;
-  attempts: number;
-  fallback: boolean;
-}
-
 export interface ModelTotals extends Account {
   /** Answered or fallen back on. `calls` is greater by the invalid answers. */
   questions: number;
   fallbacks: number;
 }
 
-/** One paid answer, as the journal keeps it. */
-interface Attempt extends Usage {
-  purpose: string;
-  agent: number;
-  usd: number | null;
-  pictures: number;
-  missingPictures: number;
-  answer?: ModelAnswer;
-  problem?: string;
-  /** On the attempt after which the agent fell back: how often its round had been pardoned by then. */
-  fellBackAt?: number;
-}
+export type { ModelCall };
+
+type Paid = Omit<Attempt, "pardons" | "fallback">;
 
 const ATTEMPT = "model ";
 /** Counts how often a round was stopped for its fallbacks. Each time, those questions are open again. */
@@ -165,37 +145,39 @@ export class Gateway {
   }
 
   async #answer(request: ModelRequest, key: string): Promise<ModelAnswer | null> {
-    this.#stopper.signal.throwIfAborted();
+    const { signal } = this.#stopper;
+    signal.throwIfAborted();
     const { journal, model } = this.#options;
     const { round } = request;
-    const pardons = journal.get<number>(round, PARDONS) ?? 0;
+    const pardons = this.#pardons(round);
     const attempts: Attempt[] = [];
     let failures = 0;
+    const record = (name: string, paid: Paid): Attempt => {
+      const attempt = { ...paid, pardons, fallback: !paid.answer && failures + 1 >= model.attempts };
+      journal.put(round, name, attempt);
+      this.#count(round, attempt, this.#pardons(round));
+      const verdict = attempt.fallback && !signal.aborted && this.#watch.verdictSoFar(round);
+      if (verdict) this.#stopForFallbacks(round, verdict);
+      return attempt;
+    };
     while (true) {
       const name = `${ATTEMPT}${key} ${attempts.length + 1}`;
       const hint = failures === 0 ? "" : `\nReply ${failures} was unusable: ${attempts.at(-1)!.problem}.`;
       const attempt = journal.get<Attempt>(round, name) ??
-        await this.#call(request, hint, (made) => {
-          if (!made.answer && failures + 1 >= model.attempts) made.fellBackAt = pardons;
-          journal.put(round, name, made);
-          this.#count(round, made, journal.get<number>(round, PARDONS) ?? 0);
-          if (made.fellBackAt === undefined || this.#stopper.signal.aborted) return;
-          const verdict = this.#watch.verdictSoFar(round);
-          if (verdict) this.#stopForFallbacks(round, verdict);
-        });
+        await this.#call(request, hint, (paid) => record(name, paid));
       attempts.push(attempt);
-      if (attempt.answer || attempt.fellBackAt === pardons) {
+      if (isFinal(attempt, pardons)) {
         // A fallback that has just been pardoned must not be acted on.
-        if (!attempt.answer) this.#stopper.signal.throwIfAborted();
+        if (attempt.fallback) signal.throwIfAborted();
         this.#calls.push([key, rowOf(request, attempts)]);
         return attempt.answer ? { ...attempt.answer } : null;
       }
-      failures = attempt.fellBackAt === undefined ? failures + 1 : 0;
+      if (attempt.pardons === pardons) failures++;
     }
   }
 
   /** Gets one paid answer, through any setbacks. It is recorded and charged before its place in the limiter is freed. */
-  async #call(request: ModelRequest, hint: string, record: (attempt: Attempt) => void): Promise<Attempt> {
+  async #call(request: ModelRequest, hint: string, record: (paid: Paid) => Attempt): Promise<Attempt> {
     const { purpose, agent, round, fields } = request;
     if (!this.#server) {
       throw new InputError(
@@ -222,7 +204,7 @@ export class Gateway {
       const { usage, text } = reply;
       const { answer, problem } = readAnswer(text, fields);
       const usd = costUsd(usage, this.#options.model.prices);
-      const attempt = {
+      const attempt = record({
         purpose,
         agent,
         ...usage,
@@ -230,8 +212,7 @@ export class Gateway {
         ...shown,
         answer,
         problem: problem && (reply.problem ?? problem),
-      };
-      record(attempt);
+      });
       const spending = { tokens: usage.inputTokens + usage.outputTokens, usd: usd ?? 0 };
       for (const budget of this.#budgets) await budget.charge(spending);
       return attempt;
@@ -249,13 +230,16 @@ export class Gateway {
 
   #count(round: number, attempt: Attempt, pardons: number): void {
     this.#ledger.add(attempt.purpose, attempt);
-    if (attempt.answer || attempt.fellBackAt === pardons) this.#watch.count(round, attempt.problem);
+    if (isFinal(attempt, pardons)) this.#watch.count(round, attempt.problem);
+  }
+
+  #pardons(round: number): number {
+    return this.#options.journal.get<number>(round, PARDONS) ?? 0;
   }
 
   /** The round was never committed, so a resumed run may put its failed questions to a better model. */
   #stopForFallbacks(round: number, verdict: StopError): unknown {
-    const { journal } = this.#options;
-    journal.put(round, PARDONS, (journal.get<number>(round, PARDONS) ?? 0) + 1);
+    this.#options.journal.put(round, PARDONS, this.#pardons(round) + 1);
     this.#watch.pardon(round);
     return this.#halt(verdict);
   }
@@ -278,23 +262,4 @@ function keyOf({ purpose, round, agent, sequence, system, user, fields }: ModelR
 
 function compare(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
-}
-
-function rowOf({ round, agent, sequence, purpose }: ModelRequest, attempts: Attempt[]): ModelCall {
-  const sum = (column: keyof Usage) => attempts.reduce((total, attempt) => total + attempt[column], 0);
-  const { pictures, missingPictures, answer } = attempts.at(-1)!;
-  return {
-    round,
-    agent,
-    sequence,
-    purpose,
-    inputTokens: sum("inputTokens"),
-    outputTokens: sum("outputTokens"),
-    cachedTokens: sum("cachedTokens"),
-    reasoningTokens: sum("reasoningTokens"),
-    pictures,
-    missingPictures,
-    attempts: attempts.length,
-    fallback: !answer,
-  };
 }

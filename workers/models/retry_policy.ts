@@ -13,7 +13,8 @@ export class RetryPolicy {
   #server: string;
   #outageMs: number;
   #reached = false;
-  #failingSinceMs?: number;
+  /** Apart, so that a long wait for a rate limit does not make the next error an outage. */
+  #failingSinceMs: { rateLimit?: number; other?: number } = {};
 
   constructor(server: string, outageSeconds: number) {
     this.#server = server;
@@ -22,13 +23,15 @@ export class RetryPolicy {
 
   succeeded(): void {
     this.#reached = true;
-    this.#failingSinceMs = undefined;
+    this.#failingSinceMs = {};
   }
 
   /** The wait after a call's `count`th setback. Throws a `StopError` where the run should wait no longer. */
   waitMs({ setback, message, waitMs }: Setback, count: number): number {
     this.#reached ||= setback !== "unreachable";
-    const failingMs = performance.now() - (this.#failingSinceMs ??= performance.now());
+    const clock = setback === "rateLimit" ? setback : "other";
+    if (clock === "rateLimit") this.#failingSinceMs.other = undefined;
+    const failingMs = performance.now() - (this.#failingSinceMs[clock] ??= performance.now());
     const start = `The model server at ${this.#server}`;
     if (waitMs > LONGEST_WAIT_MS) {
       throw new StopError(
