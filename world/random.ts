@@ -52,6 +52,12 @@ export class Random {
     return ((scramble(first ^ this.#low) >>> 0) + 0.5) / 2 ** 32;
   }
 
+  /** Turns this stream into one of its own for `item`, such as the friend who is being answered. */
+  branch(item: number): this {
+    this.#low = scramble(this.#low + scramble(item + 1) | 0);
+    return this;
+  }
+
   /** The standard Gumbel draw that belongs to `item`: the noise of a logit choice. */
   gumbelAt(item: number): number {
     return -Math.log(-Math.log(this.at(item)));

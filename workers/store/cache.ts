@@ -1,16 +1,11 @@
 import { Buffer } from "node:buffer";
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { crc32 } from "node:zlib";
-import { Encoder } from "cbor-x";
 import { InputError } from "../../world/errors.ts";
-
-const CHECKSUM_BYTES = 4;
-// Copied buffers give each typed array its own aligned memory, which can be transferred to a worker.
-const codec = new Encoder({ copyBuffers: true });
+import { pack, unpack, writeWhole } from "./files.ts";
 
 /** Where work is kept between runs: `LMAGENT_CACHE`, or `lmagent` in the user's usual cache folder. Safe to delete. */
 export function cacheFolder(): string {
@@ -52,10 +47,14 @@ export async function cached<T>(
   folder: string = cacheFolder(),
 ): Promise<T> {
   const path = join(makeCacheFolder(join(folder, kind)), `${hashOf(keyParts)}.cbor`);
-  const entry = await readFile(path).catch(() => null);
-  if (entry && isIntact(entry)) return codec.decode(entry.subarray(CHECKSUM_BYTES));
+  const kept = await readFile(path).then(unpack<T>).catch(() => undefined);
+  if (kept !== undefined) return kept;
   const value = await make();
-  await writeEntry(path, codec.encode(value));
+  try {
+    writeWhole(path, pack(value));
+  } catch (cause) {
+    throw unwritableCache(path, cause);
+  }
   return value;
 }
 
@@ -69,22 +68,4 @@ function hashOf(keyParts: (string | ArrayBufferView)[]): string {
     hash.update(`${bytes.length}:`).update(bytes);
   }
   return hash.digest("hex");
-}
-
-/** A flipped bit inside a typed array would still decode, so decoding alone is no check. */
-function isIntact(entry: Buffer): boolean {
-  return entry.length > CHECKSUM_BYTES && entry.readUInt32LE() === crc32(entry.subarray(CHECKSUM_BYTES));
-}
-
-async function writeEntry(path: string, body: Uint8Array): Promise<void> {
-  const entry = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), body]);
-  entry.writeUInt32LE(crc32(body));
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(draft, entry);
-    await rename(draft, path);
-  } catch (cause) {
-    await rm(draft, { force: true });
-    throw unwritableCache(path, cause);
-  }
 }

@@ -1,0 +1,103 @@
+import { AgentMemory } from "../memory/agent_memory.ts";
+import type { Memory } from "../memory/records.ts";
+import type { MemoryStore } from "../memory/store.ts";
+import { NONE } from "../world/catalogue.ts";
+import type { Channel, Decision, EventDetails, EventKind } from "../world/events.ts";
+import { linkCount, linksOf, type Network } from "../world/network.ts";
+import { Random } from "../world/random.ts";
+import type { Scenario } from "../world/scenario.ts";
+import type { Storefront } from "../world/storefront.ts";
+import type { MessageKind, Statement } from "./messages.ts";
+import type { Mind } from "./mind.ts";
+import type { Persona, Personas } from "./persona.ts";
+import { AgentState, type StateStore } from "./state.ts";
+
+/** An order that the shop has yet to answer. Its price has left the wallet. */
+export interface OpenOrder {
+  product: number;
+  priceCents: number | null;
+  channel: Channel;
+  /** Who led to it, or NONE. */
+  source: number;
+  decision: Decision;
+}
+
+/** What a worker gives its agents for one round. */
+export interface Stage {
+  scenario: Scenario;
+  shop: Storefront;
+  network: Network;
+  personas: Personas;
+  mind: Mind;
+  /** The id of the agent in the first slot of the stores. */
+  firstAgent: number;
+  states: StateStore;
+  memories: MemoryStore;
+  /** By agent. */
+  openOrders: Map<number, OpenOrder[]>;
+  send(to: number, from: number, kind: MessageKind, statement: Statement): void;
+  record(agent: number, kind: EventKind, decision: Decision, details: EventDetails): void;
+  recordPurchase(agent: number, order: OpenOrder): void;
+  recordIncome(cents: number): void;
+}
+
+/** An actor during one phase of a round. It can change its own state, and send messages; nothing else. */
+export class Agent {
+  readonly state: AgentState;
+  readonly memory: AgentMemory;
+  readonly shop: Storefront;
+  readonly mind: Mind;
+  readonly round: number;
+  #persona?: Persona;
+
+  constructor(readonly id: number, readonly stage: Stage) {
+    this.shop = stage.shop;
+    this.mind = stage.mind;
+    this.round = stage.shop.view.round;
+    this.state = new AgentState(stage.states, id - stage.firstAgent);
+    this.memory = new AgentMemory(stage.memories, id - stage.firstAgent, this.round);
+  }
+
+  get persona(): Persona {
+    return this.#persona ??= this.stage.personas.of(this.id);
+  }
+
+  get friends(): Int32Array {
+    return linksOf(this.stage.network.friends, this.id);
+  }
+
+  get fans(): Int32Array {
+    return linksOf(this.stage.network.fans, this.id);
+  }
+
+  get hasFriends(): boolean {
+    return linkCount(this.stage.network.friends, this.id) > 0;
+  }
+
+  get isSuperstar(): boolean {
+    return linkCount(this.stage.network.fans, this.id) > 0;
+  }
+
+  /** This agent's luck in this round, for one purpose. Asking again gives the same draws again. */
+  random(purpose: number): Random {
+    return new Random(this.stage.scenario.seed, purpose, this.id, this.round);
+  }
+
+  /** What comes to mind, cued by its latest product. */
+  recall(): readonly Memory[] {
+    return this.memory.recall(this.state.latest);
+  }
+
+  canAfford(product: number, discount = 0): boolean {
+    return (this.shop.priceCents(product, discount) ?? 0) <= this.state.walletCents;
+  }
+
+  send(to: number, kind: MessageKind, statement: Statement): void {
+    this.stage.send(to, this.id, kind, statement);
+  }
+
+  record(kind: EventKind, decision: Decision, details: Partial<EventDetails> = {}): void {
+    const { product = NONE, peer = NONE, channel = "", stars = 0, text = "" } = details;
+    this.stage.record(this.id, kind, decision, { product, peer, channel, stars, text });
+  }
+}

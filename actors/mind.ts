@@ -1,0 +1,88 @@
+import type { Impression, Memory, Observation } from "../memory/records.ts";
+import type { Decision } from "../world/events.ts";
+import type { Scenario } from "../world/scenario.ts";
+import type { Query } from "../world/storefront.ts";
+import type { Agent } from "./agent.ts";
+import type { Message, Statement, Words } from "./messages.ts";
+import type { AskModel } from "./minds/model.ts";
+import type { World } from "./world.ts";
+
+export type Goal = "shop" | "chat" | "post" | "stream" | "rest";
+
+/** A shopper with a `query` starts by searching, and otherwise on the recommended page. */
+export type Plan = Decision & { goal: Goal; query?: Query };
+
+export interface Page {
+  /** Not empty. */
+  products: number[];
+  /** What was searched for, unless these are recommendations. */
+  query?: Query;
+  /** On the last step, all that is left is to view a product or leave. */
+  last: boolean;
+}
+
+export type Move =
+  & Decision
+  & ({ action: "view"; product: number } | { action: "search"; query: Query } | { action: "next" | "leave" });
+
+export type Verdict = Decision & { buy: boolean };
+
+export type Speech = Decision & Statement;
+
+/** Why an agent is speaking: to one friend, to all of them, or to its fans about `products`. */
+export type Occasion = { kind: "chat"; to: number } | { kind: "post" } | {
+  kind: "stream";
+  products: number[];
+  discount: number;
+};
+
+/** `buy` is one of the products on offer, or NONE. */
+export type Viewing = Decision & { watch: boolean; comment?: Words; buy: number };
+
+/** What a buyer thinks of a product, from 1 to 5. With `review`, it tells the shop. */
+export type Opinion = Decision & { stars: number; review?: Words };
+
+/** An insight, and the memory that it is mostly about. */
+export type Reflection = Decision & { about: Memory; insight: Impression };
+
+/** A mind may answer at once, or over the network. */
+export type Answer<T> = T | Promise<T>;
+
+/**
+ * The questions that a turn asks. A mind only answers: the turn does the acting, and refuses what was not offered.
+ * An answer may depend on the agent, the question and `agent.random` alone, or the run will not replay.
+ */
+export interface Mind {
+  /** The label for an agent's events that are not decisions, such as hearing a post. */
+  nameFor(agent: Agent): string;
+  plan(agent: Agent, goals: Goal[]): Answer<Plan>;
+  browse(agent: Agent, page: Page): Answer<Move>;
+  /** On a product's own page, with its reviews. It is asked only where the agent can pay. */
+  consider(agent: Agent, product: number): Answer<Verdict>;
+  judge(agent: Agent, bought: number): Answer<Opinion>;
+  speak(agent: Agent, occasion: Occasion): Answer<Speech>;
+  reply(agent: Agent, chat: Message): Answer<Speech>;
+  /** `offered` holds those of the stream's products that are on sale and that the agent can pay for. */
+  watch(agent: Agent, stream: Message, offered: number[]): Answer<Viewing>;
+  /** Sensor memory: compresses an observation and rates it. */
+  perceive(agent: Agent, observation: Observation): Answer<Impression>;
+  /** What to keep of a memory that has been reinforced often enough. */
+  conclude(agent: Agent, memory: Memory): Answer<Impression>;
+  reflect(agent: Agent, recent: Memory[]): Answer<Reflection>;
+}
+
+/** What reaches outside the simulation. Both are journaled, so a replay needs neither a server nor the embedder. */
+export interface Services {
+  ask: AskModel;
+  /** A text's unit vector in the shop's space of meanings. */
+  embed(text: string, round: number): Promise<Float32Array>;
+}
+
+export interface MindContext {
+  world: World;
+  scenario: Scenario;
+  services: Services;
+}
+
+/** Called once on each worker. A mind module's default export has this type. */
+export type MindFactory = (context: MindContext) => Mind;

@@ -1,0 +1,93 @@
+import { isHearsay } from "../../memory/agent_memory.ts";
+import type { Memory } from "../../memory/records.ts";
+import { Purpose, type Random } from "../../world/random.ts";
+import type { Scenario } from "../../world/scenario.ts";
+import type { Agent } from "../agent.ts";
+import type { World } from "../world.ts";
+import { Scorer } from "./fit/scorer.ts";
+
+/** Used where the orders hold no two prices for one product. */
+export const DEFAULT_ELASTICITY = 1.5;
+/** The stars that shoppers expect of a product, and how many reviews that expectation is worth. */
+export const EXPECTED_STARS = 4.1;
+const EXPECTATION_REVIEWS = 3;
+
+/** What each consideration adds to a product's utility, in log-odds. */
+export interface ChoiceWeights {
+  elasticity: number;
+  friends: number;
+  streams: number;
+  reviews: number;
+}
+
+export function assumedWeights({ assumptions }: Scenario, { fit }: World): ChoiceWeights {
+  return { ...assumptions, elasticity: assumptions.elasticity ?? fit.elasticity ?? DEFAULT_ELASTICITY };
+}
+
+/**
+ * The random-utility model: taste, price, rating and hearsay, plus a whim. The whim is keyed by agent, round and
+ * product, so an agent has the same whims in every arm of an experiment.
+ */
+export class ChoiceModel {
+  readonly #scorer: Scorer;
+  #agent?: Agent;
+  #whims!: Random;
+
+  constructor(world: World, readonly weights: ChoiceWeights) {
+    this.#scorer = new Scorer(world.fit);
+  }
+
+  /** Turns to an agent. Goods arrive after the last choice of a round, so its history holds while it chooses. */
+  attend(agent: Agent): this {
+    if (agent === this.#agent) return this;
+    const { history } = agent.state;
+    this.#scorer.attend(history, history.length);
+    this.#agent = agent;
+    this.#whims = agent.random(Purpose.choice);
+    return this;
+  }
+
+  utility(product: number, discount = 0): number {
+    return this.#scorer.affinity(product) + this.#price(product, discount) + this.#rating(product) +
+      this.#hearsay(product) + this.#whims.gumbelAt(product);
+  }
+
+  /** The consideration that did most for a product, as a reason. */
+  reasonFor(product: number): string {
+    const [hearsay, price, rating] = [this.#hearsay(product), this.#price(product, 0), this.#rating(product)];
+    const most = Math.max(hearsay, price, rating);
+    if (most < 0.25) return "It suits my taste.";
+    return most === hearsay
+      ? "I heard good things about it."
+      : most === price
+      ? "Its price is down."
+      : "It is well rated.";
+  }
+
+  /** How far a memory of what others said moves its product, for or against. */
+  sway(agent: Agent, memory: Memory): number {
+    if (!isHearsay(memory)) return 0;
+    const weight = memory.kind === "stream" ? this.weights.streams : this.weights.friends;
+    return weight * memory.stance / 2 * (1 + memory.reinforcements / 3) * agent.memory.recency(memory);
+  }
+
+  #hearsay(product: number): number {
+    let total = 0;
+    for (const memory of this.#agent!.recall()) {
+      if (memory.product === product) total += this.sway(this.#agent!, memory);
+    }
+    return total;
+  }
+
+  /** Only a change of price counts here: what the list price does is part of the fitted taste. */
+  #price(product: number, discount: number): number {
+    const factor = this.#agent!.shop.view.priceFactor[product] * (1 - discount);
+    return factor === 1 ? 0 : -this.weights.elasticity * Math.log(factor);
+  }
+
+  #rating(product: number): number {
+    const { starTotal, reviewCount } = this.#agent!.shop.view;
+    const count = reviewCount[product];
+    return this.weights.reviews * (starTotal[product] - EXPECTED_STARS * count) / (count + EXPECTATION_REVIEWS);
+  }
+}

@@ -1,0 +1,112 @@
+import { HISTORY_LENGTH } from "./minds/fit/scorer.ts";
+import { LEANINGS, type Persona } from "./persona.ts";
+
+const FIELDS = ["walletCents", "budgetCents", "pace", ...LEANINGS] as const;
+const FIELD = Object.fromEntries(FIELDS.map((name, index) => [name, index])) as Record<typeof FIELDS[number], number>;
+/** The history's length, how many of its first products are only liked, then the products. */
+const HISTORY_WORDS = 2 + HISTORY_LENGTH;
+
+/** What changes of some agents' states, as a checkpoint holds it. */
+export interface SavedStates {
+  walletCents: Float64Array;
+  histories: Int32Array;
+}
+
+/** The packed states of a range of agents: what a turn needs of each persona, a wallet and the latest purchases. */
+export class StateStore {
+  readonly numbers: Float64Array;
+  readonly histories: Int32Array;
+
+  constructor(agents: number) {
+    this.numbers = new Float64Array(agents * FIELDS.length);
+    this.histories = new Int32Array(agents * HISTORY_WORDS);
+  }
+
+  initialise(slot: number, persona: Persona): void {
+    const start = slot * FIELDS.length;
+    FIELDS.forEach((name, field) =>
+      this.numbers[start + field] = persona[name === "walletCents" ? "budgetCents" : name]
+    );
+    const products = (persona.history.length ? persona.history : persona.likes).subarray(-HISTORY_LENGTH);
+    this.histories[slot * HISTORY_WORDS] = products.length;
+    this.histories[slot * HISTORY_WORDS + 1] = persona.history.length ? 0 : products.length;
+    this.histories.set(products, slot * HISTORY_WORDS + 2);
+  }
+
+  totalWalletCents(): number {
+    let total = 0;
+    for (let at = FIELD.walletCents; at < this.numbers.length; at += FIELDS.length) total += this.numbers[at];
+    return total;
+  }
+
+  save(first: number, end: number): SavedStates {
+    return {
+      walletCents: new Float64Array(end - first).map((_, at) => new AgentState(this, first + at).walletCents),
+      histories: this.histories.subarray(first * HISTORY_WORDS, end * HISTORY_WORDS),
+    };
+  }
+
+  restore(first: number, { walletCents, histories }: SavedStates): void {
+    walletCents.forEach((cents, at) => new AgentState(this, first + at).walletCents = cents);
+    this.histories.set(histories, first * HISTORY_WORDS);
+  }
+}
+
+/** One agent's state, read and written in place. */
+export class AgentState {
+  readonly #numbers: number;
+  readonly #history: number;
+
+  constructor(private readonly store: StateStore, slot: number) {
+    this.#numbers = slot * FIELDS.length;
+    this.#history = slot * HISTORY_WORDS;
+  }
+
+  get walletCents(): number {
+    return this.store.numbers[this.#numbers + FIELD.walletCents];
+  }
+
+  set walletCents(cents: number) {
+    this.store.numbers[this.#numbers + FIELD.walletCents] = cents;
+  }
+
+  get budgetCents(): number {
+    return this.store.numbers[this.#numbers + FIELD.budgetCents];
+  }
+
+  get pace(): number {
+    return this.store.numbers[this.#numbers + FIELD.pace];
+  }
+
+  leaning(name: typeof LEANINGS[number]): number {
+    return this.store.numbers[this.#numbers + FIELD[name]];
+  }
+
+  /** The products that stand for its taste, oldest first: any that it only likes, then its latest purchases. */
+  get history(): Int32Array {
+    const { histories } = this.store;
+    return histories.subarray(this.#history + 2, this.#history + 2 + histories[this.#history]);
+  }
+
+  /** The last product of its history. */
+  get latest(): number {
+    const { histories } = this.store;
+    return histories[this.#history + 1 + histories[this.#history]];
+  }
+
+  /** Its latest purchases, from before the run and in it, oldest first. */
+  get owned(): Int32Array {
+    return this.history.subarray(this.store.histories[this.#history + 1]);
+  }
+
+  addPurchase(product: number): void {
+    const { histories } = this.store;
+    const first = this.#history + 2;
+    if (histories[this.#history] === HISTORY_LENGTH) {
+      histories.copyWithin(first, first + 1, first + HISTORY_LENGTH);
+      histories[this.#history]--;
+      if (histories[this.#history + 1] > 0) histories[this.#history + 1]--;
+    }
+    histories[first + histories[this.#history]++] = product;
+  }
+}

@@ -1,0 +1,55 @@
+import { relative } from "node:path";
+import type { RunResult } from "../analysis/simulate.ts";
+import { columns, commandLine, count, duration, percent } from "./terminal.ts";
+
+const MINDS: Record<string, string> = {
+  local: "a choice model, not a language model",
+  llm: "the language model",
+  fitted: "a choice model fitted to the language model's answers",
+  fallback: "the local mind, after the model's answers stayed invalid",
+  scenario: "an intervention",
+};
+
+/** What the terminal shows at the end of a run. */
+export function describeRun(result: RunResult): string {
+  const { overview, seconds, model } = result;
+  const folder = relative(".", result.folder).startsWith("..") ? result.folder : relative(".", result.folder);
+  const decisions = overview.minds.reduce((total, { decisions }) => total + decisions, 0);
+  const sections: [string, string[][]][] = [
+    ["Funnel", Object.entries(overview.funnel).map(([stage, total]) => [stage, count(total)])],
+    [
+      "Best sellers",
+      overview.bestSellers.slice(0, 5).map((row) => [count(row.purchases), row.title, row.category ?? ""]),
+    ],
+    [
+      "Concentration",
+      overview.concentration.flatMap(({ k, share }) => share === null ? [] : [[`top ${k}`, percent(share)]]),
+    ],
+    ["Bought together (PMI)", overview.pairs.map((row) => [row.pmi.toFixed(2), row.category_a, row.category_b])],
+    [
+      "Purchases by channel",
+      overview.channels.map((row) => [row.channel, count(row.purchases), percent(row.purchases / result.purchases)]),
+    ],
+    [
+      "Who decided",
+      overview.minds.map((row) => [row.mind, percent(row.decisions / decisions), MINDS[row.mind] ?? "your own mind"]),
+    ],
+  ];
+  const cost = model.usd === null ? "" : `, $${model.usd.toFixed(model.usd < 1 ? 4 : 2)}`;
+  const next = result.status === "stopped"
+    ? `Stopped: ${result.reason}\nContinue with:\n  ${commandLine("resume", folder)}`
+    : `Try next:\n  ${commandLine("query", folder, "FROM best_sellers LIMIT 20")}\n  ${commandLine("report", folder)}`;
+  return [
+    `${count(result.agents)} agents, ${result.round} of ${result.rounds} rounds: ${
+      count(result.purchases)
+    } purchases and ` +
+    `${count(result.messages)} messages in ${duration(seconds.setup + seconds.rounds + seconds.analysis)}`,
+    ...sections.map(([title, rows]) => `${title}\n${rows.length ? columns(rows) : "  too little to show"}`),
+    ...model.calls
+      ? [
+        `Model: ${count(model.calls)} calls, ${count(model.tokens)} tokens${cost}, ${count(model.fallbacks)} fallbacks`,
+      ]
+      : [],
+    `Saved in ${folder} (seed ${result.seed}, digest ${result.digest.slice(0, 16)})\n${next}`,
+  ].join("\n\n");
+}

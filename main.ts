@@ -1,0 +1,3 @@
+import { runCommandLine } from "./control/command_line.ts";
+
+await runCommandLine(Deno.args);

@@ -1,0 +1,144 @@
+import { Agent, type OpenOrder, type Stage } from "../../actors/agent.ts";
+import { type Behaviour, perform } from "../../actors/behaviour.ts";
+import type { MessageKind, Statement } from "../../actors/messages.ts";
+import type { Mind, Services } from "../../actors/mind.ts";
+import { Personas } from "../../actors/persona.ts";
+import { type SavedStates, StateStore } from "../../actors/state.ts";
+import { readMail, takeTurn } from "../../actors/turn.ts";
+import type { World } from "../../actors/world.ts";
+import { MemorySpace } from "../../memory/bank.ts";
+import { MemoryStore, type SavedMemories } from "../../memory/store.ts";
+import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
+import type { Network } from "../../world/network.ts";
+import type { Scenario } from "../../world/scenario.ts";
+import type { ShopView } from "../../world/shop_view.ts";
+import { Storefront } from "../../world/storefront.ts";
+import type { Shard } from "../store/layout.ts";
+import { type Frame, Mailboxes, Outbox } from "./mail.ts";
+import { loadMind, loadRecommender } from "./modules.ts";
+import { RoundLog } from "./round_log.ts";
+
+/** A worker's part of a society. */
+export interface Assignment {
+  scenario: Scenario;
+  network: Network;
+  /** Neighbouring shards. */
+  shards: Shard[];
+  /** For each worker, the id after its last agent. */
+  ends: number[];
+}
+
+export interface SavedShard {
+  states: SavedStates;
+  memories: SavedMemories;
+}
+
+/** Holds a range of agents and plays their phases. It needs no worker of its own, and writes no file. */
+export class Host implements Stage {
+  readonly scenario: Scenario;
+  readonly network: Network;
+  readonly shards: Shard[];
+  readonly firstAgent: number;
+  readonly endAgent: number;
+  readonly personas: Personas;
+  readonly states: StateStore;
+  readonly memories: MemoryStore;
+  readonly productIds: string[];
+  readonly log: RoundLog;
+  readonly openOrders = new Map<number, OpenOrder[]>();
+  /** Set by `open`. */
+  shop!: Storefront;
+  /** Paid into wallets in this round. */
+  incomeCents = 0;
+  readonly #ends: number[];
+  #outbox: Outbox;
+
+  static async create(world: World, assignment: Assignment, services: Services): Promise<Host> {
+    return new Host(world, assignment, await loadMind({ world, scenario: assignment.scenario, services }));
+  }
+
+  constructor(readonly world: World, { scenario, network, shards, ends }: Assignment, readonly mind: Mind) {
+    this.scenario = scenario;
+    this.network = network;
+    this.shards = shards;
+    this.firstAgent = shards[0].first;
+    this.endAgent = shards.at(-1)!.end;
+    this.personas = new Personas(world, scenario);
+    const agents = this.endAgent - this.firstAgent;
+    this.states = new StateStore(agents);
+    for (let slot = 0; slot < agents; slot++) this.states.initialise(slot, this.personas.of(this.firstAgent + slot));
+    this.memories = new MemoryStore(agents, scenario.memory, new MemorySpace(world.meaning, world.bank));
+    this.productIds = world.products.map(({ id }) => id);
+    this.log = new RoundLog(this.productIds);
+    this.#ends = ends;
+    this.#outbox = new Outbox(ends);
+  }
+
+  /** Begins a round. */
+  async open(view: ShopView): Promise<void> {
+    const { products, meaning, fit } = this.world;
+    const recommender = (await loadRecommender(view.recommender))({ products, view, related: fit.related });
+    this.shop = new Storefront(products, view, meaning, recommender, this.scenario.shop.pageSize);
+    this.log.clear();
+    this.openOrders.clear();
+    this.incomeCents = 0;
+  }
+
+  /** Every agent takes its turn. Returns what they sent. */
+  act(): Promise<Frame[]> {
+    return this.#play((id) => takeTurn(new Agent(id, this)));
+  }
+
+  /** Every agent that has mail reads it. Returns what they sent. */
+  deliver(frames: Frame[]): Promise<Frame[]> {
+    const mail = new Mailboxes(frames, this.firstAgent, this.endAgent);
+    return this.#play((id) => mail.has(id) ? readMail(new Agent(id, this), mail.of(id)) : undefined);
+  }
+
+  /** Agents wait for their minds independently; enough wait at once to keep the server busy, and no more. */
+  async #play(behaviourOf: (agent: number) => Behaviour | undefined): Promise<Frame[]> {
+    const mostWaiting = Math.max(256, 4 * this.scenario.model.concurrency);
+    const failures: unknown[] = [];
+    let waiting = 0;
+    let wake = (): void => {};
+    const someoneFinishes = (): Promise<void> => new Promise((resolve) => wake = resolve);
+    for (let id = this.firstAgent; id < this.endAgent && failures.length === 0; id++) {
+      const behaviour = behaviourOf(id);
+      const pending = behaviour && perform(behaviour);
+      if (!pending) continue;
+      pending.catch((error) => failures.push(error)).then(() => (waiting--, wake()));
+      if (++waiting >= mostWaiting) await someoneFinishes();
+    }
+    while (waiting > 0) await someoneFinishes();
+    if (failures.length > 0) throw failures[0];
+    const frames = this.#outbox.frames();
+    this.#outbox = new Outbox(this.#ends);
+    return frames;
+  }
+
+  send(to: number, from: number, kind: MessageKind, statement: Statement): void {
+    this.#outbox.send(to, from, kind, statement);
+  }
+
+  record(agent: number, kind: EventKind, decision: Decision, details: EventDetails): void {
+    this.log.record(agent, kind, decision, details);
+  }
+
+  recordPurchase(agent: number, order: OpenOrder): void {
+    this.log.recordPurchase(agent, order);
+  }
+
+  recordIncome(cents: number): void {
+    this.incomeCents += cents;
+  }
+
+  save({ first, end }: Shard): SavedShard {
+    const slots = [first - this.firstAgent, end - this.firstAgent] as const;
+    return { states: this.states.save(...slots), memories: this.memories.save(...slots) };
+  }
+
+  restore({ first }: Shard, { states, memories }: SavedShard): void {
+    this.states.restore(first - this.firstAgent, states);
+    this.memories.restore(first - this.firstAgent, memories);
+  }
+}

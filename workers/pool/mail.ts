@@ -1,0 +1,102 @@
+import {
+  type Message,
+  MESSAGE_KINDS,
+  type MessageKind,
+  SHOP,
+  type Statement,
+  type Words,
+} from "../../actors/messages.ts";
+import { groupByAgent, type Grouping, Rows } from "./rows.ts";
+
+/** All that one worker sends another in a phase. `rows` is transferred, not copied. */
+export interface Frame {
+  count: number;
+  rows: Int32Array;
+  words: Words[];
+}
+
+// A row: recipient, sender, kind, product, stance, and an index into the frame's words.
+const WIDTH = 6;
+const KIND_CODES = new Map(MESSAGE_KINDS.map((kind, code) => [kind, code]));
+
+/** Packs a phase's messages into a frame for each worker, and a last one for the shop. */
+export class Outbox {
+  readonly #drafts: { rows: Rows; words: Map<Words, number> }[];
+
+  /** @param ends For each worker, the id after its last agent. */
+  constructor(private readonly ends: number[]) {
+    this.#drafts = Array.from({ length: ends.length + 1 }, () => ({ rows: new Rows(WIDTH), words: new Map() }));
+  }
+
+  send(to: number, from: number, kind: MessageKind, { product, stance, words }: Statement): void {
+    let address = 0;
+    if (to === SHOP) address = this.ends.length;
+    else while (to >= this.ends[address]) address++;
+    const draft = this.#drafts[address];
+    let index = draft.words.get(words);
+    if (index === undefined) draft.words.set(words, index = draft.words.size);
+    const start = draft.rows.add();
+    const row = draft.rows.words;
+    row[start] = to;
+    row[start + 1] = from;
+    row[start + 2] = KIND_CODES.get(kind)!;
+    row[start + 3] = product;
+    row[start + 4] = stance;
+    row[start + 5] = index;
+  }
+
+  frames(): Frame[] {
+    return this.#drafts.map(({ rows, words }) => ({ count: rows.count, rows: rows.used, words: [...words.keys()] }));
+  }
+}
+
+/** The mail of the actors from `first` up to `end`. */
+export class Mailboxes {
+  readonly #rows: Int32Array;
+  readonly #words: Words[] = [];
+  readonly #grouping: Grouping;
+
+  constructor(frames: Frame[], private readonly first: number, end: number) {
+    const rows = this.#rows = new Int32Array(frames.reduce((length, frame) => length + frame.rows.length, 0));
+    let start = 0;
+    for (const frame of frames) {
+      rows.set(frame.rows, start);
+      for (const stop = start + frame.rows.length; start < stop; start += WIDTH) rows[start + 5] += this.#words.length;
+      for (const words of frame.words) this.#words.push(words);
+    }
+    this.#grouping = groupByAgent(rows, WIDTH, first, end);
+  }
+
+  has(actor: number): boolean {
+    const { offsets } = this.#grouping;
+    return offsets[actor - this.first + 1] > offsets[actor - this.first];
+  }
+
+  /** In canonical order: by sender, and one sender's as they were sent. Timing and workers cannot change it. */
+  of(actor: number): Message[] {
+    const { offsets, starts } = this.#grouping;
+    const rows = this.#rows;
+    const messages: Message[] = [];
+    let previous = SHOP;
+    let ordered = true;
+    for (let index = offsets[actor - this.first]; index < offsets[actor - this.first + 1]; index++) {
+      const start = starts[index];
+      const from = rows[start + 1];
+      ordered &&= from >= previous;
+      previous = from;
+      const kind = MESSAGE_KINDS[rows[start + 2]];
+      messages.push({
+        kind,
+        from,
+        product: rows[start + 3],
+        stance: rows[start + 4],
+        words: this.#words[rows[start + 5]],
+      });
+    }
+    return ordered ? messages : messages.sort((a, b) => a.from - b.from);
+  }
+}
+
+export function buffersOf(frames: Frame[]): ArrayBuffer[] {
+  return frames.map(({ rows }) => rows.buffer as ArrayBuffer);
+}

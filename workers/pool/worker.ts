@@ -1,0 +1,98 @@
+import { expose, transfer } from "comlink";
+import type { Services } from "../../actors/mind.ts";
+import type { World } from "../../actors/world.ts";
+import type { ShopView } from "../../world/shop_view.ts";
+import type { Table } from "../store/columns.ts";
+import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
+import { checkpointPath, partPath, type Shard, stagingFolder, type TableName } from "../store/layout.ts";
+import { encodeParquet } from "../store/parquet.ts";
+import { type Assignment, Host, type SavedShard } from "./host.ts";
+import { buffersOf, type Frame } from "./mail.ts";
+import { digestOf } from "./round_log.ts";
+import { type ServiceLine, servicesOver } from "./service_line.ts";
+import { agentTable, edgeTable, memoryTable } from "./society_tables.ts";
+
+/** A worker's account of a round. */
+export interface RoundReport {
+  /** One for each shard. */
+  digests: string[];
+  events: number;
+  purchases: number;
+  incomeCents: number;
+  walletCents: number;
+}
+
+/** What the pool can ask of a worker. It hosts one run at a time, and writes its own shards' files. */
+export class ShardWorker {
+  #world!: World;
+  #services!: Services;
+  #host!: Host;
+  #folder = "";
+
+  connect(line: ServiceLine): void {
+    this.#services = servicesOver(line);
+  }
+
+  /** Without `world`, the one of its last run serves again. */
+  async load(world: World | undefined, assignment: Assignment, folder: string): Promise<void> {
+    this.#world = world ?? this.#world;
+    this.#folder = folder;
+    this.#host = await Host.create(this.#world, assignment, this.#services);
+  }
+
+  async act(view: ShopView): Promise<Frame[]> {
+    await this.#host.open(view);
+    return handOver(await this.#host.act());
+  }
+
+  async deliver(frames: Frame[]): Promise<Frame[]> {
+    return handOver(await this.#host.deliver(frames));
+  }
+
+  stageRound(round: number): RoundReport {
+    const { log, shards, incomeCents, states } = this.#host;
+    const digests: string[] = [];
+    for (const { shard, events, purchases } of log.tables(round, shards)) {
+      digests.push(digestOf(events, purchases));
+      this.#stage("events", events, shard, round);
+      this.#stage("purchases", purchases, shard, round);
+    }
+    const walletCents = states.totalWalletCents();
+    return { digests, events: log.eventCount, purchases: log.purchaseCount, incomeCents, walletCents };
+  }
+
+  stageSociety(): void {
+    const { personas, network, productIds, shards } = this.#host;
+    for (const shard of shards) {
+      this.#stage("agents", agentTable(personas, network, productIds, shard), shard);
+      this.#stage("edges", edgeTable(network, shard), shard);
+    }
+  }
+
+  stageMemories(): void {
+    const { memories, firstAgent, productIds, shards } = this.#host;
+    for (const shard of shards) this.#stage("memories", memoryTable(memories, firstAgent, productIds, shard), shard);
+  }
+
+  #stage(name: TableName, table: Table, shard: Shard, round = 0): void {
+    writeWhole(partPath(stagingFolder(this.#folder), name, round, shard.index), encodeParquet(table));
+  }
+
+  checkpoint(round: number): void {
+    for (const shard of this.#host.shards) {
+      writeWhole(checkpointPath(this.#folder, round, shard.index), pack(this.#host.save(shard)));
+    }
+  }
+
+  restore(round: number): void {
+    for (const shard of this.#host.shards) {
+      this.#host.restore(shard, readStored(checkpointPath(this.#folder, round, shard.index), unpack<SavedShard>));
+    }
+  }
+}
+
+function handOver(frames: Frame[]): Frame[] {
+  return transfer(frames, buffersOf(frames));
+}
+
+expose(new ShardWorker());

@@ -1,0 +1,88 @@
+import { hash } from "node:crypto";
+import { join } from "node:path";
+import type { Services } from "../../actors/mind.ts";
+import type { World } from "../../actors/world.ts";
+import { InputError } from "../../world/errors.ts";
+import { project } from "../../world/meaning.ts";
+import type { Scenario } from "../../world/scenario.ts";
+import { Embedder } from "../models/embedder.ts";
+import type { Gateway, GatewayOptions, ModelCall } from "../models/gateway.ts";
+import { Journal } from "../models/journal.ts";
+import { emptyAccount } from "../models/ledger.ts";
+import { flagColumn, integerColumn, type Table, textColumn } from "../store/columns.ts";
+import { FILES } from "../store/layout.ts";
+import type { Manifest } from "../store/run_folder.ts";
+
+export type ModelOptions = Pick<GatewayOptions, "offline" | "sharedBudget" | "userBaseUrl" | "environment" | "warn">;
+
+/** A run's one gateway and one embedder, over its journal. With the local mind there is no gateway to call. */
+export class ModelServices implements Services {
+  #embedder?: Embedder;
+
+  private constructor(private readonly world: World, readonly journal: Journal, readonly gateway?: Gateway) {}
+
+  /** @param folder The run whose journal to keep; null to keep none. */
+  static async open(
+    folder: string | null,
+    scenario: Scenario,
+    world: World,
+    options: ModelOptions,
+  ): Promise<ModelServices> {
+    const journal = Journal.open(folder && join(folder, FILES.journal));
+    if (scenario.mind.kind === "local") return new ModelServices(world, journal);
+    try {
+      const { Gateway } = await import("../models/gateway.ts");
+      const { model, budget } = scenario;
+      return new ModelServices(
+        world,
+        journal,
+        await Gateway.open({ ...options, model, budget, journal, products: world.products }),
+      );
+    } catch (error) {
+      journal.close();
+      throw error;
+    }
+  }
+
+  readonly ask: Services["ask"] = (request) =>
+    this.gateway?.ask(request) ?? Promise.reject(new InputError('A mind asked for a model, but mind.kind is "local".'));
+
+  readonly embed: Services["embed"] = (text, round) =>
+    this.journal.recall(round, hash("sha256", text, "base64url").slice(0, 22), async () => {
+      this.#embedder ??= new Embedder();
+      return project(this.world.meaning, await this.#embedder.embed([text]));
+    });
+
+  spending(): Pick<Manifest, "model" | "modelByPurpose"> {
+    return {
+      model: this.gateway?.totals() ?? { ...emptyAccount(), questions: 0, fallbacks: 0 },
+      modelByPurpose: this.gateway?.ledger() ?? {},
+    };
+  }
+
+  /** The `model_calls` rows since this was last called. */
+  takeCallTable(): Table {
+    const calls = this.gateway?.takeCalls() ?? [];
+    const whole = (field: keyof ModelCall): Table[string] => integerColumn(calls, (call) => call[field] as number);
+    return {
+      round: whole("round"),
+      agent_id: whole("agent"),
+      purpose: textColumn(calls, ({ purpose }) => purpose),
+      input_tokens: whole("inputTokens"),
+      output_tokens: whole("outputTokens"),
+      cached_tokens: whole("cachedTokens"),
+      reasoning_tokens: whole("reasoningTokens"),
+      pictures: whole("pictures"),
+      missing_pictures: whole("missingPictures"),
+      attempts: whole("attempts"),
+      fallback: flagColumn(calls, ({ fallback }) => fallback),
+    };
+  }
+
+  /** Waits until the calls in flight are in the journal. */
+  async close(): Promise<void> {
+    await this.gateway?.close();
+    this.#embedder?.close();
+    this.journal.close();
+  }
+}

@@ -1,0 +1,32 @@
+import { Agent } from "../../actors/agent.ts";
+import type { Services } from "../../actors/mind.ts";
+import { LocalMind } from "../../actors/minds/local.ts";
+import type { World } from "../../actors/world.ts";
+import { InputError } from "../../world/errors.ts";
+import { buildNetwork } from "../../world/network.ts";
+import { Shop } from "../../world/shop.ts";
+import { Host, type SavedShard } from "../pool/host.ts";
+import { readStored, unpack } from "../store/files.ts";
+import { checkpointPath, shardsOf } from "../store/layout.ts";
+import type { StoredRun } from "../store/run_folder.ts";
+import type { SavedShop } from "./session.ts";
+
+/**
+ * A copy of one agent as it stood at the run's checkpoint, with its persona, wallet and memories. Nothing that is done
+ * to it reaches the run. No module of the scenario is loaded, so looking at a stranger's run executes nothing.
+ */
+export async function openAgent({ folder, manifest, scenario }: StoredRun, world: World, id: number): Promise<Agent> {
+  const shard = shardsOf(scenario.agents).find(({ first, end }) => first <= id && id < end);
+  if (!shard || !Number.isInteger(id)) {
+    throw new InputError(`There is no agent ${id}: expected 0 to ${scenario.agents - 1}.`);
+  }
+  const round = manifest.checkpointRound;
+  const network = buildNetwork(scenario, world.network);
+  const mind = new LocalMind({ world, scenario, services: {} as Services });
+  const host = new Host(world, { scenario, network, shards: [shard], ends: [scenario.agents] }, mind);
+  if (round) host.restore(shard, readStored(checkpointPath(folder, round, shard.index), unpack<SavedShard>));
+  const saved = round ? readStored(checkpointPath(folder, round), unpack<SavedShop>) : undefined;
+  const view = new Shop(world, scenario, network.superstars, saved?.shop).open(round);
+  await host.open({ ...view, recommender: "personalised" });
+  return new Agent(id, host);
+}

@@ -1,0 +1,175 @@
+import { randomUUID } from "node:crypto";
+import { copyFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import type { World } from "../../actors/world.ts";
+import { InputError, StopError } from "../../world/errors.ts";
+import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
+import { parseScenario, type Scenario, type ScenarioInput } from "../../world/scenario.ts";
+import { Pool } from "../pool/pool.ts";
+import { writing } from "../store/files.ts";
+import { FILES } from "../store/layout.ts";
+import { readRun, readWorld, requireVacant, RunWriter } from "../store/run_folder.ts";
+import { type ModelOptions, ModelServices } from "./model_services.ts";
+import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "./prepare_world.ts";
+import { Session, type SessionParts } from "./session.ts";
+import { type RunSummary, summarise } from "./summary.ts";
+
+export interface RunOptions extends ModelOptions {
+  /** By default one for each core. The result does not depend on it. */
+  workers?: number;
+  /** Workers to use instead of new ones. They stay the caller's to close. */
+  pool?: Pool;
+  /** Stops the run, resumably. */
+  signal?: AbortSignal;
+  onProgress?: OnProgress;
+  /** Awaited before each new round: the place to pause or to intervene. */
+  beforeRound?: (session: Session) => void | Promise<void>;
+}
+
+export interface NewRunOptions extends RunOptions {
+  /** A new or empty folder; by default one under `runs`. */
+  out?: string;
+  /** What `prepareWorld` made of the same files, for a series of runs. */
+  world?: World;
+}
+
+export interface ResumeOptions extends RunOptions {
+  /** Changes to `rounds`, `budget` and `model`. Anything else would make it another run. */
+  changes?: Pick<ScenarioInput, "rounds" | "budget" | "model">;
+}
+
+/** A folder name under `runs` that sorts by time. */
+export function newRunName(): string {
+  return `${new Date().toISOString().slice(0, 19).replace("T", "-").replaceAll(":", "")}-${randomUUID().slice(0, 4)}`;
+}
+
+/** Runs a scenario into a new folder. A stop that can be resumed is a `status` of the summary, not an error. */
+export function runScenario(input: ScenarioInput | Draft, options: NewRunOptions = {}): Promise<RunSummary> {
+  return withPool(options, async (pool, startedMs) => {
+    const settings = parseScenario(resolvePaths(input, "."));
+    const out = options.out ?? join("runs", newRunName());
+    requireVacant(out);
+    pool.warm(settings.agents ?? DEFAULT_AGENTS);
+    const world = options.world ?? await prepareWorld(settings, options.onProgress);
+    const scenario = completeScenario(settings, world);
+    return await play({ writer: RunWriter.create(out), scenario, world, pool }, Session.start, options, startedMs);
+  });
+}
+
+/** Continues a run from its checkpoint. With more `rounds`, a finished run goes on too. */
+export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<RunSummary> {
+  return withPool(options, async (pool, startedMs) => {
+    pool.warm(readRun(folder).scenario.agents);
+    const world = readWorld(folder);
+    const writer = await RunWriter.reopen(folder);
+    const { manifest, scenario } = await Promise.try(() => {
+      // Read under the lock: the last writer may have committed more in the meantime.
+      const stored = readRun(folder);
+      return { ...stored, scenario: withChanges(stored.scenario, options.changes ?? {}, stored.manifest.round) };
+    }).catch((error) => {
+      writer.close();
+      throw error;
+    });
+    const summary = await play(
+      { writer, scenario, world, pool },
+      (parts) => Session.reopen(parts, manifest),
+      options,
+      startedMs,
+    );
+    return { ...summary, resumedFromRound: manifest.checkpointRound };
+  });
+}
+
+function withChanges(scenario: Scenario, changes: Draft, round: number): Scenario {
+  const fixed = Object.keys(mergeSettings({}, changes)).find((key) => !["rounds", "budget", "model"].includes(key));
+  if (fixed) throw new InputError(`Cannot change ${JSON.stringify(fixed)} in a run: only rounds, budget and model.`);
+  const changed = parseScenario(mergeSettings(scenario, changes)) as Scenario;
+  if (changed.rounds < round) throw new InputError(`Cannot end at round ${changed.rounds}: ${round} are done already.`);
+  return changed;
+}
+
+/** Plays a run's committed rounds again from its journal, with no server. Throws if the digest differs. */
+export function replayRun(folder: string, options: Omit<NewRunOptions, "world"> = {}): Promise<RunSummary> {
+  return withPool(options, async (pool, startedMs) => {
+    const { manifest, scenario } = readRun(folder);
+    if (manifest.round === 0) throw new InputError(`Cannot replay "${folder}": it has not finished a round.`);
+    pool.warm(scenario.agents);
+    const world = readWorld(folder);
+    const writer = RunWriter.create(options.out ?? join("runs", newRunName()));
+    const [journal, copy] = [folder, writer.folder].map((run) => join(run, FILES.journal));
+    if (existsSync(journal)) writing(copy, () => copyFileSync(journal, copy));
+    const parts = { writer, scenario: { ...scenario, rounds: manifest.round }, world, pool };
+    const summary = await play(parts, Session.start, { ...options, offline: true }, startedMs);
+    if (summary.status === "done" && summary.digest !== manifest.digest) {
+      throw new Error(
+        `The replay of "${folder}" differs from it: its scenario, a module or lmagent has changed since.`,
+      );
+    }
+    return summary;
+  });
+}
+
+async function withPool<T>(options: RunOptions, run: (pool: Pool, startedMs: number) => Promise<T>): Promise<T> {
+  const startedMs = performance.now();
+  const pool = options.pool ?? new Pool(options.workers);
+  try {
+    return await run(pool, startedMs);
+  } finally {
+    if (!options.pool) pool.close();
+  }
+}
+
+async function play(
+  parts: Omit<SessionParts, "services">,
+  open: (parts: SessionParts) => Promise<Session>,
+  options: RunOptions,
+  startedMs: number,
+): Promise<RunSummary> {
+  const { writer, scenario, world } = parts;
+  let services: ModelServices | undefined;
+  const interrupt = (): void => services?.gateway?.stop(INTERRUPTED);
+  options.signal?.addEventListener("abort", interrupt);
+  try {
+    services = await ModelServices.open(writer.folder, scenario, world, options);
+    const session = await open({ ...parts, services });
+    const readyMs = performance.now();
+    const fault = await playRounds(session, options).then(() => undefined, (error: Error) => error);
+    await services.gateway?.close();
+    const playedMs = await finish(session, fault);
+    const seconds = { setup: readyMs - startedMs, rounds: playedMs - readyMs, analysis: performance.now() - playedMs };
+    for (const part of ["setup", "rounds", "analysis"] as const) seconds[part] /= 1000;
+    return { ...summarise(session), seconds };
+  } finally {
+    options.signal?.removeEventListener("abort", interrupt);
+    await Promise.resolve(services?.close()).finally(() => writer.close());
+  }
+}
+
+const INTERRUPTED = "It was asked to stop.";
+
+async function playRounds(session: Session, { signal, onProgress, beforeRound }: RunOptions): Promise<void> {
+  const { rounds } = session.scenario;
+  while (session.round < rounds) {
+    onProgress?.("Rounds", session.round, rounds);
+    if (session.round === session.manifest.round) await beforeRound?.(session);
+    if (signal?.aborted) throw new StopError(INTERRUPTED);
+    await session.advance();
+  }
+  onProgress?.("Rounds", rounds, rounds);
+}
+
+/** Saves what can be saved and records how the run ended. Returns when the checkpoint was done. */
+async function finish(session: Session, fault?: Error): Promise<number> {
+  let playedMs = performance.now();
+  try {
+    await session.checkpoint();
+    playedMs = performance.now();
+    await session.exportMemories();
+  } catch (error) {
+    fault ??= error as Error;
+  }
+  const status = !fault ? "done" : fault instanceof StopError ? "stopped" : "failed";
+  session.setStatus(status, fault?.message);
+  if (status === "failed") throw fault;
+  return playedMs;
+}

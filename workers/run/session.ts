@@ -1,0 +1,188 @@
+import { join } from "node:path";
+import type { World } from "../../actors/world.ts";
+import { InputError } from "../../world/errors.ts";
+import { type Intervention, interventionSettings } from "../../world/intervention_settings.ts";
+import { buildNetwork } from "../../world/network.ts";
+import { parseSettings } from "../../world/parse_settings.ts";
+import type { Scenario } from "../../world/scenario.ts";
+import { Shop, type ShopState } from "../../world/shop.ts";
+import { loadRecommender } from "../pool/modules.ts";
+import type { Pool } from "../pool/pool.ts";
+import { type Accounts, Society, type Tally, UNSTARTED } from "../pool/society.ts";
+import { productTable, roundTable } from "../pool/society_tables.ts";
+import type { Table } from "../store/columns.ts";
+import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
+import { checkpointPath, FILES, partPath, stagingFolder, type TableName } from "../store/layout.ts";
+import { encodeParquet } from "../store/parquet.ts";
+import { FORMAT, type Manifest, type RunWriter } from "../store/run_folder.ts";
+import type { ModelServices } from "./model_services.ts";
+
+/** The main thread's part of a checkpoint. Each shard has its own file beside it. */
+export interface SavedShop {
+  shop: ShopState;
+  tally: Tally;
+}
+
+export interface SessionParts {
+  writer: RunWriter;
+  scenario: Scenario;
+  world: World;
+  pool: Pool;
+  services: ModelServices;
+}
+
+/** A checkpoint is taken once this much work would be lost without one. */
+const CHECKPOINT_AFTER_MS = 7000;
+
+/** A run that is open for writing: it plays rounds, and commits each to the run's folder. */
+export class Session {
+  scenario: Scenario;
+  /** As last committed. */
+  manifest: Manifest;
+  readonly folder: string;
+  readonly #parts: SessionParts;
+  readonly #society: Society;
+  #checkpointedAtMs = performance.now();
+  /** False from the start of a round to its commit. After a failure in between, the actors' state is of no use. */
+  #betweenRounds = true;
+  #lastBegun = 0;
+
+  private constructor(parts: SessionParts, society: Society, manifest: Manifest) {
+    this.#parts = parts;
+    this.#society = society;
+    this.scenario = parts.scenario;
+    this.manifest = manifest;
+    this.folder = parts.writer.folder;
+  }
+
+  static async #load({ writer, scenario, world, pool, services }: SessionParts, saved?: SavedShop): Promise<Society> {
+    const network = buildNetwork(scenario, world.network);
+    const shop = new Shop(world, scenario, network.superstars, saved?.shop);
+    for (const { recommender } of [scenario.shop, ...scenario.interventions]) {
+      if (recommender) await loadRecommender(recommender);
+    }
+    await pool.load(world, scenario, network, writer.folder, services);
+    return new Society(pool, shop, saved?.tally ?? UNSTARTED);
+  }
+
+  /** Writes a new run's society and commits round 0. */
+  static async start(parts: SessionParts): Promise<Session> {
+    const { writer, scenario, world, pool, services } = parts;
+    const society = await Session.#load(parts);
+    const { walletCents: _, ...progress } = UNSTARTED;
+    const started = new Date().toISOString();
+    const blank = { format: FORMAT, status: "running", started, ...progress, checkpointRound: 0 } as const;
+    const session = new Session(parts, society, { ...blank, ...services.spending() });
+    await Promise.all([
+      pool.each((worker) => worker.stageSociety()),
+      Promise.try(() => {
+        writer.saveScenario(scenario);
+        writeWhole(join(writer.folder, FILES.world), pack(world));
+        session.#stage("products", productTable(world.products), 0);
+      }),
+    ]);
+    await pool.each((worker) => worker.stageMemories());
+    writer.publish(["agents", "edges", "products", "memories"], scenario.agents, 0);
+    session.#commitRound(await society.begin());
+    return session;
+  }
+
+  /** Takes a stored run up at its checkpoint. Rounds that were committed after that are played again, and checked. */
+  static async reopen(parts: SessionParts, manifest: Manifest): Promise<Session> {
+    const round = manifest.checkpointRound;
+    const saved = round ? readStored(checkpointPath(parts.writer.folder, round), unpack<SavedShop>) : undefined;
+    const society = await Session.#load(parts, saved);
+    if (saved) await parts.pool.each((worker) => worker.restore(round));
+    else await society.begin();
+    const session = new Session(parts, society, manifest);
+    parts.writer.saveScenario(parts.scenario);
+    session.setStatus("running");
+    return session;
+  }
+
+  /** The last round played. While a resumed run catches up, it is behind the manifest's. */
+  get round(): number {
+    return this.#society.tally.round;
+  }
+
+  async advance(): Promise<void> {
+    const { services } = this.#parts;
+    this.#betweenRounds = false;
+    this.#lastBegun = this.round + 1;
+    const accounts = await this.#society.playRound();
+    if (this.round > this.manifest.round) {
+      services.gateway?.endRound(this.round);
+      this.#commitRound(accounts);
+    } else {
+      services.takeCallTable();
+      if (this.round === this.manifest.round && this.#society.tally.digest !== this.manifest.digest) {
+        throw new InputError(
+          `Cannot go on with "${this.folder}": round ${this.round} came out differently from its record. ` +
+            "Its scenario, a module or lmagent itself has changed since.",
+        );
+      }
+    }
+    this.#betweenRounds = true;
+    if (performance.now() - this.#checkpointedAtMs > CHECKPOINT_AFTER_MS) await this.checkpoint();
+  }
+
+  /** Adds an intervention, by default from the next round on. It is stored first, so the run replays with it. */
+  intervene(input: object): Intervention {
+    const next = Math.max(this.manifest.round, this.#lastBegun) + 1;
+    const intervention = parseSettings(interventionSettings, { round: next, ...input }, "intervention");
+    if (intervention.round < next || intervention.round > this.scenario.rounds) {
+      const open = next > this.scenario.rounds ? "none is left" : `expected ${next} to ${this.scenario.rounds}`;
+      throw new InputError(`Cannot intervene in round ${intervention.round}: ${open}.`);
+    }
+    const { shop } = this.#society;
+    const scheduled = shop.admit(intervention);
+    const scenario = { ...this.scenario, interventions: [...this.scenario.interventions, intervention] };
+    this.#parts.writer.saveScenario(scenario);
+    this.scenario = scenario;
+    shop.add(scheduled);
+    return intervention;
+  }
+
+  /** Saves every actor's state, if it is whole and has moved on. */
+  async checkpoint(): Promise<void> {
+    const { writer, pool, services } = this.#parts;
+    const { tally, tally: { round }, shop: { state: shop } } = this.#society;
+    if (!this.#betweenRounds || round <= this.manifest.checkpointRound) return;
+    await pool.each((worker) => worker.checkpoint(round));
+    writeWhole(checkpointPath(this.folder, round), pack({ shop, tally } satisfies SavedShop));
+    services.journal.sync();
+    this.#commit({ checkpointRound: round });
+    writer.dropCheckpointsBut(round);
+    this.#checkpointedAtMs = performance.now();
+  }
+
+  /** Brings the `memories` table up to the last round, if the actors' state is whole. */
+  async exportMemories(): Promise<void> {
+    if (!this.#betweenRounds) return;
+    await this.#parts.pool.each((worker) => worker.stageMemories());
+    this.#parts.writer.publish(["memories"], this.scenario.agents, this.round);
+  }
+
+  setStatus(status: Manifest["status"], reason?: string): void {
+    this.#commit({ status, reason });
+  }
+
+  #commitRound(accounts: Accounts): void {
+    const { writer, services } = this.#parts;
+    this.#stage("rounds", roundTable(accounts), this.round);
+    this.#stage("model_calls", services.takeCallTable(), this.round);
+    writer.publish(["events", "purchases", "model_calls", "rounds"], this.scenario.agents, this.round);
+    const { walletCents: _, ...progress } = this.#society.tally;
+    this.#commit(progress);
+  }
+
+  #stage(name: TableName, table: Table, round: number): void {
+    writeWhole(partPath(stagingFolder(this.folder), name, round, 0), encodeParquet(table));
+  }
+
+  #commit(change: Partial<Manifest>): void {
+    const manifest = { ...this.manifest, ...change, ...this.#parts.services.spending() };
+    this.#parts.writer.commit(manifest);
+    this.manifest = manifest;
+  }
+}

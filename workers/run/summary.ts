@@ -1,0 +1,25 @@
+import type { Manifest, StoredRun } from "../store/run_folder.ts";
+
+/** Where a run stands. */
+export interface RunState extends Omit<Manifest, "format" | "checkpointRound"> {
+  folder: string;
+  agents: number;
+  /** As planned; `round` says how many are done. */
+  rounds: number;
+  /** Agents × rounds done. Resting is a turn. */
+  turns: number;
+  seed: number;
+  mind: string;
+}
+
+/** What `simulate`, `resume` and `replay` answer. */
+export interface RunSummary extends RunState {
+  /** `rounds` includes writing events and checkpoints; `analysis` includes writing the `memories` table. */
+  seconds: { setup: number; rounds: number; analysis: number };
+  resumedFromRound?: number;
+}
+
+export function summarise({ folder, manifest, scenario: { agents, rounds, seed, mind } }: StoredRun): RunState {
+  const { format: _format, checkpointRound: _checkpointRound, ...state } = manifest;
+  return { ...state, folder, agents, rounds, turns: agents * manifest.round, seed, mind: mind.kind };
+}

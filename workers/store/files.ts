@@ -1,0 +1,72 @@
+import { Buffer } from "node:buffer";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { crc32 } from "node:zlib";
+import { Encoder } from "cbor-x/index-no-eval";
+import { InputError, StopError } from "../../world/errors.ts";
+
+const CHECKSUM_BYTES = 4;
+// Plain CBOR, which other programs can read. Copied buffers give each typed array its own aligned memory.
+const codec = new Encoder({ useRecords: false, copyBuffers: true });
+
+/** Runs a write. A full disk becomes a `StopError`, since the run can go on once there is room. */
+export function writing<T>(path: string, write: () => T): T {
+  try {
+    return write();
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    if (code === "ENOSPC" || code === "EDQUOT") throw new StopError(`The disk is full at "${path}": free some space.`);
+    throw code ? new InputError(`Cannot write "${path}": ${message}`, { cause }) : cause;
+  }
+}
+
+/** A reader sees the old file or the new one, never a part. The draft is hidden, so pandas and R pass over it. */
+export function writeWhole(path: string, data: Uint8Array | string): void {
+  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
+  writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      writeFileSync(draft, data);
+      renameSync(draft, path);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
+  });
+}
+
+export function writeJson(path: string, value: unknown): void {
+  writeWhole(path, JSON.stringify(value, null, 2) + "\n");
+}
+
+/** Plain data as CBOR behind a CRC-32, since a flipped bit inside a typed array would still decode. */
+export function pack(value: unknown): Uint8Array {
+  const body = codec.encode(value);
+  const bytes = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), body]);
+  bytes.writeUInt32LE(crc32(body));
+  return bytes;
+}
+
+/** What `pack` was given. Throws where the bytes are damaged. */
+export function unpack<T>(bytes: Uint8Array): T {
+  const body = bytes.subarray(CHECKSUM_BYTES);
+  if (body.length === 0 || Buffer.from(bytes.subarray(0, CHECKSUM_BYTES)).readUInt32LE() !== crc32(body)) {
+    throw new Error("its checksum is wrong");
+  }
+  return codec.decode(body);
+}
+
+export function damaged(path: string, problem: string): InputError {
+  return new InputError(`The run is damaged: "${path}" cannot be read (${problem}). Restore it from a copy.`);
+}
+
+/** Reads and decodes a file that a run must have. */
+export function readStored<T>(path: string, decode: (bytes: Buffer) => T): T {
+  try {
+    return decode(readFileSync(path));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw damaged(path, code === "ENOENT" ? "it is missing" : message.split("\n")[0]);
+  }
+}

@@ -1,0 +1,78 @@
+import { join } from "node:path";
+
+/** Each table is a folder of Parquet parts: one for each shard, for each round, for each of both, or just one. */
+export const TABLES = {
+  agents: { shards: true, rounds: false },
+  edges: { shards: true, rounds: false },
+  products: { shards: false, rounds: false },
+  events: { shards: true, rounds: true },
+  purchases: { shards: true, rounds: true },
+  memories: { shards: true, rounds: false },
+  model_calls: { shards: false, rounds: true },
+  rounds: { shards: false, rounds: true },
+} as const;
+
+export type TableName = keyof typeof TABLES;
+
+/** The agents from `first` up to, but not including, `end`. */
+export interface Shard {
+  index: number;
+  first: number;
+  end: number;
+}
+
+/**
+ * Splits a society by its size alone, so that no file or digest depends on the number of workers. The counts divide
+ * evenly among the usual numbers of workers. They are part of the stored format.
+ */
+export function shardsOf(agents: number): Shard[] {
+  const count = agents > 240_000 ? 48 : agents > 30_000 ? 12 : agents > 1000 ? 6 : agents > 100 ? 2 : 1;
+  const edge = (index: number): number => Math.floor(agents * index / count);
+  return Array.from({ length: count }, (_, index) => ({ index, first: edge(index), end: edge(index + 1) }));
+}
+
+const roundName = (round: number): string => `round-${String(round).padStart(5, "0")}`;
+const shardName = (shard: number): string => `shard-${String(shard).padStart(2, "0")}`;
+
+export function partPath(folder: string, table: TableName, round: number, shard: number): string {
+  const name = [TABLES[table].rounds && roundName(round), TABLES[table].shards && shardName(shard)].filter(Boolean);
+  return join(folder, table, `${name.join("-") || table}.parquet`);
+}
+
+/** Every part of a table up to a round. Round 0 is the start, so a table has its columns before anything happens. */
+export function partPaths(
+  folder: string,
+  table: TableName,
+  agents: number,
+  lastRound: number,
+  firstRound = 0,
+): string[] {
+  const shards = TABLES[table].shards ? shardsOf(agents).length : 1;
+  const paths: string[] = [];
+  for (let round = TABLES[table].rounds ? firstRound : lastRound; round <= lastRound; round++) {
+    for (let shard = 0; shard < shards; shard++) paths.push(partPath(folder, table, round, shard));
+  }
+  return paths;
+}
+
+export function checkpointFolder(folder: string, round: number): string {
+  return join(folder, "checkpoint", roundName(round));
+}
+
+/** The file of a shard's agents or, without a shard, of the shop. */
+export function checkpointPath(folder: string, round: number, shard?: number): string {
+  return join(checkpointFolder(folder, round), `${shard === undefined ? "shop" : shardName(shard)}.cbor`);
+}
+
+/** Where parts wait until their round is committed. */
+export function stagingFolder(folder: string): string {
+  return join(folder, ".staging");
+}
+
+export const FILES = {
+  manifest: "manifest.json",
+  scenario: "scenario.json",
+  world: "world.cbor",
+  journal: "journal.jsonl",
+  lock: ".lock",
+} as const;

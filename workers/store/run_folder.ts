@@ -1,0 +1,169 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import type { World } from "../../actors/world.ts";
+import { InputError } from "../../world/errors.ts";
+import { parseScenario, type Scenario } from "../../world/scenario.ts";
+import { readStored, unpack, writeJson, writing } from "./files.ts";
+import { checkpointFolder, FILES, partPaths, stagingFolder, type TableName } from "./layout.ts";
+
+/** The version of a run folder's format. A later release must still open every earlier one. */
+export const FORMAT = 1;
+
+const count = z.int().min(0);
+
+const account = z.object({
+  calls: count,
+  tokens: count,
+  usd: z.number().nullable().describe("Null where the model has no prices."),
+  inputTokens: count,
+  outputTokens: count,
+  cachedTokens: count,
+  cacheWriteTokens: count,
+  reasoningTokens: count,
+  pictures: count,
+  missingPictures: count,
+});
+
+/** Where a run stands after a round. */
+export const progressSchema = z.object({
+  round: count.describe("The last committed round."),
+  digest: z.string().describe("Of all events and purchases so far."),
+  events: count,
+  messages: count,
+  purchases: count,
+});
+
+export const manifestSchema = z.object({
+  format: z.literal(FORMAT),
+  status: z.enum(["running", "paused", "stopped", "done", "failed"]),
+  reason: z.string().optional().describe("Why it stopped or failed."),
+  started: z.string(),
+  ...progressSchema.shape,
+  checkpointRound: count.describe("The round that `resume` starts after; 0 needs no checkpoint."),
+  model: account.extend({ questions: count, fallbacks: count }),
+  modelByPurpose: z.record(z.string(), account),
+});
+
+export type Progress = z.infer<typeof progressSchema>;
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** A run as it was last committed. */
+export interface StoredRun {
+  folder: string;
+  manifest: Manifest;
+  scenario: Scenario;
+}
+
+/** Reads a run's manifest and scenario, also while it runs. Throws an `InputError` for a newer or damaged run. */
+export function readRun(path: string): StoredRun {
+  const folder = resolve(path);
+  const manifestPath = join(folder, FILES.manifest);
+  if (!existsSync(manifestPath)) throw new InputError(`"${path}" is not a run: it has no ${FILES.manifest}.`);
+  // A writer updates the manifest before it lets go, so asking in this order never takes a finished run for a dead one.
+  const live = isBeingWritten(folder);
+  const stored = readStored(manifestPath, (bytes) => JSON.parse(bytes.toString()));
+  if (stored?.format > FORMAT) {
+    throw new InputError(`"${path}" has format ${stored.format}, and this lmagent reads up to ${FORMAT}: upgrade it.`);
+  }
+  const manifest = readStored(manifestPath, () => {
+    const { data, error } = manifestSchema.safeParse(stored);
+    if (error) throw new Error(`${error.issues[0].path.join(".") || "its content"} is wrong`);
+    return data;
+  });
+  if (!live && (manifest.status === "running" || manifest.status === "paused")) {
+    Object.assign(manifest, { status: "stopped", reason: "Its process ended." });
+  }
+  const scenario = readStored(join(folder, FILES.scenario), (bytes) => parseScenario(JSON.parse(bytes.toString())));
+  return { folder, manifest, scenario: scenario as Scenario };
+}
+
+export function readWorld(folder: string): World {
+  return readStored(join(folder, FILES.world), unpack<World>);
+}
+
+function isBeingWritten(folder: string): boolean {
+  if (!existsSync(join(folder, FILES.lock))) return false;
+  using lock = Deno.openSync(join(folder, FILES.lock));
+  return !lock.tryLockSync(false);
+}
+
+/** Throws unless a new run may go there. */
+export function requireVacant(path: string): void {
+  if (existsSync(path) && (!statSync(path).isDirectory() || readdirSync(path).length > 0)) throw occupied(path);
+}
+
+function occupied(path: string): InputError {
+  return new InputError(`"${path}" exists already, and a run never overwrites anything: choose another --out.`);
+}
+
+/** The one writer of a run folder. The system lets go of its lock however the process ends. */
+export class RunWriter {
+  private constructor(readonly folder: string, private readonly lock: Deno.FsFile, private readonly isNew: boolean) {}
+
+  static create(path: string): RunWriter {
+    requireVacant(path);
+    const folder = resolve(path);
+    const lock = writing(path, () => {
+      mkdirSync(folder, { recursive: true });
+      try {
+        return Deno.openSync(join(folder, FILES.lock), { write: true, createNew: true });
+      } catch (error) {
+        throw error instanceof Deno.errors.AlreadyExists ? occupied(path) : error;
+      }
+    });
+    lock.lockSync(true);
+    return new RunWriter(folder, lock, true);
+  }
+
+  static async reopen(folder: string): Promise<RunWriter> {
+    const lock = writing(folder, () => Deno.openSync(join(folder, FILES.lock), { write: true, create: true }));
+    // A reader holds the lock for an instant when it looks for a writer.
+    for (let attempt = 0; attempt < 10; attempt++) {
+      if (lock.tryLockSync(true)) return new RunWriter(resolve(folder), lock, false);
+      await sleep(20);
+    }
+    lock.close();
+    throw new InputError(`Another process is writing the run "${folder}": wait for it, or stop it.`);
+  }
+
+  /** Moves a round's parts of these tables from the staging folder into place. */
+  publish(tables: TableName[], agents: number, round: number): void {
+    const staging = stagingFolder(this.folder);
+    writing(this.folder, () => {
+      for (const table of tables) {
+        mkdirSync(join(this.folder, table), { recursive: true });
+        for (const part of partPaths(staging, table, agents, round, round)) {
+          renameSync(part, join(this.folder, relative(staging, part)));
+        }
+      }
+    });
+  }
+
+  saveScenario(scenario: Scenario): void {
+    writeJson(join(this.folder, FILES.scenario), scenario);
+  }
+
+  /** The manifest goes last: whatever it names is there. */
+  commit(manifest: Manifest): void {
+    writeJson(join(this.folder, FILES.manifest), manifest);
+  }
+
+  dropCheckpointsBut(round: number): void {
+    const kept = checkpointFolder(this.folder, round);
+    for (const name of readdirSync(join(kept, ".."))) {
+      if (join(kept, "..", name) !== kept) rmSync(join(kept, "..", name), { recursive: true });
+    }
+  }
+
+  /** A new run that never reached its first commit is cleared away, so that the same folder can be tried again. */
+  close(): void {
+    const stillborn = this.isNew && !existsSync(join(this.folder, FILES.manifest));
+    const litter = stillborn
+      ? readdirSync(this.folder).map((name) => join(this.folder, name))
+      : [stagingFolder(this.folder)];
+    for (const path of litter) rmSync(path, { recursive: true, force: true });
+    this.lock.close();
+  }
+}

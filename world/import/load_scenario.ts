@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { parse } from "yaml";
+import { InputError } from "../errors.ts";
+
+/** Settings that have not been checked yet. */
+export type Draft = Record<string, unknown>;
+
+function isDraft(value: unknown): value is Draft {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Reads a YAML or JSON file of settings. `what` names it in errors. */
+export function readSettingsFile(path: string, what: string): Draft {
+  let content: unknown;
+  try {
+    content = parse(readFileSync(path, "utf8")) ?? {};
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const problem = code === "ENOENT" ? "there is no such file" : message.split("\n")[0].replace(/:$/, "");
+    throw new InputError(`Cannot read the ${what} "${path}": ${problem}.`);
+  }
+  if (isDraft(content)) return content;
+  throw new InputError(`Cannot read the ${what} "${path}": expected keys and values, such as "agents: 1000".`);
+}
+
+/** A scenario file, or none, with `overrides` laid over it. Its paths are relative to it, and theirs to here. */
+export function loadScenario(path: string | undefined, overrides: Draft = {}): Draft {
+  const file = path === undefined ? {} : resolvePaths(readSettingsFile(path, "scenario"), dirname(path));
+  return mergeSettings(file, resolvePaths(overrides, "."));
+}
+
+/** Lays `over` on `base`, key by key. A key may be dotted, a list replaces a list, and `mind: llm` is `mind.kind`. */
+export function mergeSettings(base: Draft, over: Draft): Draft {
+  let merged = base;
+  for (const [dotted, given] of Object.entries(over)) {
+    if (given === undefined) continue;
+    const [key, ...rest] = dotted === "mind" && typeof given === "string" ? ["mind", "kind"] : dotted.split(".");
+    const value = rest.length > 0 ? { [rest.join(".")]: given } : given;
+    const below = merged[key];
+    merged = { ...merged, [key]: isDraft(value) ? mergeSettings(isDraft(below) ? below : {}, value) : value };
+  }
+  return merged;
+}
+
+/** Makes every path in a scenario absolute. */
+export function resolvePaths(draft: Draft, folder: string): Draft {
+  return mapPaths(draft, (path) => resolve(folder, path));
+}
+
+/** A copy of a scenario with `change` applied to each setting that names a file. `isCode` marks a module. */
+export function mapPaths(draft: Draft, change: (path: string, isCode: boolean) => string): Draft {
+  const scenario = structuredClone(mergeSettings({}, draft));
+  const visit = (owner: unknown, key: string, isCode = false): void => {
+    if (!isDraft(owner) || typeof owner[key] !== "string" || owner[key] === "") return;
+    const named = key === "recommender" && !/[./\\]/.test(owner[key]);
+    if (!named) owner[key] = change(owner[key], isCode);
+  };
+  for (const key of ["products", "orders", "personas"]) visit(scenario, key);
+  visit(scenario.network, "file");
+  visit(scenario.mind, "module", true);
+  for (const owner of [scenario.shop, scenario.interventions].flat()) visit(owner, "recommender", true);
+  return scenario;
+}

@@ -1,0 +1,41 @@
+export interface Review {
+  stars: number;
+  text: string;
+}
+
+/** A turn that the scenario dictates: a paid stream, or a post that seeds word of mouth. */
+export type Booking =
+  | { kind: "stream"; products: number[]; discount: number; reach: number; feeCents: number }
+  | { kind: "post"; product: number; stance: number; text: string };
+
+/** How many of a product's latest reviews its page shows. */
+export const REVIEWS_SHOWN = 3;
+/** How many of the products bought along with each one the shop remembers. */
+export const BOUGHT_WITH_COUNT = 8;
+
+/** The shop as every agent sees it for one round. Arrays are by product. */
+export interface ShopView {
+  round: number;
+  recommender: string;
+  /** Today's price over the list price. It also serves products whose price is unknown. */
+  priceFactor: Float64Array;
+  /** 1 where a product is unreleased, withdrawn or sold out. */
+  withheld: Uint8Array;
+  /** Past orders and simulated purchases together. */
+  sales: Int32Array;
+  /** A sample of what buyers bought just before or after each product, padded with NONE. */
+  boughtWith: Int32Array;
+  starTotal: Int32Array;
+  reviewCount: Int32Array;
+  /** The latest reviews of each product, newest first, as indices into `reviews` padded with NONE. */
+  latestReviews: Int32Array;
+  reviews: Review[];
+  seededReviews: { products: Set<number>; count: number; review: Review }[];
+  promotions: { products: number[]; share: number }[];
+  bookings: Map<number, Booking>;
+}
+
+/** What a product costs today, in whole cents; null where the shop's file gave no price. */
+export function priceTodayCents(listCents: number | null, factor: number, discount: number): number | null {
+  return listCents === null ? null : Math.round(listCents * factor * (1 - discount));
+}
