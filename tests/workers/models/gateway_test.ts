@@ -181,3 +181,10 @@ Deno.test("the same question asked twice at once is paid for once", async () => 
   await Promise.all([gateway.ask(question(0)), gateway.ask(question(0)), gateway.ask(question(0, { sequence: 1 }))]);
   assert.equal(run.server.stats.answers, 2);
 });
+
+Deno.test("a server that is not running stops the run and is named", async () => {
+  await using run = await setUp();
+  await run.server.close();
+  const gateway = await run.open({ model: { outageSeconds: 0.1 } });
+  await assert.rejects(askMany(gateway, 200), stopped(/127\.0\.0\.1.* (cannot be reached|keeps failing)/));
+});
