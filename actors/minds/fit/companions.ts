@@ -2,7 +2,7 @@ import { NONE } from "../../../world/catalogue.ts";
 import { Shortlists } from "../../../world/neighbours.ts";
 import type { Sequences } from "./links.ts";
 
-export const COMPANION_COUNT = 32;
+export const COMPANION_COUNT = 16;
 
 /** Purchases further apart than this in a customer's history are not companions. */
 const REACH = 12;

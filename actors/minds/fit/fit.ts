@@ -9,7 +9,7 @@ import { fitWeights } from "./weights.ts";
 export { RELATED_COUNT };
 
 /** Keys the cache of fits: raise it with every change of method. */
-export const FIT_VERSION = 2;
+export const FIT_VERSION = 3;
 
 /** What the local mind has learnt of a shop. Plain data. */
 export interface Fit extends Traits {

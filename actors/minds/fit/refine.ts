@@ -1,6 +1,6 @@
 import { Purpose, Random } from "../../../world/random.ts";
 import { dot } from "../../../world/vectors.ts";
-import { recencyShare } from "./history.ts";
+import { addRow, CONTEXT_LENGTH, recencyShare } from "./history.ts";
 import type { Sequences } from "./links.ts";
 import { type Placement, TASTE_DIMENSIONS } from "./placement.ts";
 
@@ -10,7 +10,6 @@ const FIRST_RATE = 0.07;
 const SHRINKAGE = 0.1;
 /** The purchase is told apart from this many others, drawn in proportion to sales. */
 const RIVAL_COUNT = 7;
-const CONTEXT_LENGTH = 8;
 
 /**
  * Moves the vectors, in place, so that the signals of a customer's latest purchases point to the audience of the next:
@@ -35,9 +34,7 @@ export function refine({ signals, audiences }: Placement, { offsets, product }: 
     taste.fill(0);
     pull.fill(0);
     for (let age = 0; age < earlierCount; age++) {
-      const row = product[line - 1 - age] * width;
-      const share = recencyShare(age, earlierCount);
-      for (let axis = 0; axis < width; axis++) taste[axis] += share * signals[row + axis];
+      addRow(taste, signals, product[line - 1 - age], recencyShare(age, earlierCount));
     }
     let total = 0;
     for (let option = 0; option <= RIVAL_COUNT; option++) {

@@ -7,10 +7,15 @@ import type { Scorer } from "./scorer.ts";
 export const RELATED_COUNT = 30;
 
 /** The companions of this many of a product's closest are candidates too. */
-const FOLLOWED_COUNT = 4;
+const FOLLOWED_COUNT = 8;
+/**
+ * A list cut to its likeliest few is nearly all best sellers, and a shop that showed such lists would sell them far
+ * more than the real one does. This much of their advantage is taken off.
+ */
+const EXPOSURE_DISCOUNT = 0.5;
 
 /**
- * For each product, the others with the highest utility to a shopper who has bought it alone. Scoring every pair would
+ * For each product, the others that most appeal to a shopper who has bought it alone. Scoring every pair would
  * be quadratic, so the candidates are its companions, the products most alike in text, and the companions of both.
  */
 export function findRelated(scorer: Scorer, companions: Int32Array, similar: Int32Array): Int32Array {
@@ -24,7 +29,7 @@ export function findRelated(scorer: Scorer, companions: Int32Array, similar: Int
     for (const candidate of candidates) {
       if (candidate === NONE || candidate === owner || lastOfferedTo[candidate] === owner) continue;
       lastOfferedTo[candidate] = owner;
-      shortlists.offer(owner, candidate, scorer.utility(candidate));
+      shortlists.offer(owner, candidate, scorer.utility(candidate) - EXPOSURE_DISCOUNT * scorer.exposure(candidate));
     }
   }
 

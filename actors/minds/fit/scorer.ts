@@ -1,7 +1,7 @@
 import { NONE } from "../../../world/catalogue.ts";
 import { dot } from "../../../world/vectors.ts";
 import { COMPANION_COUNT } from "./companions.ts";
-import { HISTORY_LENGTH, recencyShare } from "./history.ts";
+import { addRow, CONTEXT_LENGTH, HISTORY_LENGTH, recencyShare } from "./history.ts";
 import type { Prior } from "./logit.ts";
 import { TASTE_DIMENSIONS } from "./placement.ts";
 import { TEXT_DIMENSIONS, type Traits } from "./traits.ts";
@@ -56,18 +56,20 @@ export class Scorer {
   attend(history: Int32Array, length: number): void {
     this.#forget();
     const { signals, texts, companions, strengths, era, priceLevel, brand, category } = this.#traits;
-    const taste = this.#taste, text = this.#text, together = this.#together;
     const count = this.#count = Math.min(length, HISTORY_LENGTH);
+    const contextCount = Math.min(count, CONTEXT_LENGTH);
+    for (let age = 0; age < contextCount; age++) {
+      const product = history[length - 1 - age];
+      const share = recencyShare(age, contextCount);
+      addRow(this.#taste, signals, product, share);
+      addRow(this.#text, texts, product, share);
+      for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
+        if (companions[slot] !== NONE) this.#together[companions[slot]] += share * strengths[slot];
+      }
+    }
     for (let age = 0; age < count; age++) {
       const product = this.#history[age] = history[length - 1 - age];
       const share = recencyShare(age, count);
-      for (let axis = 0; axis < TASTE_DIMENSIONS; axis++) {
-        taste[axis] += share * signals[product * TASTE_DIMENSIONS + axis];
-      }
-      for (let axis = 0; axis < TEXT_DIMENSIONS; axis++) text[axis] += share * texts[product * TEXT_DIMENSIONS + axis];
-      for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
-        if (companions[slot] !== NONE) together[companions[slot]] += share * strengths[slot];
-      }
       this.#era += share * era[product];
       this.#priceLevel += share * priceLevel[product];
       this.#bought[product] += share;
@@ -119,8 +121,10 @@ export class Scorer {
     const together = this.#together;
     for (let age = 0; age < this.#count; age++) {
       const product = this.#history[age];
-      for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
-        if (companions[slot] !== NONE) together[companions[slot]] = 0;
+      if (age < CONTEXT_LENGTH) {
+        for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
+          if (companions[slot] !== NONE) together[companions[slot]] = 0;
+        }
       }
       this.#bought[product] = 0;
       if (brand[product] !== NONE) this.#brands[brand[product]] = 0;

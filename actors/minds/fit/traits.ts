@@ -7,7 +7,7 @@ import { type Placement, placeProducts } from "./placement.ts";
 import { refine } from "./refine.ts";
 
 /** The leading components of a product's meaning. More would cost time in every turn and predict no better. */
-export const TEXT_DIMENSIONS = 32;
+export const TEXT_DIMENSIONS = 16;
 
 /** A purchase counts as recent by this factor for each later purchase of the same customer. */
 const RECENT_DECAY = 0.6;
