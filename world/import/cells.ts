@@ -38,6 +38,24 @@ export function badCell<Field extends string>(
   return cannotRead(table, `${value} in row ${table.rows[index]}, column "${table.headers[field]}", ${problem}`);
 }
 
+/** Stops at an id such as 5.01235E+12: a spreadsheet has rounded it, and different ids would be taken for one. */
+export function refuseRoundedIds<Field extends string>(table: Table<Field>, fields: Field[]): void {
+  for (const field of fields) {
+    const index = table.columns[field]?.findIndex((cell) => /^\d([.,]\d{1,5})?E\+[12]\d$/.test(cell)) ?? -1;
+    if (index >= 0) {
+      throw badCell(table, field, index, "is an id rounded by a spreadsheet; export the file again", true);
+    }
+  }
+}
+
+/** What a column should hold. */
+export interface Expectation {
+  /** For messages: "a date". */
+  expected: string;
+  /** Anything else counts as missing, whatever the settings. */
+  lenient?: boolean;
+}
+
 /**
  * A column as numbers, NaN where it is blank or absent. `parse` is called once for each distinct text and gives NaN
  * for one that it cannot read, which stops the import unless the settings say otherwise.
@@ -45,7 +63,7 @@ export function badCell<Field extends string>(
 export function parseColumn<Field extends string>(
   table: Table<Field>,
   field: Field,
-  expected: string,
+  { expected, lenient }: Expectation,
   parse: (cell: string, index: number) => number,
 ): Float64Array {
   const values = new Float64Array(table.rows.length).fill(NaN);
@@ -59,7 +77,7 @@ export function parseColumn<Field extends string>(
     }
     values[index] = value;
     if (!Number.isNaN(value)) return;
-    if (table.settings.unreadable === "stop") {
+    if (!lenient && table.settings.unreadable === "stop") {
       throw badCell(table, field, index, `is not ${expected}; correct it, or set import.unreadable=blank`);
     }
     table.ledger.note("blanked", `${table.headers[field]} is not ${expected}`, table.rows[index]);

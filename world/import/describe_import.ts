@@ -1,7 +1,8 @@
 import type { FileReport, ImportReport } from "./import_report.ts";
 import type { RowGroup } from "./ledger.ts";
 
-const ROW_NUMBERS_SHOWN = 8;
+/** How many items of a list are printed. */
+const SHOWN = 8;
 
 const count = (value: number) => value.toLocaleString("en-US");
 
@@ -11,7 +12,7 @@ export function describeImport(report: ImportReport): string {
   const { dates, pricesPaid, ...ofProducts } = report.missing;
   const lacking = (amounts: Record<string, number>, total: number, what: string) =>
     Object.entries(amounts).filter(([, amount]) => amount)
-      .map(([name, amount]) => `${name} for ${amount === total ? "all" : count(amount)} ${what}`);
+      .map(([name, amount]) => `${name} for ${amount === total ? "all" : `${count(amount)} of the`} ${what}`);
   const missing = [
     ...lacking(ofProducts, report.products, "products"),
     ...lacking({ dates, "prices paid": pricesPaid }, report.purchases, "purchases"),
@@ -30,14 +31,17 @@ export function describeImport(report: ImportReport): string {
   return [...report.files.map(describeFile), summary.join("\n")].join("\n\n");
 }
 
-function describeFile({ role, path, format, columns, read, kept, folded, skipped, reasons }: FileReport): string {
+function describeFile(file: FileReport): string {
+  const { role, path, format, columns, unusedColumns, read, kept, folded, skipped, reasons } = file;
+  const unused = unusedColumns.slice(0, SHOWN).map((header) => JSON.stringify(header));
   const line = (fate: string) => ({ reason, count: total, rows }: RowGroup) => {
-    const numbers = rows.slice(0, ROW_NUMBERS_SHOWN).join(", ") + (total > ROW_NUMBERS_SHOWN ? ", ..." : "");
+    const numbers = rows.slice(0, SHOWN).join(", ") + (total > SHOWN ? ", ..." : "");
     return `  ${fate} ${count(total)}: ${reason} (${total > 1 ? "rows" : "row"} ${numbers})`;
   };
   return [
     `Read ${role} from ${path} (${format})`,
     `  Columns: ${Object.entries(columns).map(([field, header]) => `${field}=${JSON.stringify(header)}`).join(", ")}`,
+    ...unused.length ? [`  Not used: ${unused.join(", ")}${unusedColumns.length > SHOWN ? ", ..." : ""}`] : [],
     `  ${count(read)} rows: ${count(kept)} kept, ${count(folded)} folded, ${count(skipped)} skipped`,
     ...reasons.folded.map(line("Folded")),
     ...reasons.skipped.map(line("Skipped")),

@@ -9,6 +9,7 @@ export interface FileReport {
   format: string;
   /** By field, the header that it was read from. */
   columns: Record<string, string>;
+  unusedColumns: string[];
   read: number;
   kept: number;
   folded: number;
@@ -50,6 +51,7 @@ export function reportFile<Field extends string>(
     path: table.path,
     format: table.layout ? `${table.layout}, ${table.format}` : table.format,
     columns: table.headers as Record<string, string>,
+    unusedColumns: table.unused,
     read: table.rowsRead,
     kept,
     folded: total(folded),

@@ -21,6 +21,9 @@ export interface Wanted<Field extends string> {
   personal?: boolean;
 }
 
+/** In a mapping, keeps a field from being read although a column has its usual name. */
+export const NO_COLUMN = "none";
+
 /** A header without case, spaces, punctuation or a note in brackets: "Unit Price (USD)" is "unitprice". */
 export function headerKey(header: string): string {
   const lower = header.normalize("NFKC").toLowerCase();
@@ -42,7 +45,7 @@ export function matchHeaders<Field extends string>(
     claimed.add(position);
   };
   for (const [field, header] of Object.entries(mapping) as [Field, string | undefined][]) {
-    if (header === undefined) continue;
+    if (header === undefined || header === NO_COLUMN) continue;
     const exact = headers.findIndex((other) => other.trim() === header.trim());
     claim(field, exact >= 0 ? exact : keys.indexOf(headerKey(header)));
   }

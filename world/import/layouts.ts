@@ -22,7 +22,7 @@ const COST = "cost unitcost costprice costperitem costperunit cogs";
 const IMAGE = "image imageurl imagelink imagesrc imagepath images picture photo thumbnail imurl";
 const PRODUCT_ID = "productid itemid stockcode productcode itemcode articleid productno itemno itemnumber asin";
 const PRODUCT_TITLE = "producttitle productname itemname itemtitle";
-const CUSTOMER = "customerid userid clientid buyerid customerno customernumber memberid reviewerid";
+const CUSTOMER = "customeruniqueid customerid userid clientid buyerid customerno customernumber memberid reviewerid";
 const ORDER = "orderid ordernumber orderno invoiceno invoice invoiceid invoicenumber transactionid basketid receiptid";
 
 const shopifyProducts = {
@@ -45,7 +45,6 @@ const shopifyProducts = {
   option3: "option3value",
 };
 
-/** Review files name a buyer, which is how one that is given as products is known for an order file. */
 const amazonProducts = {
   title: "title",
   category: "categories category",
@@ -58,6 +57,7 @@ const amazonProducts = {
   buyer: "userid reviewerid",
 };
 
+/** A column that fills `buyer` shows that the file holds orders. */
 export const PRODUCT_LAYOUTS: Layout<ProductField>[] = [
   { name: SHOPIFY, marks: ["handle", "variantprice"], columns: shopifyProducts },
   { name: SHOPIFY, marks: ["handle", "option1value"], columns: shopifyProducts },
@@ -142,7 +142,7 @@ export const ORDER_LAYOUTS: Layout<OrderField>[] = [
   },
   {
     columns: {
-      customer: `${CUSTOMER} customer user client buyer`,
+      customer: `${CUSTOMER} customer customeruser user client buyer`,
       contact: "email customeremail emailaddress billingemail buyeremail customername",
       product: PRODUCT_ID,
       sku: "sku productsku itemsku variantsku",
@@ -150,7 +150,7 @@ export const ORDER_LAYOUTS: Layout<OrderField>[] = [
       order: `${ORDER} order`,
       date: "date orderdate invoicedate purchasedate transactiondate createdat orderedat timestamp datetime day time",
       quantity: "quantity qty units quantityordered orderquantity itemquantity",
-      paid: "unitprice pricepaid paid price itemprice priceeach priceperunit productprice",
+      paid: "unitprice pricepaid price itemprice priceeach priceperunit productprice paid",
       total: "linetotal lineamount itemtotal sales revenue",
       status: "orderstatus status financialstatus",
       cancelled: "cancelledat canceledat cancelled canceled iscancelled refunded returned",

@@ -71,7 +71,6 @@ async function readEdgeList(path: string, settings?: ImportSettings): Promise<Ed
   const table = await readTable(path, { what: "a network", layouts: [{ columns }], headless }, settings);
   const [source, target] = [requireColumn(table, "source"), requireColumn(table, "target")];
   // A first row of words above rows of numbers is a header with names that we do not know, not an edge.
-  const isNumber = (label: string) => /^\d+$/.test(label);
   if (source.length > 1 && !isNumber(source[0]) && !isNumber(target[0]) && source.slice(1).every(isNumber)) {
     throw cannotRead(table, `row ${table.rows[0]} looks like a header; name its columns source and target`);
   }
@@ -126,12 +125,22 @@ function numberByLabels({ nodes, source, target }: Edges): Numbering {
   const distinct = new Set(nodes);
   source.forEach((label, edge) => distinct.add(label).add(target[edge]));
   const labels = [...distinct];
-  if (!labels.every((label) => /^\d{1,15}(\.0)?$/.test(label))) return numberByIds(labels);
-  const numbers = [...new Set(Float64Array.from(labels, Number).sort())];
+  if (!labels.every(isNumber)) return numberByIds(labels);
+  const numbers = [...new Set(Float64Array.from(labels, numberOf).sort())];
   const last = numbers.at(-1)!;
-  if (numbers[0] === 0 && last < 2 * numbers.length) return { agents: last + 1, agentOf: Number };
+  if (numbers[0] === 0 && last < 2 * numbers.length) return { agents: last + 1, agentOf: numberOf };
   const rank = new Map(numbers.map((number, agent) => [number, agent]));
-  return { agents: numbers.length, agentOf: (label) => rank.get(Number(label)) };
+  return { agents: numbers.length, agentOf: (label) => rank.get(numberOf(label)) };
+}
+
+/** R writes the label 100000 as 1e+05, and pandas may write 7 as 7.0. */
+function numberOf(label: string): number {
+  const digits = label.normalize("NFKC");
+  return /^\d+(\.\d+)?(e\+\d+)?$/i.test(digits) ? Number(digits) : NaN;
+}
+
+function isNumber(label: string): boolean {
+  return Number.isSafeInteger(numberOf(label));
 }
 
 function unpackDistinct(packed: number[]): Int32Array {

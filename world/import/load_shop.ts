@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { noOrders, type ShopData } from "../catalogue.ts";
 import { type FileReport, type ImportReport, reportFile, reportShop } from "./import_report.ts";
 import { joinOrders } from "./join_orders.ts";
+import { NO_COLUMN } from "./layout.ts";
 import { ORDER_LAYOUTS, type OrderField, PRODUCT_LAYOUTS, type ProductField } from "./layouts.ts";
 import { packOrders } from "./pack_orders.ts";
 import { productsFromOrders } from "./products_from_orders.ts";
@@ -83,7 +84,8 @@ async function readOrderTable(path: string, mapping: Partial<Record<OrderField, 
 
 function requireMapped<Field extends string>(table: Table<Field>): void {
   for (const [field, header] of Object.entries(table.wanted.mapping!)) {
-    if (header !== undefined) requireColumn(table, field as Field, `import.columns asks for ${JSON.stringify(header)}`);
+    if (header === undefined || header === NO_COLUMN) continue;
+    requireColumn(table, field as Field, `import.columns asks for ${JSON.stringify(header)}`);
   }
 }
 

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { isBlank, jsonList } from "./cells.ts";
 
 const MAX_TEXT_CHARACTERS = 2000;
@@ -27,7 +28,8 @@ export async function plainText(cell = ""): Promise<string> {
 }
 
 function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, " ").slice(0, MAX_TEXT_CHARACTERS).trim().toWellFormed()
+  return stripVTControlCharacters(text).replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, " ").slice(0, MAX_TEXT_CHARACTERS)
+    .trim().toWellFormed()
     .normalize();
 }
 
@@ -57,9 +59,9 @@ export function amazonCategory(cell = ""): string {
 /** A cell's first picture, as an http(s) URL or as a path resolved against the file that names it. */
 export function firstImage(cell: string | undefined, file: string): string | null {
   if (!cell || isBlank(cell)) return null;
-  const list = jsonList(cell);
-  const first = list ? list[0] : cell.split(/, *(?=https?:)/)[0];
-  const image = typeof first === "string" ? first : (first as { large?: unknown } | undefined)?.large;
+  // Amazon's 2023 files give each picture in several sizes: as a list of objects, or in Parquet an object of lists.
+  const [first] = jsonList(cell.startsWith("{") ? `[${cell}]` : cell) ?? cell.split(/, *(?=https?:)/);
+  const [image] = [(first as { large?: unknown } | undefined)?.large ?? first].flat();
   if (!image || typeof image !== "string") return null;
   if (/^https?:\/\//i.test(image)) return image;
   if (image.startsWith("//")) return `https:${image}`;

@@ -80,7 +80,7 @@ function likelyOrders(cells: string[]): Order[] {
 export function readDates<Field extends string>(table: Table<Field>, field: Field): Float64Array {
   const { dateOrder } = table.settings;
   let orders = dateOrder === "auto" ? undefined : [dateOrder];
-  return parseColumn(table, field, "a date like the others, such as 2024-01-31", (cell, index) => {
+  return parseColumn(table, field, { expected: "a date such as 2024-01-31" }, (cell, index) => {
     const days = readings(cell);
     if (typeof days === "number") return days;
     orders ??= likelyOrders(table.columns[field]!);

@@ -34,6 +34,7 @@ export async function readDelimited<Field extends string>(
     format: FORMATS[delimiter] + (gzipped ? ", gzipped" : ""),
     headers: names,
     typed: false,
+    lines: countLines(text),
     scan(positions, ledger, take) {
       let row = 0;
       const step = ({ data: cells, errors }: { data: string[]; errors: unknown[] }) => {
@@ -42,7 +43,7 @@ export async function readDelimited<Field extends string>(
           throw refuse(`row ${row} has a quote (") that does not close its cell; write one inside a cell as ""`);
         }
         if (row <= headerRow) return;
-        const reason = whyNoData(cells, names, headerRow === 0);
+        const reason = row === headerRow + 1 && isUnits(cells) ? "row of units" : whyNoData(cells, names, !headerRow);
         if (reason) return ledger.note("skipped", reason, row);
         if (cells.length > names.length && cells.slice(names.length).some((cell) => cell.trim()) && headerRow) {
           throw refuse(
@@ -80,14 +81,26 @@ function findHeader<Field extends string>(head: string, wanted: Wanted<Field>) {
   return { ...best, headers: wanted.headless as string[], headerRow: 0 };
 }
 
+function countLines(text: string): number {
+  let lines = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
+  return lines;
+}
+
 function isComment(cells: string[]): boolean {
-  return /^[#%]/.test(cells[0]);
+  return /^([#%]|sep=|```)/.test(cells[0]);
+}
+
+function isUnits(cells: string[]): boolean {
+  const filled = cells.map((cell) => cell.trim()).filter(Boolean);
+  return filled.length > 0 &&
+    filled.every((cell) => /^[([]?([-%\p{Sc}]|USD|EUR|GBP|pcs|units|years)[)\]]?$/u.test(cell));
 }
 
 function whyNoData(cells: string[], headers: string[], allowsComments: boolean): string | undefined {
   const first = cells.findIndex((cell) => cell.trim());
   if (first < 0) return "empty row";
-  if (allowsComments && isComment(cells)) return "comment";
+  if (allowsComments ? isComment(cells) : cells.length === 1 && cells[0].startsWith("```")) return "comment";
   const label = cells[first].trim();
   if (label === headers[first] && cells.every((cell, at) => cell.trim() === (headers[at] ?? ""))) {
     return "repeated header";

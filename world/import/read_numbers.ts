@@ -1,4 +1,4 @@
-import { badCell, parseColumn } from "./cells.ts";
+import { badCell, type Expectation, parseColumn } from "./cells.ts";
 import type { Table } from "./read_table.ts";
 
 type Mark = "point" | "comma";
@@ -41,8 +41,7 @@ function markOf(columns: (string[] | undefined)[]): Mark | undefined {
 }
 
 /** What a column of numbers may hold. */
-export interface Range {
-  expected: string;
+export interface Range extends Expectation {
   least: number;
   most: number;
 }
@@ -61,7 +60,7 @@ export function readNumbers<Field extends string, Chosen extends Field>(
 ): Record<Chosen, Float64Array> {
   const fields = Object.keys(ranges) as Chosen[];
   const read = (field: Chosen) => {
-    const { expected, least, most } = ranges[field];
+    const { least, most } = ranges[field];
     const { decimalMark } = table.settings;
     let mark: Mark | undefined;
     const valueOf = (cell: string, index: number) => {
@@ -75,8 +74,13 @@ export function readNumbers<Field extends string, Chosen extends Field>(
       const advice = "set import.decimalMark=point or import.decimalMark=comma";
       throw badCell(table, field, index, `could be ${both.point} or ${both.comma}; ${advice}`, true);
     };
-    return parseColumn(table, field, expected, (cell, index) => {
+    let currency: string | undefined;
+    return parseColumn(table, field, ranges[field], (cell, index) => {
       const value = valueOf(cell, index);
+      const sign = Number.isNaN(value) ? undefined : /\p{Sc}/u.exec(cell.normalize("NFKC"))?.[0];
+      if (sign && sign !== (currency ??= sign)) {
+        throw badCell(table, field, index, `is in ${sign} but earlier rows are in ${currency}; use one currency`, true);
+      }
       return value >= least && value <= most ? value : NaN;
     });
   };

@@ -1,4 +1,4 @@
-import { isBlank, parseFlag } from "./cells.ts";
+import { isBlank, parseFlag, refuseRoundedIds } from "./cells.ts";
 import { AMAZON, type OrderField, SHOPIFY } from "./layouts.ts";
 import { readDates } from "./read_dates.ts";
 import { PRICE, readNumbers, SIGNED_AMOUNT, toCents, UNITS } from "./read_numbers.ts";
@@ -24,6 +24,7 @@ export function readOrderLines(table: Table<OrderField>): OrderLines {
   const { columns, ledger, rows } = table;
   if (!columns.sku && !columns.title) requireColumn(table, "product", "name it with import.columns.product=NAME");
   if (!columns.contact && !columns.order) requireColumn(table, "customer", "name it with import.columns.customer=NAME");
+  refuseRoundedIds(table, ["customer", "product", "order"]);
   // Exports state an order's own fields on its first line only. Elsewhere a status may be that of one line.
   fillOrders(table, [
     "customer",
@@ -42,7 +43,7 @@ export function readOrderLines(table: Table<OrderField>): OrderLines {
   const lines: OrderLines = {
     table,
     standing: [],
-    customer: rows.map((_, row) => identify(columns.customer?.[row]) || identify(columns.contact?.[row])),
+    customer: rows.map((_, row) => customerOf(table, row)),
     day: readDates(table, "date"),
     quantity,
     paidCents: new Float64Array(rows.length),
@@ -80,6 +81,12 @@ export function productName({ table: { columns } }: OrderLines, row: number): st
 
 function pairOf(lines: OrderLines, row: number): string {
   return `${lines.customer[row]}\n${productName(lines, row)}`;
+}
+
+function customerOf({ columns }: Table<OrderField>, row: number): string {
+  const id = identify(columns.customer?.[row]);
+  // Shop systems, which also export an email, give every guest the id 0. Research data counts customers from it.
+  return columns.contact && (!id || id === "0") ? identify(columns.contact[row]) : id;
 }
 
 function identify(cell = ""): string {

@@ -1,5 +1,5 @@
 import type { Product } from "../catalogue.ts";
-import { isBlank, parseFlag } from "./cells.ts";
+import { isBlank, parseFlag, refuseRoundedIds } from "./cells.ts";
 import { AMAZON, type ProductField, WOOCOMMERCE } from "./layouts.ts";
 import { ProductIndex, UNPUBLISHED } from "./product_index.ts";
 import { amazonCategory, categoryPath, firstImage, plainText, wooCategory } from "./product_text.ts";
@@ -19,12 +19,14 @@ type Products = Table<ProductField>;
 /** Folds a product table's rows into products, in file order, and leaves out those that are not on sale. */
 export async function readProducts(table: Products): Promise<Catalogue> {
   const { columns, ledger, rows } = table;
-  // A list of titles and descriptions has both; a stock list often calls its titles "Description".
+  // A stock list often calls its titles "Description".
   const titles = columns.title ?? columns.description ??
     requireColumn(table, "title", "name it with import.columns.title=NAME");
-  // The prices in Amazon's files were scraped, and some are scraps of the page.
-  const settings = table.layout === AMAZON ? { ...table.settings, unreadable: "blank" as const } : table.settings;
-  const numbers = readNumbers({ ...table, settings }, { price: PRICE, salePrice: PRICE, cost: PRICE, stock: UNITS });
+  refuseRoundedIds(table, [columns.id ? "id" : "sku"]);
+  // Amazon's prices were scraped, and some are scraps of the page.
+  const price = { ...PRICE, lenient: table.layout === AMAZON };
+  // Stock is often in words, and is used only on request.
+  const numbers = readNumbers(table, { price, salePrice: PRICE, cost: PRICE, stock: { ...UNITS, lenient: true } });
   const priceOf = (row: number) => {
     // Whether a dated sale is on depends on the day of reading, which must not change a run.
     const onSale = numbers.salePrice[row] > 0 && !columns.saleStarts?.[row] && !columns.saleEnds?.[row];

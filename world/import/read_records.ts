@@ -19,7 +19,10 @@ export async function readRecords(
         field_appearance_threshold = 0)`;
 
   async function query(sql: string, take: (row: unknown[]) => void): Promise<void> {
-    const instance = await DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false" });
+    const instance = await DuckDBInstance.create(":memory:", {
+      autoinstall_known_extensions: "false",
+      temp_directory: "",
+    });
     const connection = await instance.connect();
     try {
       await connection.run("SET TimeZone = 'UTC'");
@@ -42,6 +45,8 @@ export async function readRecords(
     headers.push(name as string);
     types.push(type as string);
   });
+  let lines = 0;
+  await query(`SELECT count(*) FROM ${from}`, ([count]) => lines = Number(count));
   const asText = (at: number) => {
     const name = quotedIdentifier(headers[at]);
     return /^(JSON|STRUCT|MAP)|\]$/.test(types[at]) ? `to_json(${name}) ->> '$'` : `${name}::VARCHAR`;
@@ -50,6 +55,7 @@ export async function readRecords(
     format: format + (gzipped ? ", gzipped" : ""),
     headers,
     typed: true,
+    lines,
     scan(positions, _ledger, take) {
       let row = 0;
       return query(

@@ -6,7 +6,7 @@ import { readDelimited } from "./read_delimited.ts";
 import { readRecords } from "./read_records.ts";
 import { type ImportSettings, importSettings } from "./settings.ts";
 
-export const MAX_ROWS = 20_000_000;
+const MAX_LINES = 10_000_000;
 const MAX_FILE_BYTES = 8e9;
 
 /** A file's headers, with a way to go through its rows. */
@@ -15,6 +15,8 @@ export interface RowSource {
   headers: string[];
   /** Whether numbers were stored as numbers, so that a point is a decimal point. */
   typed: boolean;
+  /** The file's length in lines or records, so that one past the limit is refused before it is read. */
+  lines: number;
   /** Gives the trimmed cells at `positions` of each row. Rows that hold no data go to the ledger instead. */
   scan(positions: number[], ledger: Ledger, take: (cells: string[], row: number) => void): void | Promise<void>;
 }
@@ -57,10 +59,15 @@ export async function readTable<Field extends string>(
 ): Promise<Table<Field>> {
   const refuse = (problem: string) => cannotRead({ path, wanted }, problem);
   const source = await openSource(path, wanted, settings, refuse);
+  if (source.lines > MAX_LINES) {
+    throw refuse(`it has over ${MAX_LINES / 1e6} million lines, the limit; give a part of it`);
+  }
   const { layout, positions } = matchHeaders(source.headers, wanted);
   const fields = [...positions.keys()];
   const taken = [...positions.values()];
   const cells: string[][] = fields.map(() => []);
+  // In a file with no header, a status such as "paid" can make someone's record look like one.
+  const mayBeRecord = wanted.personal && (fields.length < 2 || source.headers.some((name) => /@|\d{3}/.test(name)));
   const table: Table<Field> = {
     path,
     format: source.format,
@@ -72,14 +79,13 @@ export async function readTable<Field extends string>(
     headers: Object.fromEntries(
       fields.map((field, at) => [field, source.headers[taken[at]].trim()]),
     ) as Table<Field>["headers"],
-    // A row in which nothing is recognised may be someone's record and not a header.
-    unused: wanted.personal && !fields.length ? [] : source.headers.filter((name, at) => name && !taken.includes(at)),
+    unused: mayBeRecord ? [] : source.headers.filter((name, at) => name && !taken.includes(at)),
     rows: [],
     rowsRead: 0,
     ledger: new Ledger(),
   };
   await source.scan(taken, table.ledger, (values, row) => {
-    if (table.rows.push(row) > MAX_ROWS) throw refuse(`it has over ${MAX_ROWS} rows, the limit; give a part of it`);
+    table.rows.push(row);
     for (let at = 0; at < values.length; at++) cells[at].push(values[at]);
   });
   table.rowsRead = table.ledger.skipped.reduce((sum, { count }) => sum + count, table.rows.length);
@@ -95,7 +101,7 @@ export function requireColumn<Field extends string>(table: Table<Field>, field: 
   const others = table.unused.slice(0, 12).map((name) => JSON.stringify(name.slice(0, 40))).join(", ");
   throw cannotRead(
     table,
-    `it has no ${field} column${others && ` (columns not used: ${others})`}; ${advice ?? `name one ${names}`}`,
+    `its header has no ${field} column${others && ` (columns not used: ${others})`}; ${advice ?? `name one ${names}`}`,
   );
 }
 

@@ -25,7 +25,7 @@ export const importSettings = z.strictObject({
     paid: column("the unit price paid"),
     total: column("the amount paid for a whole line; used where there is no unit price"),
     status: column("an order line's status, such as cancelled"),
-  }).prefault({}).describe("Column names, where the usual ones are not used"),
+  }).prefault({}).describe("Column names, where the usual ones are not used; none leaves a field unread"),
   decimalMark: z.enum(["auto", "point", "comma"]).default("auto")
     .describe("Whether 1.234 (point) or 1,234 (comma) is a little over one; auto goes by the file's other numbers"),
   dateOrder: z.enum(["auto", "dmy", "mdy", "ymd"]).default("auto")
