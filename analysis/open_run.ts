@@ -1,14 +1,14 @@
-import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBInstance, DuckDBResultReader } from "@duckdb/node-api";
 import { InputError } from "../world/errors.ts";
 import { damaged } from "../workers/store/files.ts";
-import { partPaths, type TableName, TABLES } from "../workers/store/layout.ts";
-import { readRun, type StoredRun } from "../workers/store/run_folder.ts";
+import { type TableName, TABLES } from "../workers/store/layout.ts";
+import { readRun, storedParts, type StoredRun } from "../workers/store/run_folder.ts";
 import { VIEWS } from "./views.ts";
 
 export type Row = Record<string, unknown>;
+type Parameters = Record<string, string | number>;
 
 export interface Result {
   columns: string[];
@@ -26,18 +26,19 @@ export class RunTables implements Disposable {
     readonly run: StoredRun,
     private readonly instance: DuckDBInstance,
     readonly connection: DuckDBConnection,
+    private readonly sandboxed: boolean,
   ) {}
 
   /** The rows as plain values. Pass users' text in `parameters`, as `$name`. A fault in the SQL is an `InputError`. */
-  async query<T = Row>(sql: string, parameters?: Record<string, string | number>): Promise<T[]> {
+  async query<T = Row>(sql: string, parameters?: Parameters): Promise<T[]> {
     return (await this.table(sql, parameters)).rows as T[];
   }
 
   /** Like `query`, with the names of the columns, which an empty result has too. It stops reading after `limit` rows. */
-  table(sql: string, parameters?: Record<string, string | number>, limit = Infinity): Promise<Result> {
+  table(sql: string, parameters?: Parameters, limit = Infinity): Promise<Result> {
     const result = this.#queue.then(async () => {
       await this.#defineNamesIn(sql);
-      const reader = await this.connection.streamAndReadUntil(sql, limit + 1, parameters).catch((error: Error) => {
+      const reader = await this.#read(sql, parameters, limit + 1).catch((error: Error) => {
         throw this.#damageIn(error) ?? new InputError(`Cannot run the query: ${oneLine(error.message)}`);
       });
       const rows = reader.getRowObjectsJS().slice(0, limit).map(plain) as Row[];
@@ -45,6 +46,17 @@ export class RunTables implements Disposable {
     });
     this.#queue = result.catch(() => {});
     return result;
+  }
+
+  async #read(sql: string, parameters: Parameters | undefined, rows: number): Promise<DuckDBResultReader> {
+    if (this.sandboxed) {
+      const { StatementType } = await import("@duckdb/node-api");
+      const statements = await this.connection.extractStatements(sql);
+      if (statements.count !== 1 || (await statements.prepare(0)).statementType !== StatementType.SELECT) {
+        throw new Error("expected one SELECT statement");
+      }
+    }
+    return await this.connection.streamAndReadUntil(sql, rows, parameters);
   }
 
   /** A long run has thousands of parts, so a table is defined only once a query names it, or asks what there is. */
@@ -67,10 +79,7 @@ export class RunTables implements Disposable {
   }
 
   #scan(table: TableName): string {
-    const { folder, scenario, manifest } = this.run;
-    const paths = partPaths(folder, table, scenario.agents, manifest.round);
-    const missing = paths.find((path) => !existsSync(path));
-    if (missing) throw damaged(missing, "it is missing");
+    const paths = storedParts(this.run, table);
     // DuckDB reads every path as a pattern, and a folder named like key=value as a column.
     const patterns = paths.map((path) => quoteText(path.replace(/[[*?]/g, "[$&]")));
     return `FROM read_parquet([${patterns.join(", ")}], hive_partitioning = false)`;
@@ -91,15 +100,27 @@ export class RunTables implements Disposable {
   }
 }
 
-/** Opens a run for queries, also while it runs. */
-export async function openRun(folder: string): Promise<RunTables> {
+/**
+ * Opens a run for queries, also while it runs. For SQL that someone else wrote, `sandboxed` allows one SELECT at a
+ * time, over this run's tables and no other file.
+ */
+export async function openRun(folder: string, { sandboxed = false } = {}): Promise<RunTables> {
   const run = readRun(folder);
   const { DuckDBInstance } = await import("@duckdb/node-api");
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     temp_directory: join(tmpdir(), `lmagent-${crypto.randomUUID()}`),
   });
-  return new RunTables(run, instance, await instance.connect());
+  const connection = await instance.connect();
+  if (sandboxed) {
+    const tables = Object.keys(TABLES).map((name) => quoteText(join(run.folder, name)));
+    await connection.run(
+      `SET allowed_directories = [${
+        tables.join(", ")
+      }]; SET enable_external_access = false; SET lock_configuration = true`,
+    );
+  }
+  return new RunTables(run, instance, connection, sandboxed);
 }
 
 export function quoteText(text: string): string {

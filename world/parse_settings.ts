@@ -18,7 +18,8 @@ export function parseSettings<Schema extends z.ZodType>(
     const nearest = closest(key, keysAt(schema, path));
     throw new InputError(`Unknown ${subject} key ${JSON.stringify(key)}: did you mean "${nearest}"?`);
   }
-  const given = typeof issue.input === "object" || issue.input === undefined
+  // An address may have been refused for the password in it.
+  const given = typeof issue.input === "object" || issue.input === undefined || path.join().endsWith("baseUrl")
     ? ""
     : ` ${JSON.stringify(issue.input).slice(0, 80)}`;
   const where = path.length ? ` setting ${path.join(".")}` : "";

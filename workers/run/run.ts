@@ -7,8 +7,8 @@ import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/scenario.ts";
 import { Pool } from "../pool/pool.ts";
 import { writing } from "../store/files.ts";
-import { FILES } from "../store/layout.ts";
-import { readRun, readWorld, requireVacant, RunWriter } from "../store/run_folder.ts";
+import { FILES, type TableName, TABLES } from "../store/layout.ts";
+import { readRun, readWorld, requireVacant, RunWriter, storedParts } from "../store/run_folder.ts";
 import { type ModelOptions, ModelServices } from "./model_services.ts";
 import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "./prepare_world.ts";
 import { Session, type SessionParts } from "./session.ts";
@@ -65,6 +65,7 @@ export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<
     const { manifest, scenario } = await Promise.try(() => {
       // Read under the lock: the last writer may have committed more in the meantime.
       const stored = readRun(folder);
+      for (const table of Object.keys(TABLES)) storedParts(stored, table as TableName);
       return { ...stored, scenario: withChanges(stored.scenario, options.changes ?? {}, stored.manifest.round) };
     }).catch((error) => {
       writer.close();

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { parseScenario, type Scenario } from "../../world/scenario.ts";
-import { readStored, unpack, writeJson, writing } from "./files.ts";
+import { damaged, readStored, unpack, writeJson, writing } from "./files.ts";
 import { checkpointFolder, FILES, partPaths, stagingFolder, type TableName } from "./layout.ts";
 
 /** The version of a run folder's format. A later release must still open every earlier one. */
@@ -77,6 +77,14 @@ export function readRun(path: string): StoredRun {
   }
   const scenario = readStored(join(folder, FILES.scenario), (bytes) => parseScenario(JSON.parse(bytes.toString())));
   return { folder, manifest, scenario: scenario as Scenario };
+}
+
+/** The committed parts of a table. Throws if one is missing, which would otherwise pass for fewer rows. */
+export function storedParts({ folder, scenario, manifest }: StoredRun, table: TableName): string[] {
+  const paths = partPaths(folder, table, scenario.agents, manifest.round);
+  const missing = paths.find((path) => !existsSync(path));
+  if (missing) throw damaged(missing, "it is missing");
+  return paths;
 }
 
 export function readWorld(folder: string): World {
