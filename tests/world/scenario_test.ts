@@ -1,0 +1,30 @@
+import assert from "node:assert/strict";
+import { resolve } from "node:path";
+import { loadScenario } from "../../world/import/load_scenario.ts";
+import { parseScenario } from "../../world/scenario.ts";
+import { sandbox } from "../support/runs.ts";
+
+Deno.test("an unknown key suggests the nearest, at any depth", () => {
+  assert.throws(() => parseScenario({ agnets: 5 }), /"agnets": did you mean "agents"/);
+  assert.throws(() => parseScenario({ memory: { fats: "off" } }), /did you mean "memory.fast"/);
+  const interventions = [{ round: 1, price: { products: ["p1"], factr: 0.5 } }];
+  assert.throws(() => parseScenario({ interventions }), /did you mean "interventions.0.price.factor"/);
+});
+
+Deno.test("a bad value is quoted beside its key, unless it may hold a password", () => {
+  assert.throws(() => parseScenario({ network: { k: 5 } }), /network\.k 5: .*multiple of 2/);
+  assert.throws(() => parseScenario({ agents: 1e9 }), /agents 1000000000/);
+  assert.throws(
+    () => parseScenario({ model: { baseUrl: "http://me:hunter2@localhost/v1" } }),
+    ({ message }) => message.includes("model.baseUrl") && !message.includes("hunter2"),
+  );
+});
+
+Deno.test("a file's paths are relative to it, and overrides win key by key", () => {
+  using box = sandbox();
+  const file = box.write("s.yaml", "\ufeffproducts: p.csv\r\nmind: llm\r\nnetwork: { k: 4, p: 0.5 }\r\n");
+  const scenario = parseScenario(loadScenario(file, { "network.p": 0, orders: "o.csv", mind: { images: false } }));
+  assert.deepEqual([scenario.products, scenario.orders], [box.path("p.csv"), resolve("o.csv")]);
+  assert.deepEqual([scenario.network.k, scenario.network.p], [4, 0]);
+  assert.deepEqual([scenario.mind.kind, scenario.mind.images], ["llm", false]);
+});
