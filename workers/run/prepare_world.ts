@@ -23,14 +23,14 @@ export async function prepareWorld(settings: Settings, onProgress?: OnProgress):
   return await prepareShop(await loadShop(settings), onProgress);
 }
 
+/** All that a prepared shop depends on. */
+export function shopKey({ products, orders }: ShopData): (string | ArrayBufferView)[] {
+  return [`${PREPARATION_VERSION} ${FIT_VERSION}`, JSON.stringify([products, BANK_TEXTS]), ...Object.values(orders)];
+}
+
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
 export async function prepareShop({ products, orders }: ShopData, onProgress?: OnProgress): Promise<World> {
-  const key = [
-    `${PREPARATION_VERSION} ${FIT_VERSION}`,
-    JSON.stringify([products, BANK_TEXTS]),
-    ...Object.values(orders),
-  ];
-  const learnt = await cached("shops", key, async () => {
+  const learnt = await cached("shops", shopKey({ products, orders }), async () => {
     const embedder = new Embedder();
     const [embeddings, bank] = await Promise.all([
       embedder.embed(products.map(productText), (done, total) => onProgress?.("Embedding products", done, total)),

@@ -1,0 +1,149 @@
+import { mean, sampleRankCorrelation } from "simple-statistics";
+import type { Orders, Product } from "../../world/catalogue.ts";
+import { Purpose, Random } from "../../world/random.ts";
+import type { RunTables } from "../open_run.ts";
+import type { Concentration, Copurchase, Unscored } from "./result.ts";
+
+/** For each buyer, the indices of the products that it bought. */
+export type Baskets = ArrayLike<number>[];
+
+const CATEGORY_COUNT = 8;
+/** Three categories have three pairs, whose ranks agree by luck one time in six. */
+const LEAST_CATEGORIES = 4;
+/** Buyers of two or more products, on each side. */
+const LEAST_BUYERS = 100;
+const LEAST_PURCHASES = 200;
+const SHUFFLES = 20;
+const THINNINGS = 10;
+const TOP_COUNTS = [1, 10, 100];
+
+export function basketsOfOrders({ offsets, product }: Pick<Orders, "offsets" | "product">): Baskets {
+  return Array.from(offsets.subarray(1), (end, customer) => product.subarray(offsets[customer], end));
+}
+
+/** A run's purchases. With `onlyNew`, without the products that the agent had bought before the run. */
+export async function basketsOfRun(tables: RunTables, products: Product[], onlyNew: boolean): Promise<Baskets> {
+  const indexOf = new Map(products.map(({ id }, product) => [id, product]));
+  const rows = await tables.query<{ bought: string[] }>(
+    `SELECT list(product_id ORDER BY round, product_id) AS bought FROM purchases
+     ${onlyNew ? "JOIN agents USING (agent_id) WHERE NOT list_contains(history, product_id)" : ""}
+     GROUP BY agent_id ORDER BY agent_id`,
+  );
+  return rows.map(({ bought }) => bought.map((id) => indexOf.get(id)!));
+}
+
+/** Two random halves of a list. */
+export function halves<Item>(items: Item[], seed: number): [Item[], Item[]] {
+  const shuffled = Array.from(new Random(seed, Purpose.validation).permutation(items.length), (at) => items[at]);
+  return [shuffled.slice(0, items.length >> 1), shuffled.slice(items.length >> 1)];
+}
+
+/**
+ * How well simulated category PMI ranks as the real does. `reference` holds other real customers than `real`, such as
+ * those that the simulation was seeded from, and gives the ceiling.
+ */
+export function compareCopurchase(
+  products: Product[],
+  simulated: Baskets,
+  real: Baskets,
+  reference: Baskets,
+): Copurchase | Unscored {
+  const categories = largestCategories(products, real);
+  if (categories.length < LEAST_CATEGORIES) {
+    return { message: `It needs sales in ${LEAST_CATEGORIES} categories, and the shop has ${categories.length}.` };
+  }
+  const pmiOf = (baskets: Baskets) => categoryPmi(products, baskets, categories);
+  const [ours, theirs] = [pmiOf(simulated), pmiOf(real)];
+  for (const [side, { buyers }] of [["real", theirs], ["simulated", ours]] as const) {
+    if (buyers >= LEAST_BUYERS) continue;
+    return { message: `It needs ${LEAST_BUYERS} ${side} buyers of two or more products, and has ${buyers}.` };
+  }
+  // A pair that nobody bought ranks last.
+  const ranked = (pmi: (number | null)[]) => pmi.map((value) => value ?? -Number.MAX_VALUE);
+  const agreement = ({ pmi }: typeof ours) => sampleRankCorrelation(ranked(pmi), ranked(theirs.pmi)) || 0;
+  const shuffles = Array.from({ length: SHUFFLES }, (_, turn) => agreement(pmiOf(shuffle(reference, turn))));
+  return {
+    categories,
+    spearman: agreement(ours),
+    ceiling: agreement(pmiOf(reference)),
+    floor: mean(shuffles),
+    pairs: pairsOf(categories).map(([a, b], pair) => ({ a, b, simulated: ours.pmi[pair], real: theirs.pmi[pair] })),
+  };
+}
+
+/** Top-k shares. Fewer purchases look more concentrated, so the larger side is thinned to the smaller. */
+export function compareConcentration(products: Product[], simulated: Baskets, real: Baskets): Concentration | Unscored {
+  const sides = [simulated, real].map(flatten);
+  const purchases = Math.min(...sides.map(({ length }) => length));
+  if (purchases < LEAST_PURCHASES) {
+    return { message: `It needs ${LEAST_PURCHASES} purchases on each side, and has ${purchases}.` };
+  }
+  const counts = TOP_COUNTS.filter((k) => k === 1 || k < products.length);
+  const [ours, theirs] = sides.map((bought) => {
+    const rankings = Array.from({ length: THINNINGS }, (_, turn) => {
+      const sales = new Int32Array(products.length);
+      const lines = new Random(turn, Purpose.validation, 1).permutation(bought.length).subarray(0, purchases);
+      for (const line of lines) sales[bought[line]]++;
+      return sales.sort();
+    });
+    return counts.map((k) => mean(rankings.map((sales) => sales.subarray(-k).reduce((a, b) => a + b) / purchases)));
+  });
+  return { purchases, shares: counts.map((k, at) => ({ k, simulated: ours[at], real: theirs[at] })) };
+}
+
+/** The `pmi` view's figure for each pair of `categories`, for baskets that are in no run. */
+function categoryPmi(products: Product[], baskets: Baskets, categories: string[]) {
+  const size = categories.length;
+  const placeOf = products.map(({ category }) => categories.indexOf(category));
+  const pairs = pairsOf([...categories.keys()]);
+  const cells = new Float64Array(pairs.length);
+  const [margins, counts] = [new Float64Array(size), new Float64Array(size)];
+  const lastBuyer = new Int32Array(products.length).fill(-1);
+  let total = 0;
+  let buyers = 0;
+  baskets.forEach((basket, buyer) => {
+    let distinct = 0;
+    counts.fill(0);
+    for (let line = 0; line < basket.length; line++) {
+      const product = basket[line];
+      if (lastBuyer[product] === buyer || !products[product].category) continue;
+      lastBuyer[product] = buyer;
+      distinct++;
+      if (placeOf[product] >= 0) counts[placeOf[product]]++;
+    }
+    if (distinct < 2) return;
+    buyers++;
+    total += distinct;
+    for (let place = 0; place < size; place++) margins[place] += counts[place];
+    pairs.forEach((pair, cell) => cells[cell] += counts[pair[0]] * counts[pair[1]] / (distinct - 1));
+  });
+  const pmi = pairs.map(([a, b], cell) =>
+    cells[cell] ? Math.log(cells[cell] * total / (margins[a] * margins[b])) : null
+  );
+  return { buyers, pmi };
+}
+
+function largestCategories(products: Product[], baskets: Baskets): string[] {
+  const sales = Map.groupBy(flatten(baskets), (product) => products[product].category);
+  sales.delete("");
+  return [...sales].sort(([, a], [, b]) => b.length - a.length).slice(0, CATEGORY_COUNT).map(([name]) => name);
+}
+
+function pairsOf<Item>(items: Item[]): [Item, Item][] {
+  return items.flatMap((first, at) => items.slice(at + 1).map((second): [Item, Item] => [first, second]));
+}
+
+function flatten(baskets: Baskets): Int32Array {
+  const bought = new Int32Array(baskets.reduce((total, { length }) => total + length, 0));
+  let end = 0;
+  for (const basket of baskets) bought.set(basket, (end += basket.length) - basket.length);
+  return bought;
+}
+
+/** Deals the purchases out again. Each buyer keeps its number of them. */
+function shuffle(baskets: Baskets, seed: number): Baskets {
+  const bought = flatten(baskets);
+  const dealt = new Random(seed, Purpose.validation, 2).permutation(bought.length).map((line) => bought[line]);
+  let end = 0;
+  return baskets.map(({ length }) => dealt.subarray(end, end += length));
+}
