@@ -3,6 +3,7 @@ import type { OpenOrder } from "../../actors/agent.ts";
 import { NONE } from "../../world/catalogue.ts";
 import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
 import { coded, Dictionary, integerColumn, moneyColumn, type Table, textColumn } from "../store/columns.ts";
+import { comparableBytes } from "../store/files.ts";
 import type { Shard } from "../store/layout.ts";
 import { groupByAgent, Rows } from "./rows.ts";
 
@@ -103,9 +104,7 @@ export function digestOf(...tables: Table[]): string {
   const hash = createHash("sha256");
   for (const part of tables.flatMap(Object.values).flatMap(Object.values)) {
     if (Array.isArray(part)) hash.update(JSON.stringify(part));
-    // NaN has many bit patterns, and which one a machine writes is up to it.
-    else if (part instanceof Float64Array) hash.update(part.map((value) => Number.isNaN(value) ? -1 : value));
-    else if (part instanceof Int32Array) hash.update(part);
+    else if (ArrayBuffer.isView(part)) hash.update(comparableBytes(part));
   }
   return hash.digest("hex");
 }

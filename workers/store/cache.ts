@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { InputError } from "../../world/errors.ts";
-import { pack, unpack, writeWhole } from "./files.ts";
+import { comparableBytes, pack, unpack, writeWhole } from "./files.ts";
 
 /** Where work is kept between runs: `LMAGENT_CACHE`, or `lmagent` in the user's usual cache folder. Safe to delete. */
 export function cacheFolder(): string {
@@ -61,9 +61,7 @@ export async function cached<T>(
 function hashOf(keyParts: (string | ArrayBufferView)[]): string {
   const hash = createHash("sha256");
   for (const part of keyParts) {
-    const bytes = typeof part === "string"
-      ? Buffer.from(part)
-      : new Uint8Array(part.buffer, part.byteOffset, part.byteLength);
+    const bytes = typeof part === "string" ? Buffer.from(part) : comparableBytes(part);
     // The length keeps ["ab", "c"] apart from ["a", "bc"].
     hash.update(`${bytes.length}:`).update(bytes);
   }

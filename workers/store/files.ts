@@ -57,6 +57,14 @@ export function unpack<T>(bytes: Uint8Array): T {
   return codec.decode(body);
 }
 
+/** An array's bytes, for hashing. NaN has many bit patterns, and even one machine does not always write the same. */
+export function comparableBytes(array: ArrayBufferView): Uint8Array {
+  const { buffer, byteOffset, byteLength } = array instanceof Float64Array
+    ? array.map((value) => Number.isNaN(value) ? -Infinity : value)
+    : array;
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
 export function damaged(path: string, problem: string): InputError {
   return new InputError(`The run is damaged: "${path}" cannot be read (${problem}). Restore it from a copy.`);
 }
