@@ -62,6 +62,20 @@ export class Agent {
     return this.#persona ??= this.stage.personas.of(this.id);
   }
 
+  /** What a model has inferred of its preferences. It is never forgotten, and is checkpointed with its memories. */
+  get tastes(): string | undefined {
+    return this.stage.memories.notes.get(this.#tastesAddress)?.text;
+  }
+
+  set tastes(text: string) {
+    this.stage.memories.notes.set(this.#tastesAddress, { text, vector: new Float32Array() });
+  }
+
+  /** The first word of its block of memories, where no entry lies. */
+  get #tastesAddress(): number {
+    return (this.id - this.stage.firstAgent) * this.stage.memories.blockWords;
+  }
+
   get friends(): Int32Array {
     return linksOf(this.stage.network.friends, this.id);
   }

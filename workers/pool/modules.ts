@@ -9,9 +9,11 @@ export async function loadRecommender(name: string): Promise<RecommenderFactory>
 }
 
 export async function loadMind(context: MindContext): Promise<Mind> {
-  const { module } = context.scenario.mind;
+  const { kind, module } = context.scenario.mind;
   if (module) return (await importFactory<MindFactory>(module, "mind"))(context);
-  return new LocalMind(context);
+  if (kind === "local") return new LocalMind(context);
+  const { LlmMind } = await import("../../actors/minds/llm/llm_mind.ts");
+  return new LlmMind(context);
 }
 
 /** The default export of a file on this machine; never a URL. */

@@ -1,0 +1,144 @@
+import type { Impression, Memory } from "../../../memory/records.ts";
+import { NONE } from "../../../world/catalogue.ts";
+import type { PromptName } from "../../../world/mind_settings.ts";
+import { Purpose } from "../../../world/random.ts";
+import type { Agent } from "../../agent.ts";
+import type { MindContext, Move } from "../../mind.ts";
+import type { Field, PromptPart } from "../model.ts";
+import { bullets, describeIdentity, describePersona, describeRecollection, describeTitles } from "./descriptions.ts";
+import { quote, type Slots, type Wording } from "./wording.ts";
+
+/** A text of about so many words. */
+export function words(count: number): Field & { type: "text" } {
+  return { type: "text", maxLength: 7 * count };
+}
+
+export const REASON = words(12);
+export const SUMMARY = words(20);
+export const STARS = { type: "integer", minimum: 1, maximum: 5 } as const;
+export const GIST = { gist: words(10), importance: { type: "integer", minimum: 1, maximum: 10 } } as const;
+
+type Answers<Fields> = { [Name in keyof Fields]: Fields[Name] extends { type: "integer" } ? number : string };
+
+/** Things to choose from, under slot labels. */
+export interface Menu<Item> {
+  labels: string[];
+  parts: PromptPart[];
+  /** Undefined for an answer that is not a label. */
+  itemAt(label: string): Item | undefined;
+}
+
+/**
+ * One agent's calls to the model in one round. Checkpoints fall between rounds and an agent never changes worker within
+ * one, so what is kept here cannot depend on either.
+ */
+export class Dialogue {
+  /** The latest answer to stage one. */
+  summary?: string;
+  /** The memory line that came with the last decision, for the observation that follows it. */
+  impression?: Impression;
+  /** A move that came with the last decision. */
+  move?: Move;
+  #calls = 0;
+
+  constructor(private readonly context: MindContext, private readonly wording: Wording, public agent: Agent) {}
+
+  /** Null where the model's answer stayed invalid. */
+  ask<Fields extends Record<string, Field>>(
+    purpose: PromptName,
+    slots: Slots,
+    fields: Fields,
+    postscript?: PromptName,
+  ): Promise<Answers<Fields> | null> {
+    const { wording, agent: { id: agent, round } } = this;
+    const system = purpose === "pickUnaided" ? "" : wording.fill("system").join("");
+    const user = [...wording.fill(purpose, slots), ...postscript ? [" ", ...wording.fill(postscript)] : []];
+    const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields };
+    return this.context.services.ask(request) as Promise<Answers<Fields> | null>;
+  }
+
+  /** The persona, with the tastes that the model infers the first time that they are needed. */
+  async persona(): Promise<string> {
+    const { agent, agent: { persona: { history, likes } } } = this;
+    if (agent.tastes === undefined) {
+      const [purchases, liked] = [history, likes].map((products) => describeTitles(agent, products));
+      const slots = { persona: describePersona(agent), purchases, likes: liked };
+      agent.tastes = (await this.ask("preferences", slots, { tastes: SUMMARY }))?.tastes ?? "";
+    }
+    return describePersona(agent);
+  }
+
+  /** Stage one of self-consistency, before a decision. With extended fast memory, the turn's first answer stands. */
+  async focus(observation: () => string): Promise<string> {
+    const { mind, memory } = this.context.scenario;
+    if (mind.selfConsistency && (memory.fast !== "extended" || this.summary === undefined)) {
+      const slots = { persona: await this.persona(), observation: observation() };
+      this.summary = (await this.ask("focus", slots, { matters: SUMMARY }))?.matters ?? "";
+    }
+    return this.self();
+  }
+
+  /** Who is asked: by the latest summary, or by the whole persona where there is none. */
+  async self(): Promise<string> {
+    if (!this.summary) return await this.persona();
+    return `${describeIdentity(this.agent)}. On your mind: ${quote(this.summary, SUMMARY.maxLength)}`;
+  }
+
+  /** The memories that score highest on similarity to these products or a text's vector, recency and importance. */
+  recall(cue: number[] | Float32Array, count = this.context.scenario.memory.recall): Memory[] {
+    const { memory, stage: { memories: { space } } } = this.agent;
+    const vectors = Array.isArray(cue) ? cue.map((product) => space.vector(product)) : [cue];
+    const candidates = new Map<string, { memory: Memory; score: number }>();
+    for (const vector of vectors) {
+      for (const entry of memory.recall(vector)) {
+        const { kind, product, source, note, importance } = entry;
+        const similarity = Math.max(
+          product === NONE ? 0 : space.relevance(vector, product),
+          note ? note.vector.reduce((sum, value, at) => sum + value * vector[at], 0) : 0,
+        );
+        const score = similarity + memory.recency(entry) + importance / 10;
+        const key = `${kind} ${product} ${source} ${note?.text}`;
+        if (score > (candidates.get(key)?.score ?? -1)) candidates.set(key, { memory: entry, score });
+      }
+    }
+    return [...candidates.values()].sort((a, b) => b.score - a.score).slice(0, count).map(({ memory }) => memory);
+  }
+
+  describe(memories: Memory[]): string {
+    return bullets(memories.map((memory) => describeRecollection(this.agent, memory)));
+  }
+
+  /** Models favour some positions, so options come in a seeded order. */
+  #shuffled<Item>(items: Item[]): Item[] {
+    const order = this.agent.random(Purpose.order).branch(this.#calls).permutation(items.length);
+    return Array.from(order, (index) => items[index]);
+  }
+
+  /** One of a menu's labels, or of some words. */
+  choice(options: string[], labels: string[] = []): Field & { type: "choice" } {
+    return { type: "choice", options: [...labels, ...this.#shuffled(options)] };
+  }
+
+  menu<Item>(items: Item[], show: (item: Item) => PromptPart | PromptPart[]): Menu<Item> {
+    const shuffled = this.#shuffled(items);
+    const labels = items.map((_, at) => String.fromCharCode(65 + at % 26) + (at < 26 ? "" : Math.floor(at / 26)));
+    const parts = shuffled.flatMap((item, at) => [`\n${labels[at]}. `, show(item)].flat());
+    return { labels, parts, itemAt: (label) => shuffled[labels.indexOf(label)] };
+  }
+
+  /** A product's text, and then its picture. */
+  pictured(product: number, text: string): PromptPart[] {
+    const { scenario, world } = this.context;
+    return scenario.mind.images && world.products[product].image ? [text, { picture: product }] : [text];
+  }
+
+  embed(text: string): Promise<Float32Array> {
+    return this.context.services.embed(text, this.agent.round);
+  }
+
+  /** An insight is always kept; a line that sensor memory will drop as trivia is not worth embedding. */
+  async impressionOf(text: string, importance: number, kept = false): Promise<Impression> {
+    if (!text || (!kept && importance <= this.context.scenario.memory.trivia)) return { importance };
+    return { importance, note: { text, vector: await this.embed(text) } };
+  }
+}
