@@ -2,6 +2,7 @@ import { customerCount, historyOf } from "../world/catalogue.ts";
 import { SIMILAR_COUNT } from "../world/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
 import type { Scenario } from "../world/scenario.ts";
+import { paceOf } from "./minds/timing.ts";
 import { GIVEN_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
 import type { World, WorldPersona } from "./world.ts";
 
@@ -27,15 +28,13 @@ export interface Persona extends Leanings {
 
 const NO_PRODUCTS = new Int32Array();
 const BUDGET_IN_PURCHASES = 10;
-/** A customer's own count of purchases is noisy, so its pace is drawn this far towards the average. */
-const PACE_SHRINKAGE = 0.25;
 
 /** Makes any agent's persona from the seed, so that none has to be stored. */
 export class Personas {
   readonly #customers: Int32Array;
   readonly #medianBudgetCents: number;
 
-  constructor(private readonly world: World, private readonly scenario: Scenario) {
+  constructor(private readonly world: Omit<World, "habits">, private readonly scenario: Scenario) {
     this.#customers = new Random(scenario.seed, Purpose.customers).permutation(customerCount(world.orders));
     const { budget } = scenario.population;
     this.#medianBudgetCents = budget ? budget * 100 : BUDGET_IN_PURCHASES * meanPriceCents(world);
@@ -63,9 +62,6 @@ export class Personas {
     const likes = history.length ? NO_PRODUCTS : given.likes ? Int32Array.from(given.likes) : this.#drawLikes(agent);
     let dearestCents = 0;
     for (const product of history) dearestCents = Math.max(dearestCents, products[product].priceCents ?? 0);
-    const relativeCount = history.length && orders.product.length
-      ? history.length / (orders.product.length / customerCount(orders))
-      : 1;
     return {
       name: given.name ?? name,
       gender,
@@ -81,7 +77,7 @@ export class Personas {
       criticise: leaning(given.criticise),
       chat: leaning(given.chat),
       post: leaning(given.post),
-      pace: PACE_SHRINKAGE + (1 - PACE_SHRINKAGE) * relativeCount,
+      pace: paceOf(orders, history.length),
       history,
       likes,
     };
@@ -121,7 +117,7 @@ function drawAge(random: Random): number {
 }
 
 /** The mean price of a purchase, or of a product where there are no orders. */
-function meanPriceCents({ products, fit }: World): number {
+function meanPriceCents({ products, fit }: Pick<World, "products" | "fit">): number {
   let totalCents = 0;
   let count = 0;
   products.forEach(({ priceCents }, product) => {

@@ -26,7 +26,7 @@ export type Recommender = (shopper: Shopper, random: Random) => Iterable<number>
 export type RecommenderFactory = (context: RecommenderContext) => Recommender;
 
 /** The share of a personalised page that is not about the shopper's history. */
-const EXPLORATION = 0.3;
+const EXPLORATION = 0.6;
 
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
 function personalised({ products, view, related }: RecommenderContext): Recommender {

@@ -56,8 +56,8 @@ const assumptions = z.strictObject({
   elasticity: z.number().min(0).max(10).optional().describe(
     "Percent more demand for 1% off. By default it is estimated where the orders allow, and otherwise 1.5.",
   ),
-  friends: z.number().min(0).max(10).default(1).describe("Log-odds that a friend's warm word adds to a product."),
-  streams: z.number().min(0).max(10).default(1).describe("Log-odds that a streamer's pitch adds to a product."),
+  friends: z.number().min(0).max(10).default(3).describe("Log-odds that a friend's warm word adds to a product."),
+  streams: z.number().min(0).max(10).default(2).describe("Log-odds that a streamer's pitch adds to a product."),
   reviews: z.number().min(0).max(10).default(0.5).describe("Log-odds that one more star adds to a product."),
 });
 
@@ -66,6 +66,9 @@ export const scenarioSettings = z.strictObject({
     "Shoppers: 10,000, or as many as `personas` or `network.file` has.",
   ),
   rounds: z.int().min(1).max(MAX_ROUNDS).default(10).describe("Each agent takes one turn a round."),
+  daysPerRound: z.number().positive().optional().describe(
+    "The days that a round stands for; it needs orders with dates. By default it suits how often customers buy.",
+  ),
   seed: z.int().min(0).default(1).describe("Keys every random draw."),
   products: file.describe("The products file. Without it and `orders`, the built-in shop."),
   orders: file.describe("Past orders. Agents start from these customers."),

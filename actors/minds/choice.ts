@@ -5,12 +5,15 @@ import type { Scenario } from "../../world/scenario.ts";
 import type { Agent } from "../agent.ts";
 import type { World } from "../world.ts";
 import { Scorer } from "./fit/scorer.ts";
+import type { Habits } from "./habits.ts";
 
 /** Used where the orders hold no two prices for one product. */
 export const DEFAULT_ELASTICITY = 1.5;
 /** The stars that shoppers expect of a product, and how many reviews that expectation is worth. */
 export const EXPECTED_STARS = 4.1;
 const EXPECTATION_REVIEWS = 3;
+/** A post to everybody counts this much of a word meant for one. */
+const POST_SWAY = 0.7;
 
 /** What each consideration adds to a product's utility, in log-odds. */
 export interface ChoiceWeights {
@@ -30,17 +33,20 @@ export function assumedWeights({ assumptions }: Scenario, { fit }: World): Choic
  */
 export class ChoiceModel {
   readonly #scorer: Scorer;
+  readonly #habits: Habits;
   #agent?: Agent;
+  #history!: Int32Array;
   #whims!: Random;
 
   constructor(world: World, readonly weights: ChoiceWeights) {
     this.#scorer = new Scorer(world.fit);
+    this.#habits = world.habits;
   }
 
   /** Turns to an agent. Goods arrive after the last choice of a round, so its history holds while it chooses. */
   attend(agent: Agent): this {
     if (agent === this.#agent) return this;
-    const { history } = agent.state;
+    const history = this.#history = agent.state.history;
     this.#scorer.attend(history, history.length);
     this.#agent = agent;
     this.#whims = agent.random(Purpose.choice);
@@ -48,8 +54,14 @@ export class ChoiceModel {
   }
 
   utility(product: number, discount = 0): number {
-    return this.#scorer.affinity(product) + this.#price(product, discount) + this.#rating(product) +
+    return this.#taste(product) + this.#price(product, discount) + this.#rating(product) +
       this.#hearsay(product) + this.#whims.gumbelAt(product);
+  }
+
+  #taste(product: number): number {
+    const { tasteWeight, constants, repeatConstant } = this.#habits;
+    const again = this.#history.includes(product) ? repeatConstant : 0;
+    return tasteWeight * this.#scorer.affinity(product) + constants[product] + again;
   }
 
   /** The consideration that did most for a product, as a reason. */
@@ -67,7 +79,8 @@ export class ChoiceModel {
   /** How far a memory of what others said moves its product, for or against. */
   sway(agent: Agent, memory: Memory): number {
     if (!isHearsay(memory)) return 0;
-    const weight = memory.kind === "stream" ? this.weights.streams : this.weights.friends;
+    const { friends, streams } = this.weights;
+    const weight = memory.kind === "stream" ? streams : memory.kind === "post" ? POST_SWAY * friends : friends;
     return weight * memory.stance / 2 * (1 + memory.reinforcements / 3) * agent.memory.recency(memory);
   }
 
@@ -79,10 +92,13 @@ export class ChoiceModel {
     return total;
   }
 
-  /** Only a change of price counts here: what the list price does is part of the fitted taste. */
+  /**
+   * Only a change of price counts here: what the list price does is part of the fitted taste. It is scaled so that a
+   * factor f moves demand, and not just the odds, by about f to the minus elasticity.
+   */
   #price(product: number, discount: number): number {
     const factor = this.#agent!.shop.view.priceFactor[product] * (1 - discount);
-    return factor === 1 ? 0 : -this.weights.elasticity * Math.log(factor);
+    return factor === 1 ? 0 : -this.weights.elasticity * Math.log(factor) / this.#habits.response;
   }
 
   #rating(product: number): number {

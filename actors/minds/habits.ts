@@ -1,11 +1,35 @@
-/** How often a shop's agents buy. */
+import { customerCount, historyOf, type Orders } from "../../world/catalogue.ts";
+import { HISTORY_LENGTH } from "./fit/scorer.ts";
+
+/** What makes a society of local minds buy like a shop's customers. A calibration finds it. */
 export interface Habits {
-  /** Purchases by the average agent in a round. */
-  purchaseRate: number;
-  /** The share of visits that end in a purchase. Order files cannot reveal it. */
-  conversion: number;
-  /** The utility of buying nothing, set so that visits convert at that rate. */
+  /** The utility of buying nothing, set so that agents buy at the shop's rate. */
   reservation: number;
+  /** By product, the utility that brings its share of purchases to what it is in the orders. */
+  constants: Float32Array;
+  /** How much of the fitted taste counts on a page. Less than all, since the page was picked for that taste. */
+  tasteWeight: number;
+  /** The share of purchases that are of a product which the buyer bought lately. */
+  repeatShare: number;
+  /** The utility of such a product that brings this share about. */
+  repeatConstant: number;
+  /** The percent more demand for 0.01 more utility. Under 1, since a shopper who is sure to buy cannot get surer. */
+  response: number;
 }
 
-export const DEFAULT_HABITS: Habits = { purchaseRate: 0.15, conversion: 0.35, reservation: 0 };
+/** The share of visits that end in a purchase. Order files cannot reveal it. */
+export const CONVERSION = 0.35;
+
+/** A shop without orders is taken to have had these. */
+const ASSUMED = { purchases: 20, repeats: 1 };
+
+export function repeatShareOf(orders: Orders): number {
+  let { purchases, repeats } = ASSUMED;
+  for (let customer = 0; customer < customerCount(orders); customer++) {
+    const history = historyOf(orders, customer);
+    for (let line = 1; line < history.length; line++, purchases++) {
+      if (history.subarray(Math.max(0, line - HISTORY_LENGTH), line).includes(history[line])) repeats++;
+    }
+  }
+  return repeats / purchases;
+}

@@ -23,23 +23,51 @@ import type {
   Viewing,
 } from "../mind.ts";
 import { assumedWeights, ChoiceModel, EXPECTED_STARS } from "./choice.ts";
-import type { Habits } from "./habits.ts";
+import { CONVERSION, type Habits } from "./habits.ts";
 import { COMMENTS, PHRASES, PITCHES, REPLIES } from "./phrases.ts";
+import { MOST_PURCHASES, timingOf, USUAL_RATE } from "./timing.ts";
 
 /** Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength. */
-const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.4, watch: 0.25, comment: 0.3, review: 0.6 };
+const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.4, tip: 0.5, watch: 0.25, comment: 0.3, review: 0.6 };
 /** A product this close to being worth buying is worth a closer look. */
 const CURIOSITY = 0.7;
+/** What a pitch must make up for before a viewer buys as readily as a visitor. */
+const VIEWER_RELUCTANCE = 2;
+
+/** The chance that a visit starts with a search for one of the shopper's own products, or for more of its kind. */
+export function searchChance(leaning: number, repeatShare: number): number {
+  return CHANCE.search * leaning + repeatShare;
+}
+
+/** The utility at which a visit ends in a purchase with this chance, up to a constant. */
+function utilityForChance(chance: number): number {
+  return Math.log(-Math.log(1 - chance));
+}
 
 /** Answers at once, by the choice model and by lot. It is not a language model: its words are templates. */
 export class LocalMind implements Mind {
   protected name = "local";
   protected readonly choice: ChoiceModel;
   protected readonly habits: Habits;
+  readonly #ratePerPace: number;
 
   constructor({ world, scenario }: MindContext) {
     this.choice = new ChoiceModel(world, assumedWeights(scenario, world));
     this.habits = world.habits;
+    this.#ratePerPace = timingOf(world.orders, scenario.daysPerRound).ratePerPace;
+  }
+
+  /** How many purchases it should make in a round. */
+  #need({ state }: Agent): number {
+    return Math.min(MOST_PURCHASES, state.pace * this.#ratePerPace);
+  }
+
+  /** What a product must beat. A heavy buyer, who cannot come more often than every round, is less choosy instead. */
+  #reservation(agent: Agent): number {
+    const { reservation, response } = this.habits;
+    const need = this.#need(agent);
+    if (need <= CONVERSION) return reservation;
+    return reservation - (utilityForChance(need) - utilityForChance(CONVERSION)) / response;
   }
 
   nameFor(_agent: Agent): string {
@@ -48,10 +76,10 @@ export class LocalMind implements Mind {
 
   /** Shopping is drawn first, so that switching social contact off gives nobody more time to shop. */
   plan(agent: Agent, goals: Goal[]): Answer<Plan> {
-    const { name: mind, habits } = this;
+    const mind = this.name;
     const { state } = agent;
     const random = agent.random(Purpose.plan);
-    if (random.next() < state.pace * habits.purchaseRate / habits.conversion) {
+    if (random.next() < this.#need(agent) / CONVERSION) {
       const query = this.#followTip(agent, random.next()) ?? this.#searchByTaste(agent, random, 1);
       return { mind, reason: query ? "I have something in mind." : "I feel like shopping.", goal: "shop", query };
     }
@@ -78,20 +106,20 @@ export class LocalMind implements Mind {
       const sway = memory.product === NONE ? 0 : this.choice.sway(agent, memory);
       if (sway > strongest) [product, strongest] = [memory.product, sway];
     }
-    if (draw >= CHANCE.search * agent.state.leaning("search") * (1 - Math.exp(-strongest))) return;
+    if (draw >= CHANCE.tip * agent.state.leaning("search") * (1 - Math.exp(-strongest))) return;
     return { text: agent.shop.products[product].title, product };
   }
 
   /** Looks for more of a kind that it has bought or likes. */
   #searchByTaste(agent: Agent, random: Random, eagerness: number): Query | undefined {
-    if (random.next() >= eagerness * CHANCE.search * agent.state.leaning("search")) return;
+    if (random.next() >= eagerness * searchChance(agent.state.leaning("search"), this.habits.repeatShare)) return;
     const product = recent(agent.state.history, random);
     return { text: agent.shop.products[product].title, product };
   }
 
   browse(agent: Agent, { products, last }: Page): Answer<Move> {
     const mind = this.name;
-    const product = this.#best(agent, products, 0, this.habits.reservation - CURIOSITY);
+    const product = this.#best(agent, products, 0, this.#reservation(agent) - CURIOSITY);
     if (product !== NONE) return { mind, reason: this.choice.reasonFor(product), action: "view", product };
     const random = agent.random(Purpose.step).branch(products[0]);
     if (last) return { mind, reason: "I have looked for long enough.", action: "leave" };
@@ -120,7 +148,7 @@ export class LocalMind implements Mind {
     let surprise = 0;
     for (const { stars } of reviews) surprise += (stars - EXPECTED_STARS) / (reviews.length + 3);
     const utility = this.choice.attend(agent).utility(product) + this.choice.weights.reviews * surprise;
-    const buy = utility > this.habits.reservation;
+    const buy = utility > this.#reservation(agent);
     const doubt = surprise < -0.3 ? "The reviews put me off." : "It is not quite worth it.";
     return { mind: this.name, reason: buy ? this.choice.reasonFor(product) : doubt, buy };
   }
@@ -183,7 +211,9 @@ export class LocalMind implements Mind {
     }
     const comment = random.next() < CHANCE.comment * agent.state.leaning("chat") ? random.pick(COMMENTS) : undefined;
     const pitch = this.choice.weights.streams * stance / 2;
-    const buy = this.#best(agent, offered, words.discount ?? 0, this.habits.reservation - pitch);
+    // A viewer did not come to shop, so it buys in proportion to its need, and is harder to win than a visitor.
+    const floor = this.habits.reservation + VIEWER_RELUCTANCE - Math.log(this.#need(agent) / USUAL_RATE);
+    const buy = this.#best(agent, offered, words.discount ?? 0, floor - pitch);
     return {
       mind,
       reason: buy === NONE ? "I enjoy this streamer." : "The pitch won me over.",

@@ -1,34 +1,130 @@
-import { SHOP } from "../../actors/messages.ts";
+import { NO_WORDS, SHOP } from "../../actors/messages.ts";
 import type { Services } from "../../actors/mind.ts";
-import type { Habits } from "../../actors/minds/habits.ts";
-import { LocalMind } from "../../actors/minds/local.ts";
+import { matchShares, type Pages } from "../../actors/minds/fit/match_shares.ts";
+import { HISTORY_LENGTH, Scorer } from "../../actors/minds/fit/scorer.ts";
+import { CONVERSION, type Habits, repeatShareOf } from "../../actors/minds/habits.ts";
+import { LocalMind, searchChance } from "../../actors/minds/local.ts";
+import { MOST_PURCHASES, timingOf } from "../../actors/minds/timing.ts";
+import { Personas } from "../../actors/persona.ts";
 import type { World } from "../../actors/world.ts";
+import { customerCount, historyOf } from "../../world/catalogue.ts";
+import { MEANING_DIMENSIONS } from "../../world/meaning.ts";
 import { buildNetwork } from "../../world/network.ts";
-import { parseScenario } from "../../world/scenario.ts";
+import { Purpose, Random } from "../../world/random.ts";
+import { recent, RECOMMENDERS } from "../../world/recommenders.ts";
+import { parseScenario, type Scenario } from "../../world/scenario.ts";
 import { Shop } from "../../world/shop.ts";
+import { Storefront } from "../../world/storefront.ts";
+import { dot } from "../../world/vectors.ts";
 import { Host } from "../pool/host.ts";
-import { Mailboxes } from "../pool/mail.ts";
+import { type Frame, Mailboxes, Outbox } from "../pool/mail.ts";
 
-const PILOT_AGENTS = 5000;
-const STEPS = 6;
+type Uncalibrated = Omit<World, "habits">;
+
+const PILOT = { agents: 3000, rounds: 10, runs: 2 };
+const SAMPLE = { pagesPerProduct: 6, leastPages: 12_000, mostPages: 150_000, pagesPerShopper: 3 };
+/** About how many pages a visit has. The pilot makes up for the error. */
+const PAGES_PER_VISIT = 1.5;
+/** A shop without orders is taken to have had this many purchases, each this like the one before. */
+const ASSUMED = { purchases: 20, likeness: 0.2 };
 
 /**
- * Finds the reservation utility at which a pilot society buys at the shop's rate. The pilot has default settings
- * whatever the scenario says; otherwise it would cancel the very effects that a scenario is meant to show.
+ * Finds the habits under which a society buys what the shop's customers bought, as often as they did. It uses default
+ * settings whatever the scenario says; otherwise it would cancel the very effects that a scenario is meant to show.
  */
-export async function calibrate(world: World): Promise<Habits> {
-  const scenario = { ...parseScenario({ seed: 0, social: { enabled: false } }), agents: PILOT_AGENTS };
-  const network = buildNetwork(scenario);
-  const view = new Shop(world, scenario, network.superstars).open(1);
-  const assignment = { scenario, network, shards: [{ index: 0, first: 0, end: PILOT_AGENTS }], ends: [PILOT_AGENTS] };
-  const habits = { ...world.habits, reservation: 2 };
-  const pilot = { ...world, habits };
-  for (let step = 0; step < STEPS; step++) {
-    const host = new Host(pilot, assignment, new LocalMind({ world: pilot, scenario, services: {} as Services }));
-    await host.open(view);
-    const orders = new Mailboxes((await host.act()).slice(-1), SHOP, SHOP + 1).of(SHOP).length;
-    // In a logit, purchases fall by a factor of e at most for each unit of reservation utility.
-    habits.reservation += 1.5 * Math.log((orders + 1) / (habits.purchaseRate * PILOT_AGENTS));
+export async function calibrate(world: Uncalibrated): Promise<Habits> {
+  const scenario = { ...parseScenario({ seed: 0 }), agents: PILOT.agents };
+  const repeatShare = repeatShareOf(world.orders);
+  const habits = matchShares(samplePages(world, scenario, repeatShare), {
+    sales: world.fit.sales,
+    conversion: CONVERSION / PAGES_PER_VISIT,
+    repeatShare,
+    likeness: likenessInOrders(world),
+  });
+  for (let run = 0; run < PILOT.runs; run++) {
+    // The cap is for a shop so small that no reservation makes agents buy enough.
+    habits.reservation += Math.max(-1, Math.log(await playPilot({ ...world, habits }, scenario)) / habits.response);
   }
   return habits;
+}
+
+function likeness({ meaning: { vectors } }: Uncalibrated, product: number, other: number): number {
+  return dot(vectors, product * MEANING_DIMENSIONS, vectors, other * MEANING_DIMENSIONS, MEANING_DIMENSIONS);
+}
+
+/** The mean cosine between a purchase and the one before it. */
+function likenessInOrders(world: Uncalibrated): number {
+  let [purchases, total] = [ASSUMED.purchases, ASSUMED.purchases * ASSUMED.likeness];
+  for (let customer = 0; customer < customerCount(world.orders); customer++) {
+    const history = historyOf(world.orders, customer);
+    for (let line = 1; line < history.length; line++, purchases++) {
+      total += likeness(world, history[line], history[line - 1]);
+    }
+  }
+  return total / purchases;
+}
+
+/** The first pages of visits, recommended or searched for, without the products that the shopper cannot afford. */
+function samplePages(world: Uncalibrated, scenario: Scenario, repeatShare: number): Pages {
+  const { products, orders, meaning, fit } = world;
+  const view = new Shop(world, scenario, new Int32Array()).open(1);
+  const recommender = RECOMMENDERS[view.recommender]({ products, view, related: fit.related });
+  const shop = new Storefront(products, view, meaning, recommender, scenario.shop.pageSize);
+  const [personas, scorer] = [new Personas(world, scenario), new Scorer(fit)];
+  const { ratePerPace } = timingOf(orders);
+  const count = Math.min(SAMPLE.mostPages, Math.max(SAMPLE.leastPages, SAMPLE.pagesPerProduct * products.length));
+  const pages: Pages = { offsets: [0], weight: [], product: [], affinity: [], likeness: [], owned: [] };
+  for (let id = 0; pages.weight.length < count; id++) {
+    const persona = personas.of(id);
+    const owned = persona.history.subarray(-HISTORY_LENGTH);
+    const history = owned.length ? owned : persona.likes;
+    scorer.attend(history, history.length);
+    for (let visit = 0; visit < SAMPLE.pagesPerShopper; visit++) {
+      const random = new Random(0, Purpose.fit, id, visit + 1);
+      const listing = random.next() < searchChance(persona.search, repeatShare)
+        ? shop.search({ text: "", product: recent(history, random) })
+        : shop.recommend({ id, history }, random);
+      for (const product of listing([])) {
+        if ((products[product].priceCents ?? 0) > persona.budgetCents) continue;
+        pages.product.push(product);
+        pages.affinity.push(scorer.affinity(product));
+        pages.likeness.push(likeness(world, product, history.at(-1)!));
+        pages.owned.push(history.includes(product));
+      }
+      pages.offsets.push(pages.product.length);
+      pages.weight.push(Math.min(MOST_PURCHASES, persona.pace * ratePerPace) / ratePerPace);
+    }
+  }
+  return pages;
+}
+
+/** Plays a small society on this thread. Returns its purchases over those that its agents' paces call for. */
+async function playPilot(world: World, scenario: Scenario): Promise<number> {
+  const { agents } = scenario;
+  const network = buildNetwork(scenario);
+  const shop = new Shop(world, scenario, network.superstars);
+  const assignment = { scenario, network, shards: [{ index: 0, first: 0, end: agents }], ends: [agents] };
+  const host = new Host(world, assignment, new LocalMind({ world, scenario, services: {} as Services }));
+  const deliver = (...sent: Frame[][]) => host.deliver(sent.map((frames) => frames[0]));
+  const shopMail = (...sent: Frame[][]) => new Mailboxes(sent.map((frames) => frames[1]), SHOP, SHOP + 1).of(SHOP);
+  let purchases = 0;
+  for (let round = 1; round <= PILOT.rounds; round++) {
+    const view = shop.open(round);
+    await host.open(view);
+    const acted = await host.act();
+    const answered = await deliver(acted);
+    const orders = shopMail(acted, answered).map(({ from, product }) => ({ agent: from, product, discount: 0 }));
+    shop.settle(orders, view);
+    purchases += orders.length;
+    const receipts = new Outbox([agents]);
+    for (const { agent, product } of orders) {
+      receipts.send(agent, SHOP, "receipt", { product, stance: 0, words: NO_WORDS });
+    }
+    const reviews = shopMail(await deliver(receipts.frames(), answered));
+    shop.publish(reviews.map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })));
+  }
+  const { ratePerPace } = timingOf(world.orders);
+  let wanted = 0;
+  for (let id = 0; id < agents; id++) wanted += Math.min(MOST_PURCHASES, host.personas.of(id).pace * ratePerPace);
+  return purchases / (wanted * PILOT.rounds);
 }

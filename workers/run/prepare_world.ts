@@ -1,5 +1,5 @@
 import { FIT_VERSION, fitShop } from "../../actors/minds/fit/fit.ts";
-import { DEFAULT_HABITS } from "../../actors/minds/habits.ts";
+import { timingOf } from "../../actors/minds/timing.ts";
 import type { World } from "../../actors/world.ts";
 import { BANK_TEXTS } from "../../memory/bank.ts";
 import { productText, type ShopData } from "../../world/catalogue.ts";
@@ -12,7 +12,7 @@ import { cached } from "../store/cache.ts";
 import { calibrate } from "./calibrate.ts";
 
 /** Keys the cache of prepared shops: raise it when the space of meanings or the calibration changes. */
-const PREPARATION_VERSION = 1;
+const PREPARATION_VERSION = 2;
 export const DEFAULT_AGENTS = 10_000;
 
 /** Told how far a long task has come. */
@@ -38,20 +38,20 @@ export async function prepareShop({ products, orders }: ShopData, onProgress?: O
     ]).finally(() => embedder.close());
     onProgress?.("Fitting the local mind", 0, 1);
     const meaning = buildMeaning(embeddings);
-    const fit = fitShop({ products, orders }, embeddings, meaning);
-    const habits = await calibrate({ products, orders, meaning, bank, fit, habits: DEFAULT_HABITS });
+    const fit = fitShop({ products, orders }, meaning);
+    const habits = await calibrate({ products, orders, meaning, bank, fit });
     onProgress?.("Fitting the local mind", 1, 1);
     return { meaning, bank, fit, habits };
   });
   return { products, orders, ...learnt };
 }
 
-/** Settles the number of agents, which the user's personas or network may decide. */
+/** Settles the number of agents and the length of a round, which the user's files may decide. */
 export function completeScenario(settings: Settings, world: World): Scenario {
   const networked = world.network?.agents;
   const agents = settings.agents ?? networked ?? world.personas?.length ?? DEFAULT_AGENTS;
   if (networked !== undefined && agents !== networked) {
     throw new InputError(`The network has ${networked} agents, not ${agents}: leave out the number of agents.`);
   }
-  return { ...settings, agents };
+  return { ...settings, agents, daysPerRound: timingOf(world.orders, settings.daysPerRound).daysPerRound ?? undefined };
 }

@@ -8,6 +8,8 @@ export interface RunState extends Omit<Manifest, "format" | "checkpointRound"> {
   rounds: number;
   /** Agents × rounds done. Resting is a turn. */
   turns: number;
+  /** Null where the orders have no dates. */
+  daysPerRound: number | null;
   seed: number;
   mind: string;
 }
@@ -19,7 +21,8 @@ export interface RunSummary extends RunState {
   resumedFromRound?: number;
 }
 
-export function summarise({ folder, manifest, scenario: { agents, rounds, seed, mind } }: StoredRun): RunState {
+export function summarise({ folder, manifest, scenario }: StoredRun): RunState {
+  const { agents, rounds, daysPerRound = null, seed, mind } = scenario;
   const { format: _format, checkpointRound: _checkpointRound, ...state } = manifest;
-  return { ...state, folder, agents, rounds, turns: agents * manifest.round, seed, mind: mind.kind };
+  return { ...state, folder, agents, rounds, daysPerRound, turns: agents * manifest.round, seed, mind: mind.kind };
 }

@@ -23,9 +23,8 @@ export interface Fit extends Traits {
 
 /**
  * Fits the scorer to a shop's orders, with the same settings for every shop. The same shop always gives the same fit.
- * The embeddings count through `meaning`, which was built from them.
  */
-export function fitShop(shop: ShopData, _embeddings: Float32Array, meaning: Meaning): Fit {
+export function fitShop(shop: ShopData, meaning: Meaning): Fit {
   const weights = fitWeights(shop, meaning);
   const scored = { ...learnTraits(shop.products, shop.orders, meaning), weights };
   return {

@@ -57,7 +57,7 @@ export function fitTo(histories: (number | Line)[][], productCount = PRODUCT_COU
   const orders = ordersOf(
     histories.map((all) => all.map((line) => typeof line === "number" ? { product: line } : line)),
   );
-  return fitShop({ products, orders }, own, meanings.get(productCount));
+  return fitShop({ products, orders }, meanings.get(productCount));
 }
 
 export function scorerAfter(fit: ReturnType<typeof fitTo>, history: number[]) {
