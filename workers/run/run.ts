@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync } from "node:fs";
+import { copyFileSync, existsSync, linkSync } from "node:fs";
 import { join } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/scenario.ts";
 import { Pool } from "../pool/pool.ts";
-import { writing } from "../store/files.ts";
+import { pack, writeWhole, writing } from "../store/files.ts";
 import { FILES, type TableName, TABLES } from "../store/layout.ts";
 import { readRun, readWorld, requireVacant, RunWriter, storedParts } from "../store/run_folder.ts";
 import { type ModelOptions, ModelServices } from "./model_services.ts";
@@ -19,6 +19,10 @@ export interface RunOptions extends ModelOptions {
   workers?: number;
   /** Workers to use instead of new ones. They stay the caller's to close. */
   pool?: Pool;
+  /** The run's world where the caller has it already, as in a series of runs. */
+  world?: World;
+  /** For a run that is measured and then deleted: once done, it saves neither a checkpoint nor its memories. */
+  disposable?: boolean;
   /** Stops the run, resumably. */
   signal?: AbortSignal;
   onProgress?: OnProgress;
@@ -29,8 +33,10 @@ export interface RunOptions extends ModelOptions {
 export interface NewRunOptions extends RunOptions {
   /** A new or empty folder; by default one under `runs`. */
   out?: string;
-  /** What `prepareWorld` made of the same files, for a series of runs. */
-  world?: World;
+  /** Another run's `world.cbor` of the same `world`, to link to instead of writing it again. */
+  worldFile?: string;
+  /** A journal to start from a copy of, so that the same question gets the same answer, unpaid. */
+  journalFile?: string;
 }
 
 export interface ResumeOptions extends RunOptions {
@@ -52,7 +58,7 @@ export function runScenario(input: ScenarioInput | Draft, options: NewRunOptions
     pool.warm(settings.agents ?? DEFAULT_AGENTS);
     const world = options.world ?? await prepareWorld(settings, options.onProgress);
     const scenario = completeScenario(settings, world);
-    return await play({ writer: RunWriter.create(out), scenario, world, pool }, Session.start, options, startedMs);
+    return await playNew(out, { scenario, world, pool }, options, startedMs);
   });
 }
 
@@ -60,24 +66,24 @@ export function runScenario(input: ScenarioInput | Draft, options: NewRunOptions
 export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<RunSummary> {
   return withPool(options, async (pool, startedMs) => {
     pool.warm(readRun(folder).scenario.agents);
-    const world = readWorld(folder);
+    const world = options.world ?? readWorld(folder);
     const writer = await RunWriter.reopen(folder);
-    const { manifest, scenario } = await Promise.try(() => {
+    try {
       // Read under the lock: the last writer may have committed more in the meantime.
       const stored = readRun(folder);
+      const { manifest } = stored;
       for (const table of Object.keys(TABLES)) storedParts(stored, table as TableName);
-      return { ...stored, scenario: withChanges(stored.scenario, options.changes ?? {}, stored.manifest.round) };
-    }).catch((error) => {
+      const parts = {
+        writer,
+        scenario: withChanges(stored.scenario, options.changes ?? {}, manifest.round),
+        world,
+        pool,
+      };
+      const summary = await play(parts, (parts) => Session.reopen(parts, manifest), options, startedMs);
+      return { ...summary, resumedFromRound: manifest.checkpointRound };
+    } finally {
       writer.close();
-      throw error;
-    });
-    const summary = await play(
-      { writer, scenario, world, pool },
-      (parts) => Session.reopen(parts, manifest),
-      options,
-      startedMs,
-    );
-    return { ...summary, resumedFromRound: manifest.checkpointRound };
+    }
   });
 }
 
@@ -96,11 +102,9 @@ export function replayRun(folder: string, options: Omit<NewRunOptions, "world"> 
     if (manifest.round === 0) throw new InputError(`Cannot replay "${folder}": it has not finished a round.`);
     pool.warm(scenario.agents);
     const world = readWorld(folder);
-    const writer = RunWriter.create(options.out ?? join("runs", newRunName()));
-    const [journal, copy] = [folder, writer.folder].map((run) => join(run, FILES.journal));
-    if (existsSync(journal)) writing(copy, () => copyFileSync(journal, copy));
-    const parts = { writer, scenario: { ...scenario, rounds: manifest.round }, world, pool };
-    const summary = await play(parts, Session.start, { ...options, offline: true }, startedMs);
+    const parts = { scenario: { ...scenario, rounds: manifest.round }, world, pool };
+    const offline = { ...options, offline: true, journalFile: join(folder, FILES.journal) };
+    const summary = await playNew(options.out ?? join("runs", newRunName()), parts, offline, startedMs);
     if (summary.status === "done" && summary.digest !== manifest.digest) {
       throw new Error(
         `The replay of "${folder}" differs from it: its scenario, a module or lmagent has changed since.`,
@@ -120,6 +124,26 @@ async function withPool<T>(options: RunOptions, run: (pool: Pool, startedMs: num
   }
 }
 
+async function playNew(
+  out: string,
+  parts: Pick<SessionParts, "scenario" | "world" | "pool">,
+  options: NewRunOptions,
+  startedMs: number,
+): Promise<RunSummary> {
+  const { worldFile, journalFile } = options;
+  const writer = RunWriter.create(out);
+  try {
+    writing(out, () => {
+      if (journalFile && existsSync(journalFile)) copyFileSync(journalFile, join(out, FILES.journal));
+      if (worldFile) linkSync(worldFile, join(out, FILES.world));
+      else writeWhole(join(out, FILES.world), pack(parts.world));
+    });
+    return await play({ ...parts, writer }, Session.start, options, startedMs);
+  } finally {
+    writer.close();
+  }
+}
+
 async function play(
   parts: Omit<SessionParts, "services">,
   open: (parts: SessionParts) => Promise<Session>,
@@ -136,13 +160,13 @@ async function play(
     const readyMs = performance.now();
     const fault = await playRounds(session, options).then(() => undefined, (error: Error) => error);
     await services.gateway?.close();
-    const playedMs = await finish(session, fault);
+    const playedMs = await finish(session, fault, !fault && options.disposable);
     const seconds = { setup: readyMs - startedMs, rounds: playedMs - readyMs, analysis: performance.now() - playedMs };
     for (const part of ["setup", "rounds", "analysis"] as const) seconds[part] /= 1000;
     return { ...summarise(session), seconds };
   } finally {
     options.signal?.removeEventListener("abort", interrupt);
-    await Promise.resolve(services?.close()).finally(() => writer.close());
+    await services?.close();
   }
 }
 
@@ -160,12 +184,12 @@ async function playRounds(session: Session, { signal, onProgress, beforeRound }:
 }
 
 /** Saves what can be saved and records how the run ended. Returns when the checkpoint was done. */
-async function finish(session: Session, fault?: Error): Promise<number> {
+async function finish(session: Session, fault?: Error, disposable = false): Promise<number> {
   let playedMs = performance.now();
   try {
-    await session.checkpoint();
+    if (!disposable) await session.checkpoint();
     playedMs = performance.now();
-    await session.exportMemories();
+    if (!disposable) await session.exportMemories();
   } catch (error) {
     fault ??= error as Error;
   }

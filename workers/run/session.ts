@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Intervention, interventionSettings } from "../../world/intervention_settings.ts";
@@ -12,7 +11,7 @@ import { type Accounts, Society, type Tally, UNSTARTED } from "../pool/society.t
 import { productTable, roundTable } from "../pool/society_tables.ts";
 import type { Table } from "../store/columns.ts";
 import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
-import { checkpointPath, FILES, partPath, stagingFolder, type TableName } from "../store/layout.ts";
+import { checkpointPath, partPath, stagingFolder, type TableName } from "../store/layout.ts";
 import { encodeParquet } from "../store/parquet.ts";
 import { FORMAT, type Manifest, type RunWriter } from "../store/run_folder.ts";
 import type { ModelServices } from "./model_services.ts";
@@ -77,7 +76,6 @@ export class Session {
       pool.each((worker) => worker.stageSociety()),
       Promise.try(() => {
         writer.saveScenario(scenario);
-        writeWhole(join(writer.folder, FILES.world), pack(world));
         session.#stage("products", productTable(world.products), 0);
       }),
     ]);
