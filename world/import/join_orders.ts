@@ -1,3 +1,4 @@
+import { SHOPIFY } from "./layouts.ts";
 import type { OrderLines } from "./read_order_lines.ts";
 import { AMBIGUOUS, UNKNOWN, UNPUBLISHED } from "./product_index.ts";
 import type { Catalogue } from "./read_products.ts";
@@ -24,9 +25,9 @@ export function joinOrders(lines: OrderLines, { byId, bySku, byTitle }: Catalogu
     [ids, byId],
     [skus, bySku],
     [ids, bySku],
-    // Shopify's SKUs are not its ids, but a plain table's often are.
-    [skus, byId],
     [titles, byTitle],
+    // A plain table's SKUs are often its ids. Shopify's never are, and could match one only by chance.
+    [table.layout === SHOPIFY ? undefined : skus, byId],
     [ids, byTitle],
     [titles, byId],
     [titles, bySku],

@@ -26,8 +26,8 @@ interface Edges {
 
 type Refuse = (problem: string) => InputError;
 
-/** GEXF is parsed as a whole document, which takes some hundred times its size in memory. */
-const MAX_GEXF_CHARACTERS = 30e6;
+/** GEXF is parsed as a whole document, which takes many times its size in memory. */
+const MAX_GEXF_CHARACTERS = 60e6;
 const MAX_AGENTS = 2 ** 26;
 
 /**
@@ -63,8 +63,8 @@ export async function loadNetwork(path: string, ids?: string[], settings?: Impor
 
 async function readEdgeList(path: string, settings?: ImportSettings): Promise<Edges> {
   const columns = {
-    source: "source from src sourceid fromid fromnodeid node1 id1 user1 agent1 agentid a u",
-    target: "target to dst targetid toid tonodeid node2 id2 user2 agent2 friendid b v",
+    source: "source from src sourceid fromid fromnodeid node1 id1 user1 agent1 agentid",
+    target: "target to dst targetid toid tonodeid node2 id2 user2 agent2 friendid",
     kind: "kind relation relationship",
   };
   const headless = ["source", "target", "kind"] as (keyof typeof columns)[];

@@ -4,9 +4,12 @@ import { matchHeaders, type Wanted } from "./layout.ts";
 import { Ledger } from "./ledger.ts";
 import { readDelimited } from "./read_delimited.ts";
 import { readRecords } from "./read_records.ts";
+import { MAX_TEXT_BYTES, TOO_MUCH_TEXT } from "./read_text.ts";
 import { type ImportSettings, importSettings } from "./settings.ts";
 
+/** With these limits, a table fits the runtime's default heap. */
 const MAX_LINES = 10_000_000;
+const MAX_CELLS = 35_000_000;
 const MAX_FILE_BYTES = 8e9;
 
 /** A file's headers, with a way to go through its rows. */
@@ -59,12 +62,15 @@ export async function readTable<Field extends string>(
 ): Promise<Table<Field>> {
   const refuse = (problem: string) => cannotRead({ path, wanted }, problem);
   const source = await openSource(path, wanted, settings, refuse);
-  if (source.lines > MAX_LINES) {
-    throw refuse(`it has over ${MAX_LINES / 1e6} million lines, the limit; give a part of it`);
-  }
   const { layout, positions } = matchHeaders(source.headers, wanted);
   const fields = [...positions.keys()];
   const taken = [...positions.values()];
+  const mostLines = Math.min(MAX_LINES, Math.floor(MAX_CELLS / fields.length));
+  if (source.lines > mostLines) {
+    throw refuse(
+      `it has over ${mostLines.toLocaleString("en-US")} lines, the limit for its columns; give a part of it`,
+    );
+  }
   const cells: string[][] = fields.map(() => []);
   // In a file with no header, a status such as "paid" can make someone's record look like one.
   const mayBeRecord = wanted.personal && (fields.length < 2 || source.headers.some((name) => /@|\d{3}/.test(name)));
@@ -84,9 +90,14 @@ export async function readTable<Field extends string>(
     rowsRead: 0,
     ledger: new Ledger(),
   };
+  let characters = 0;
   await source.scan(taken, table.ledger, (values, row) => {
     table.rows.push(row);
-    for (let at = 0; at < values.length; at++) cells[at].push(values[at]);
+    for (let at = 0; at < values.length; at++) {
+      cells[at].push(values[at]);
+      characters += values[at].length;
+    }
+    if (characters > MAX_TEXT_BYTES) throw refuse(TOO_MUCH_TEXT);
   });
   table.rowsRead = table.ledger.skipped.reduce((sum, { count }) => sum + count, table.rows.length);
   if (!table.rows.length) throw refuse("it has no rows below its header");
