@@ -19,6 +19,10 @@ export function targetOf(intervention: Intervention): Target | undefined {
   return ACTIONS.map((name) => intervention[name]).find((action) => typeof action === "object");
 }
 
+export function lastRoundOf({ round, until, wordOfMouth }: Intervention): number {
+  return until ?? (wordOfMouth ? round : Infinity);
+}
+
 /** Looks up products by id and category. Throws an `InputError` for a name that the shop does not have. */
 export function findProducts(products: Product[], target: Target): number[] {
   const within = (product: Product, category: string): boolean =>
@@ -47,7 +51,7 @@ export function schedule(
   products: Product[],
   superstars: Int32Array,
 ): Scheduled {
-  const { round, price, campaign, wordOfMouth } = intervention;
+  const { price, campaign, wordOfMouth } = intervention;
   const target = targetOf(intervention);
   const targets = target ? findProducts(products, target) : [];
   const unpriced = price?.to && targets.find((product) => !products[product].priceCents);
@@ -66,7 +70,7 @@ export function schedule(
     : [];
   const stranger = speakers.find((agent) => agent >= scenario.agents);
   if (stranger !== undefined) throw new InputError(`There is no agent ${stranger}: ids end at ${scenario.agents - 1}.`);
-  return { ...intervention, until: intervention.until ?? (wordOfMouth ? round : Infinity), targets, speakers };
+  return { ...intervention, until: lastRoundOf(intervention), targets, speakers };
 }
 
 function streamersOf(streamers: number | number[], superstars: Int32Array): number[] {

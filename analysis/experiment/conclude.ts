@@ -1,0 +1,127 @@
+import { findValidation } from "../validation/record.ts";
+import { flipsOf } from "./assumptions.ts";
+import { headlineOf } from "./headline.ts";
+import type { Job, Measurement, Outcome } from "./job.ts";
+import { METRICS } from "./measure.ts";
+import type { Plan } from "./plan.ts";
+import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity } from "./result.ts";
+import { runPath } from "./run_job.ts";
+import { CONTROL } from "./settings.ts";
+import { compare } from "./statistics.ts";
+
+/** All that was measured of one run. */
+export type Observation = SeedRow & Measurement;
+
+/** In the plan's order, so that nothing depends on which job finished first. */
+export function observationsOf({ jobs }: Plan, outcomes: Map<Job["id"], Outcome>): Observation[] {
+  return jobs.flatMap((job) =>
+    (outcomes.get(job.id) ?? []).map((measurement, index) => ({
+      arm: job.runs[index].arm,
+      seed: job.seed,
+      varied: job.varied,
+      ...measurement,
+      run: job.keep ? runPath(job, index) : undefined,
+    }))
+  );
+}
+
+type Findings = Pick<ExperimentResult, "metrics" | "headlines" | "effects" | "timeline" | "sensitivity" | "notes">;
+
+/** Compares each arm with the control, over the seeds in which both are done. */
+export function conclude(plan: Plan, observations: Observation[]): Findings {
+  const keyOf = (arm: string, varied: SeedRow["varied"]): string => JSON.stringify([arm, varied]);
+  const groups = Map.groupBy(observations, ({ arm, varied }) => keyOf(arm, varied));
+  const against = (
+    arm: string,
+    value: (run: Observation) => number | null,
+    varied?: SeedRow["varied"],
+  ): Comparison[] => {
+    const controls = new Map(groups.get(keyOf(CONTROL, varied))?.map((run) => [run.seed, value(run)]));
+    const comparison = compare(
+      (groups.get(keyOf(arm, varied)) ?? []).map((run) => [controls.get(run.seed), value(run)]),
+    );
+    return comparison ? [comparison] : [];
+  };
+  const arms = plan.arms.slice(1).map(({ arm }) => arm);
+  const metrics = metricsOf(plan);
+  const effects = arms.flatMap((arm) =>
+    metrics.flatMap(({ name: metric }) =>
+      against(arm, (run) => run.metrics[metric]).map((comparison): Effect => ({ arm, metric, ...comparison }))
+    )
+  );
+  const timeline = arms.flatMap((arm) =>
+    (["purchases", "target_purchases"] as const).flatMap((metric) =>
+      Array.from(
+        { length: plan.arms[0].scenario.rounds },
+        (_, index) =>
+          against(arm, (run) => run.byRound[index]?.[metric])
+            .map((comparison) => ({ arm, metric, round: index + 1, ...comparison })),
+      ).flat()
+    )
+  );
+  const sensitivity = plan.variations.flatMap(({ assumption, own, values, arms }) =>
+    effects.filter(({ arm }) => arms.includes(arm)).flatMap(({ arm, metric }): Sensitivity[] => {
+      const points = [own, ...values].sort((a, b) => a - b).flatMap((value) =>
+        against(arm, (run) => run.metrics[metric], value === own ? undefined : { assumption, value })
+          .map((comparison) => ({ value, ...comparison }))
+      );
+      return points.length > values.length ? [{ arm, metric, assumption, own, points, flips: flipsOf(points) }] : [];
+    })
+  );
+  const leading = [plan.questions.targets.length ? "target_purchases" : "purchases", "revenue", "profit"];
+  const headlines = arms.map((arm) => {
+    const chosen = leading.flatMap((name) => effects.filter((effect) => effect.arm === arm && effect.metric === name))
+      .filter(({ metric, control, verdict }) => metric === leading[0] || control !== 0 || verdict !== "same");
+    const lines = chosen.flatMap((effect) =>
+      headlineOf(
+        effect,
+        metrics.find(({ name }) => name === effect.metric)!,
+        sensitivity.filter((each) => each.arm === arm && each.metric === effect.metric && effect.verdict !== "same"),
+      )
+    );
+    return { arm, metrics: chosen.map(({ metric }) => metric), lines };
+  });
+  return { metrics, headlines, effects, timeline, sensitivity, notes: notesOf(plan) };
+}
+
+function metricsOf({ arms, worlds, questions }: Plan): Metric[] {
+  const { products } = worlds.get(arms[0].world)!;
+  const applies: Record<string, boolean> = {
+    profit: products.some(({ priceCents, costCents }) => priceCents !== null && costCents !== null),
+    target_revenue: questions.targets.length > 0,
+    other_purchases: questions.targets.length > 0,
+    campaign_purchases: arms.some(({ scenario }) => scenario.interventions.some(({ campaign }) => campaign)),
+  };
+  return [
+    ...METRICS.filter(({ name }) => applies[name] ?? true),
+    ...Object.entries(questions.metrics).map(([name, sql]): Metric => ({ name, description: sql, unit: "number" })),
+  ];
+}
+
+function notesOf({ arms: [{ world, scenario }], worlds }: Plan): string[] {
+  const { products } = worlds.get(world)!;
+  const priced = products.filter(({ priceCents }) => priceCents !== null);
+  const costed = priced.filter(({ costCents }) => costCents !== null);
+  const of = (some: unknown[]): string => `${some.length} of the ${products.length} products`;
+  return [
+    "Intervals are 95% and cover only luck: not the assumptions, nor how far agents differ from real shoppers.",
+    scenario.mind.kind === "local" && "The agents had the local mind: a choice model, not a language model.",
+    priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
+    costed.length > 0 && costed.length < products.length && `Profit counts only the ${of(costed)} that have a cost.`,
+  ].filter((note) => typeof note === "string");
+}
+
+export function validationOf({ arms: [{ world: key, scenario }], worlds }: Plan): ExperimentResult["validation"] {
+  const world = worlds.get(key)!;
+  const record = findValidation(world, scenario);
+  if (record) {
+    const text = `These agents were validated on this shop's orders on ${
+      record.date.slice(0, 10)
+    }: ${record.headline}.`;
+    return { validated: true, text };
+  }
+  const advice = world.orders.product.length
+    ? "run `validate` on its orders"
+    : "it has no orders to score them against";
+  return { validated: false, text: `This shop's agents have not been validated: ${advice}.` };
+}

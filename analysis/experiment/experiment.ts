@@ -1,0 +1,160 @@
+import { join } from "node:path";
+import { InputError, StopError } from "../../world/errors.ts";
+import type { Draft } from "../../world/import/load_scenario.ts";
+import { prepareWorld } from "../../workers/run/prepare_world.ts";
+import { newRunName, type RunOptions } from "../../workers/run/run.ts";
+import { toCsv } from "../csv.ts";
+import type { Row } from "../open_run.ts";
+import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
+import { ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
+import type { Executor, Job, Outcome } from "./job.ts";
+import { localExecutor } from "./local_executor.ts";
+import { type Plan, planExperiment, type WorldSource } from "./plan.ts";
+import type { ExperimentResult } from "./result.ts";
+import { type ExperimentInput, parseExperiment } from "./settings.ts";
+
+export interface ExperimentOptions extends Omit<RunOptions, "pool" | "beforeRound" | "sharedBudget" | "disposable"> {
+  /** A new folder, or one that holds this experiment, to go on with it. By default a new one under `runs`. */
+  out?: string;
+  /** Where the jobs are run; by default on this machine. */
+  executor?: Executor;
+}
+
+/**
+ * Runs every arm and the control on every seed, and compares them. The result is also `experiment.json` in the folder.
+ * A stop that can be resumed is a `status` of the result, not an error.
+ */
+export async function experiment(
+  input: ExperimentInput | Draft,
+  options: ExperimentOptions = {},
+): Promise<ExperimentResult> {
+  const startedMs = performance.now();
+  const plan = await planExperiment(parseExperiment(input), worldSource(options));
+  return (await conduct(plan, options, undefined, startedMs)).result;
+}
+
+/** Prepares each set of files once. */
+export function worldSource({ onProgress }: ExperimentOptions): WorldSource {
+  const prepared = new Map<string, Awaited<ReturnType<WorldSource>>>();
+  return async (settings) => {
+    const files = JSON.stringify([
+      settings.products,
+      settings.orders,
+      settings.personas,
+      settings.network.file,
+      settings.import,
+    ]);
+    if (!prepared.has(files)) {
+      const world = await prepareWorld(settings, onProgress);
+      prepared.set(files, { world, key: fingerprintOf([world.products, world.orders, world.personas, world.network]) });
+    }
+    return prepared.get(files)!;
+  };
+}
+
+/** Carries out a plan. Besides the result, it gives all that was measured. Several experiments may share a `budget`. */
+export async function conduct(
+  plan: Plan,
+  options: ExperimentOptions,
+  sharedBudget?: StoredBudget,
+  startedMs = performance.now(),
+): Promise<{ result: ExperimentResult; observations: Observation[] }> {
+  const { out = join("runs", newRunName()), workers, signal, onProgress, executor, ...models } = options;
+  using folder = new ExperimentFolder(out, plan);
+  const budget = sharedBudget ?? new StoredBudget(plan.arms[0].scenario.budget, folder.path);
+  const outcomes = new Map<Job["id"], Outcome>();
+  for (const job of plan.jobs) {
+    const outcome = folder.outcomeOf(job);
+    if (outcome) outcomes.set(job.id, outcome);
+  }
+  const validation = validationOf(plan);
+  const publish = (status: ExperimentResult["status"], reason?: string): Awaited<ReturnType<typeof conduct>> => {
+    const observations = observationsOf(plan, outcomes);
+    const result: ExperimentResult = {
+      format: 1,
+      status,
+      reason,
+      folder: folder.path,
+      started: folder.started,
+      ...outlineOf(plan, outcomes),
+      ...conclude(plan, observations),
+      validation,
+      bySeed: observations.map(({ byRound: _byRound, tables: _tables, ...row }) => row),
+      model: { calls: budget.calls, ...budget.spent, ...!plan.arms[0].scenario.model.prices && { usd: null } },
+      seconds: (performance.now() - startedMs) / 1000,
+    };
+    writeTables(folder, result, observations);
+    folder.write(RESULT_FILE, JSON.stringify(result, null, 2) + "\n");
+    return { result, observations };
+  };
+  const { total, done: before } = publish("running").result.runs;
+  const counted = new Map<Job["id"], number>();
+  let done = before;
+  const progress = ({ id }: Job, runsDone: number): void => {
+    const more = runsDone - (counted.get(id) ?? 0);
+    if (more <= 0 || outcomes.has(id)) return;
+    counted.set(id, runsDone);
+    onProgress?.("Runs", done += more, total);
+  };
+  const record = (job: Job, outcome: Outcome): void => {
+    if (outcomes.has(job.id)) return;
+    folder.record(job, outcome);
+    progress(job, outcome.length);
+    outcomes.set(job.id, outcome);
+  };
+  try {
+    onProgress?.("Runs", done, total);
+    const workload = { folder: folder.path, worlds: folder.keepWorlds(plan.worlds), budget, signal, record, progress };
+    await (executor ?? localExecutor(workers, models))(plan.jobs.filter(({ id }) => !outcomes.has(id)), workload);
+  } catch (error) {
+    if (error instanceof StopError) return publish("stopped", error.message);
+    if (error instanceof InputError && folder.isNew && outcomes.size === 0 && budget.calls === 0) folder.clear();
+    else publish("failed", (error as Error).message);
+    throw error;
+  }
+  return publish("done");
+}
+
+function outlineOf({ experiment, arms, seeds, questions, jobs }: Plan, outcomes: Map<Job["id"], Outcome>) {
+  const { agents, rounds, mind } = arms[0].scenario;
+  const runs = { done: 0, total: 0, roundsPlayed: 0, roundsShared: 0 };
+  for (const job of jobs) {
+    runs.total += job.runs.length;
+    for (const { scenario, parent } of outcomes.has(job.id) ? job.runs : []) {
+      runs.done++;
+      runs.roundsShared += parent?.sharedRounds ?? 0;
+      runs.roundsPlayed += scenario.rounds - (parent?.sharedRounds ?? 0);
+    }
+  }
+  return {
+    title: experiment.title,
+    agents,
+    rounds,
+    mind: mind.kind,
+    seeds,
+    arms: Object.entries(experiment.arms).map(([name, settings]) => ({ name, settings })),
+    targets: questions.targets,
+    runs,
+  } satisfies Partial<ExperimentResult>;
+}
+
+/** `by_seed.csv`, and a file for each of the user's tables. */
+function writeTables(folder: ExperimentFolder, { metrics }: ExperimentResult, observations: Observation[]): void {
+  const write = (name: string, rowsOf: (run: Observation) => Row[], columns: string[]): void => {
+    const rows = observations.flatMap((run) =>
+      rowsOf(run).map((row) => ({
+        arm: run.arm,
+        seed: run.seed,
+        assumption: run.varied?.assumption ?? null,
+        assumed_value: run.varied?.value ?? null,
+        ...row,
+      }))
+    );
+    folder.write(name, toCsv([...new Set(["arm", "seed", "assumption", "assumed_value", ...columns])], rows));
+  };
+  write("by_seed.csv", (run) => [run.metrics], metrics.map(({ name }) => name));
+  for (const name of Object.keys(observations[0]?.tables ?? {})) {
+    const first = observations.find(({ tables }) => tables[name].length > 0)?.tables[name][0];
+    write(join("tables", `${name}.csv`), (run) => run.tables[name], Object.keys(first ?? {}));
+  }
+}

@@ -1,0 +1,148 @@
+import { hash } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { World } from "../../actors/world.ts";
+import { InputError } from "../../world/errors.ts";
+import type { BudgetSettings } from "../../world/model_settings.ts";
+import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
+import { pack, readStored, unpack, writeJson, writeWhole, writing } from "../../workers/store/files.ts";
+import { FILES } from "../../workers/store/layout.ts";
+import { requireVacant } from "../../workers/store/run_folder.ts";
+import type { Job, Outcome, Workload } from "./job.ts";
+import type { Plan } from "./plan.ts";
+import type { ExperimentResult } from "./result.ts";
+import type { Experiment } from "./settings.ts";
+
+export const RESULT_FILE = "experiment.json";
+const PLAN_FILE = "plan.json";
+
+interface StoredPlan {
+  started: string;
+  /** Of what may not change when the experiment goes on. */
+  fingerprint: string;
+  experiment: Experiment;
+}
+
+export function isExperiment(folder: string): boolean {
+  return existsSync(join(folder, PLAN_FILE));
+}
+
+function readJson<T>(path: string): T {
+  return readStored(path, (bytes) => JSON.parse(bytes.toString()));
+}
+
+/** An experiment's result as it was last written. */
+export function readExperiment(folder: string): ExperimentResult {
+  return { ...readJson<ExperimentResult>(join(folder, RESULT_FILE)), folder: resolve(folder) };
+}
+
+/** The settings of the experiment in a folder, to go on with it. */
+export function storedExperiment(folder: string): Experiment {
+  if (!isExperiment(folder)) throw new InputError(`"${folder}" is not an experiment: it has no ${PLAN_FILE}.`);
+  return readJson<StoredPlan>(join(folder, PLAN_FILE)).experiment;
+}
+
+export function fingerprintOf(value: unknown): string {
+  return hash("sha256", pack(value), "hex").slice(0, 16);
+}
+
+/** The one writer of an experiment's folder. */
+export class ExperimentFolder implements Disposable {
+  readonly path: string;
+  readonly started: string;
+  readonly isNew: boolean;
+  readonly #lock: Deno.FsFile;
+  readonly #questions: string;
+
+  /** Takes a new folder, or one that holds the same arms on the same data. Seeds, metrics and budget may differ. */
+  constructor(path: string, plan: Plan) {
+    this.path = resolve(path);
+    this.#questions = fingerprintOf(plan.questions);
+    const fingerprint = fingerprintOf(JSON.stringify([
+      plan.experiment.arms,
+      plan.arms.map(({ scenario, world }) => [world, { ...scenario, seed: 0, budget: 0, model: scenario.model.name }]),
+    ]));
+    const stored = isExperiment(path) ? readJson<StoredPlan>(join(path, PLAN_FILE)) : undefined;
+    if (!stored) requireVacant(path);
+    else if (stored.fingerprint !== fingerprint) {
+      throw new InputError(`"${path}" holds an experiment with other settings or other data: choose another --out.`);
+    }
+    this.#lock = writing(path, () => {
+      mkdirSync(path, { recursive: true });
+      return Deno.openSync(join(path, FILES.lock), { write: true, create: true });
+    });
+    if (!this.#lock.tryLockSync(true)) {
+      this.#lock.close();
+      throw new InputError(`Another process is running the experiment "${path}": wait for it, or stop it.`);
+    }
+    this.isNew = !stored;
+    this.started = stored?.started ?? new Date().toISOString();
+    writeJson(join(path, PLAN_FILE), { started: this.started, fingerprint, experiment: plan.experiment });
+  }
+
+  /** Stores each world once for all runs. One stored already is used again, since embeddings differ between machines. */
+  keepWorlds(worlds: Map<string, World>): Workload["worlds"] {
+    return new Map(
+      worlds.entries().map(([key, world]) => {
+        const file = join(this.path, "worlds", `${key}.cbor`);
+        if (existsSync(file)) return [key, { world: readStored(file, unpack<World>), file }];
+        writeWhole(file, pack(world));
+        return [key, { world, file }];
+      }),
+    );
+  }
+
+  outcomeOf(job: Job): Outcome | undefined {
+    return existsSync(this.#outcomePath(job)) ? readJson(this.#outcomePath(job)) : undefined;
+  }
+
+  record(job: Job, outcome: Outcome): void {
+    writeWhole(this.#outcomePath(job), JSON.stringify(outcome));
+  }
+
+  #outcomePath({ id, runs }: Job): string {
+    return join(this.path, "outcomes", `${id}-${fingerprintOf([this.#questions, runs.map(({ name }) => name)])}.json`);
+  }
+
+  write(name: string, text: string): void {
+    writeWhole(join(this.path, name), text);
+  }
+
+  /** Clears away an experiment that came to nothing, so that the folder can be tried again. */
+  clear(): void {
+    for (const name of readdirSync(this.path)) rmSync(join(this.path, name), { recursive: true });
+  }
+
+  [Symbol.dispose](): void {
+    const runs = join(this.path, "runs");
+    for (const seed of existsSync(runs) ? readdirSync(runs, { withFileTypes: true }) : []) {
+      if (seed.isDirectory() && readdirSync(join(runs, seed.name)).length === 0) rmdirSync(join(runs, seed.name));
+    }
+    this.#lock.close();
+  }
+}
+
+/** The one budget of an experiment or a study. Each paid call adds a line to a file, so it holds across resumes. */
+export class StoredBudget extends CappedBudget {
+  calls = 0;
+  readonly #file: string;
+
+  constructor(caps: BudgetSettings, folder: string) {
+    super(caps);
+    this.#file = join(folder, "spending.txt");
+    const text = existsSync(this.#file) ? readFileSync(this.#file, "utf8") : "";
+    for (const [, tokens, usd] of text.matchAll(/^(\d+) tokens (\S+) usd$/gm)) {
+      this.#count({ tokens: Number(tokens), usd: Number(usd) });
+    }
+  }
+
+  override charge(spending: Spending): void {
+    this.#count(spending);
+    writing(this.#file, () => appendFileSync(this.#file, `${spending.tokens} tokens ${spending.usd} usd\n`));
+  }
+
+  #count(spending: Spending): void {
+    this.calls++;
+    super.charge(spending);
+  }
+}

@@ -1,0 +1,72 @@
+import type { World } from "../../actors/world.ts";
+import type { Scenario } from "../../world/scenario.ts";
+import type { Budget } from "../../workers/models/budget.ts";
+import type { Row } from "../open_run.ts";
+import type { Perturbation } from "./perturb.ts";
+import type { SeedRow } from "./result.ts";
+
+/** The unit of work, as plain JSON: those of one seed's runs that share rounds or model answers. */
+export interface Job {
+  /** Fit for a file name, and different within an experiment. */
+  id: string;
+  seed: number;
+  varied?: SeedRow["varied"];
+  /** In the order in which they are played. */
+  runs: PlannedRun[];
+  questions: Questions;
+  /** Whether the run folders outlast the job. */
+  keep: boolean;
+}
+
+export interface PlannedRun {
+  arm: string;
+  /** Its folder's name within the seed's. */
+  name: string;
+  scenario: Scenario;
+  /** A key of the experiment's worlds. The scenario's data files are not read again. */
+  world: string;
+  perturb?: Perturbation;
+  /** The earlier run of the job that it takes its first rounds from, and the answers to questions that both ask. */
+  parent?: { index: number; sharedRounds: number };
+}
+
+/** What to ask of each finished run. */
+export interface Questions {
+  /** Product ids, which SQL sees as the table `targets`. */
+  targets: string[];
+  /** The user's own, as SQL by name. */
+  metrics: Record<string, string>;
+  tables: Record<string, string>;
+}
+
+export interface Measurement {
+  metrics: Record<string, number | null>;
+  /** From round 1. */
+  byRound: Record<"purchases" | "target_purchases", number>[];
+  tables: Record<string, Row[]>;
+  digest: string;
+}
+
+/** What a job comes to, as plain JSON: a measurement of each of its runs, in their order. */
+export type Outcome = Measurement[];
+
+/** What an executor is handed besides the jobs. */
+export interface Workload {
+  /** The experiment's folder. */
+  folder: string;
+  /** Each world by its key, and the file that holds it packed. */
+  worlds: Map<string, { world: World; file: string }>;
+  /** Every model call of every job must be checked against this and charged to it. */
+  budget: Budget;
+  signal?: AbortSignal;
+  /** Stores a job's outcome. Only the first delivery counts. */
+  record(job: Job, outcome: Outcome): void;
+  /** Tells how many of a job's runs are done, before its outcome is there. */
+  progress(job: Job, runsDone: number): void;
+}
+
+/**
+ * Gets every job done somewhere, by `runJob`, in any order, and resolves once each is recorded. It rejects with a
+ * `StopError` where the rest can be done later.
+ */
+export type Executor = (jobs: Job[], workload: Workload) => Promise<void>;

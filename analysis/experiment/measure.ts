@@ -1,0 +1,78 @@
+import { InputError } from "../../world/errors.ts";
+import { openRun, quoteText, type RunTables } from "../open_run.ts";
+import type { Measurement, Questions } from "./job.ts";
+import type { Metric } from "./result.ts";
+
+const MAX_TABLE_ROWS = 200_000;
+
+/** Each is a column of `METRICS_SQL`, and is over all rounds. */
+export const METRICS: Metric[] = [
+  { name: "purchases", unit: "count", description: "Purchases in the whole shop" },
+  { name: "revenue", unit: "money", description: "What shoppers paid" },
+  { name: "profit", unit: "money", description: "Price paid less cost, where both are known, less streamers' fees" },
+  { name: "target_purchases", unit: "count", description: "Purchases of the products that any arm acts on" },
+  { name: "target_revenue", unit: "money", description: "What shoppers paid for those products" },
+  { name: "other_purchases", unit: "count", description: "Purchases of all other products: a fall is sales taken" },
+  { name: "campaign_purchases", unit: "count", description: "Target purchases that a booked streamer led to" },
+  { name: "conversion", unit: "share", description: "Visits to the shop whose round ends with a purchase" },
+  { name: "concentration", unit: "share", description: "The ten best sellers' share of purchases" },
+];
+
+const METRICS_SQL = `WITH plans AS (
+  SELECT round, agent_id, text AS goal, mind FROM events WHERE kind = 'plan' AND text IN ('shop', 'stream')
+), sales AS (
+  SELECT purchases.*, cost, product_id IN (FROM targets) AS target FROM purchases JOIN products USING (product_id)
+)
+SELECT count(*) AS purchases,
+  round(coalesce(sum(price), 0), 2) AS revenue,
+  CASE WHEN EXISTS (FROM products WHERE price - cost IS NOT NULL)
+    THEN round(coalesce(sum(price - cost), 0) - (SELECT sum(fees) FROM rounds), 2) END AS profit,
+  count(*) FILTER (target) AS target_purchases,
+  round(coalesce(sum(price) FILTER (target), 0), 2) AS target_revenue,
+  count(*) FILTER (NOT target) AS other_purchases,
+  count(*) FILTER (target AND channel = 'stream' AND source_id IN (SELECT agent_id FROM plans WHERE mind = 'scenario'))
+    AS campaign_purchases,
+  (SELECT count(*) FROM plans SEMI JOIN sales USING (round, agent_id) WHERE goal = 'shop')
+    / (SELECT nullif(count(*), 0) FROM plans WHERE goal = 'shop') AS conversion,
+  (SELECT sum(units) FROM (SELECT count(*) AS units FROM sales GROUP BY product_id ORDER BY 1 DESC LIMIT 10))
+    / nullif(count(*), 0) AS concentration
+FROM sales`;
+
+const BY_ROUND_SQL = `SELECT any_value(rounds.purchases) AS purchases, count(product_id) AS target_purchases
+FROM rounds LEFT JOIN (FROM purchases SEMI JOIN targets USING (product_id)) USING (round)
+WHERE round > 0 GROUP BY round ORDER BY round`;
+
+/** Asks a run the experiment's questions. The user's SQL can read the run's tables and nothing else. */
+export async function measure(folder: string, questions: Questions): Promise<Measurement> {
+  using run = await openRun(folder, { sandboxed: true });
+  const ids = questions.targets.map(quoteText).join(", ");
+  await run.connection.run(`CREATE TABLE targets AS SELECT unnest([${ids}]::VARCHAR[]) AS product_id`);
+  const [metrics] = await run.query<Measurement["metrics"]>(METRICS_SQL);
+  for (const [name, sql] of Object.entries(questions.metrics)) {
+    metrics[name] = await named(`metric "${name}"`, numberFrom(run, sql));
+  }
+  const tables: Measurement["tables"] = {};
+  for (const [name, sql] of Object.entries(questions.tables)) {
+    const { rows, cut } = await named(`table "${name}"`, run.table(sql, undefined, MAX_TABLE_ROWS));
+    if (cut) throw new InputError(`The table "${name}" is too long: expected at most ${MAX_TABLE_ROWS} rows a run.`);
+    tables[name] = rows;
+  }
+  return { metrics, byRound: await run.query(BY_ROUND_SQL), tables, digest: run.run.manifest.digest };
+}
+
+async function numberFrom(run: RunTables, sql: string): Promise<number | null> {
+  const { columns, rows, cut } = await run.table(sql, undefined, 1);
+  const value = rows[0]?.[columns[0]] ?? null;
+  if (cut || columns.length !== 1 || !(value === null || typeof value === "number")) {
+    const got = cut ? "several rows" : columns.length !== 1 ? "several columns" : JSON.stringify(value);
+    throw new InputError(`It gives ${got}: expected one number.`);
+  }
+  // Threads add in any order, and the last bits of a sum must not pass for an effect.
+  return Number.isFinite(value) ? Number(value!.toPrecision(12)) : null;
+}
+
+function named<T>(subject: string, answer: Promise<T>): Promise<T> {
+  return answer.catch((error) => {
+    throw error instanceof InputError ? new InputError(`In the ${subject}: ${error.message}`) : error;
+  });
+}
