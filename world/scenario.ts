@@ -28,6 +28,9 @@ const shop = z.strictObject({
     "`personalised`, `popular`, `co-purchase`, `random`, or the path of your own module.",
   ),
   pageSize: z.int().min(1).max(20).default(6).describe("Products on a page."),
+  pageOrder: z.enum(["ranked", "reversed"]).default("ranked").describe(
+    "`reversed` is a control: each page shows the same products, last first.",
+  ),
   maxSteps: z.int().min(1).max(20).default(5).describe("Decisions on pages in one visit."),
   stock: z.union([z.enum(["unlimited", "file"]), z.int().min(0)]).default("unlimited").describe(
     "`unlimited`, `file` for the stock column of the products file, or the units of every product.",
