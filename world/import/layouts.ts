@@ -22,7 +22,7 @@ const COST = "cost unitcost costprice costperitem costperunit cogs";
 const IMAGE = "image imageurl imagelink imagesrc imagepath images picture photo thumbnail imurl";
 const PRODUCT_ID = "productid itemid stockcode productcode itemcode articleid productno itemno itemnumber asin";
 const PRODUCT_TITLE = "producttitle productname itemname itemtitle";
-const CUSTOMER = "customeruniqueid customerid userid clientid buyerid customerno customernumber memberid reviewerid";
+const CUSTOMER = "customeruniqueid customerid clientid buyerid customerno customernumber memberid reviewerid";
 const ORDER = "orderid ordernumber orderno invoiceno invoice invoiceid invoicenumber transactionid basketid receiptid";
 
 const shopifyProducts = {
@@ -105,7 +105,7 @@ export const PRODUCT_LAYOUTS: Layout<ProductField>[] = [
       image: IMAGE,
       published: "published ispublished active isactive enabled",
       status: "status",
-      buyer: `${CUSTOMER.replace("userid ", "")} customer customername customeremail ${ORDER} lineitemname billingname`,
+      buyer: `${CUSTOMER} customer customername customeremail email ${ORDER} lineitemname billingname`,
     },
   },
 ];
@@ -142,7 +142,7 @@ export const ORDER_LAYOUTS: Layout<OrderField>[] = [
   },
   {
     columns: {
-      customer: `${CUSTOMER} customer customeruser user client buyer`,
+      customer: `${CUSTOMER} userid customer customeruser user client buyer`,
       contact: "email customeremail emailaddress billingemail buyeremail customername",
       product: PRODUCT_ID,
       sku: "sku productsku itemsku variantsku",

@@ -73,7 +73,7 @@ function readProductTable(path: string, settings: ImportSettings): Promise<Table
   const { id, title, category, brand, description, price, cost, stock, image, sku, parent, published } =
     settings.columns;
   const mapping = { id, title, category, brand, description, price, cost, stock, image, sku, parent, published };
-  return readTable(path, { what: "products", layouts: PRODUCT_LAYOUTS, mapping }, settings);
+  return readTable(path, { what: "products", layouts: PRODUCT_LAYOUTS, mapping, foreign: "buyer" }, settings);
 }
 
 async function readOrderTable(path: string, mapping: Partial<Record<OrderField, string>>, settings: ImportSettings) {

@@ -65,12 +65,6 @@ export async function readTable<Field extends string>(
   const { layout, positions } = matchHeaders(source.headers, wanted);
   const fields = [...positions.keys()];
   const taken = [...positions.values()];
-  const mostLines = Math.min(MAX_LINES, Math.floor(MAX_CELLS / fields.length));
-  if (source.lines > mostLines) {
-    throw refuse(
-      `it has over ${mostLines.toLocaleString("en-US")} lines, the limit for its columns; give a part of it`,
-    );
-  }
   const cells: string[][] = fields.map(() => []);
   // In a file with no header, a status such as "paid" can make someone's record look like one.
   const mayBeRecord = wanted.personal && (fields.length < 2 || source.headers.some((name) => /@|\d{3}/.test(name)));
@@ -90,6 +84,13 @@ export async function readTable<Field extends string>(
     rowsRead: 0,
     ledger: new Ledger(),
   };
+  if (wanted.foreign && positions.has(wanted.foreign)) return table;
+  const mostLines = Math.min(MAX_LINES, Math.floor(MAX_CELLS / fields.length));
+  if (source.lines > mostLines) {
+    throw refuse(
+      `it has over ${mostLines.toLocaleString("en-US")} lines, the limit for its columns; give a part of it`,
+    );
+  }
   let characters = 0;
   await source.scan(taken, table.ledger, (values, row) => {
     table.rows.push(row);
@@ -108,11 +109,12 @@ export async function readTable<Field extends string>(
 export function requireColumn<Field extends string>(table: Table<Field>, field: Field, advice?: string): string[] {
   const column = table.columns[field];
   if (column) return column;
-  const names = table.wanted.layouts.at(-1)!.columns[field]?.split(" ").slice(0, 3).join(" or ");
   const others = table.unused.slice(0, 12).map((name) => JSON.stringify(name.slice(0, 40))).join(", ");
   throw cannotRead(
     table,
-    `its header has no ${field} column${others && ` (columns not used: ${others})`}; ${advice ?? `name one ${names}`}`,
+    `its header has no ${field} column${others && ` (columns not used: ${others})`}; ${
+      advice ?? `name one ${table.wanted.layouts.at(-1)!.columns[field]?.split(" ")[0]}`
+    }`,
   );
 }
 
