@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { RunResult } from "../../analysis/simulate.ts";
 import { loadScenario } from "../../world/import/load_scenario.ts";
+import { describeEstimate } from "../describe_estimate.ts";
 import { describeRun } from "../describe_run.ts";
 import { addFlags, type Flags, MODEL_FLAGS, overridesOf, runOptionsOf, SCENARIO_FLAGS } from "../flags.ts";
 import { print } from "../terminal.ts";
@@ -9,9 +10,15 @@ export function addRunCommands(program: Command): void {
   addFlags(program.command("simulate"), ...SCENARIO_FLAGS, "workers", "out", "json")
     .description("Run a society: by default 10,000 agents for 10 rounds in the built-in shop, with the local mind")
     .argument("[scenario]", "a YAML or JSON file of settings; flags override it")
+    .option("--estimate", "print the expected tokens, cost and time instead, from a small pilot")
     .action(async (path: string | undefined, flags: Flags) => {
+      const scenario = loadScenario(path, overridesOf(flags));
+      if (flags.estimate) {
+        const { estimate } = await import("../../analysis/estimate.ts");
+        return print(flags.json, await estimate(scenario, runOptionsOf(flags)), describeEstimate);
+      }
       const { simulate } = await import("../../analysis/simulate.ts");
-      conclude(await simulate(loadScenario(path, overridesOf(flags)), runOptionsOf(flags)), flags);
+      conclude(await simulate(scenario, runOptionsOf(flags)), flags);
     });
 
   addFlags(program.command("resume"), "rounds", ...MODEL_FLAGS, "set", "workers", "json")

@@ -85,7 +85,7 @@ export class Dialogue {
   }
 
   /** The memories that score highest on similarity to these products or a text's vector, recency and importance. */
-  recall(cue: number[] | Float32Array, count = this.context.scenario.memory.recall): Memory[] {
+  recall(cue: number[] | Float32Array, count = this.context.scenario.memory.recall, leastSimilarity = -1): Memory[] {
     const { memory, stage: { memories: { space } } } = this.agent;
     const vectors = Array.isArray(cue) ? cue.map((product) => space.vector(product)) : [cue];
     const candidates = new Map<string, { memory: Memory; score: number }>();
@@ -96,9 +96,10 @@ export class Dialogue {
           product === NONE ? 0 : space.relevance(vector, product),
           note ? note.vector.reduce((sum, value, at) => sum + value * vector[at], 0) : 0,
         );
+        if (similarity < leastSimilarity) continue;
         const score = similarity + memory.recency(entry) + importance / 10;
         const key = `${kind} ${product} ${source} ${note?.text}`;
-        if (score > (candidates.get(key)?.score ?? -1)) candidates.set(key, { memory: entry, score });
+        if (score > (candidates.get(key)?.score ?? -Infinity)) candidates.set(key, { memory: entry, score });
       }
     }
     return [...candidates.values()].sort((a, b) => b.score - a.score).slice(0, count).map(({ memory }) => memory);

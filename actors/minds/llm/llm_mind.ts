@@ -22,12 +22,14 @@ import type {
 import { LocalMind } from "../local.ts";
 import type { Field } from "../model.ts";
 import {
+  bullets,
   describeDetails,
   describeListing,
   describeMessage,
   describeMoney,
   describeObservation,
   describeOffer,
+  describePersona,
   describeReviews,
   describeTitles,
   nameOf,
@@ -36,13 +38,16 @@ import {
 import { Dialogue, GIST, type Menu, REASON, STARS, SUMMARY, words } from "./dialogue.ts";
 import { pickFrom } from "./picking.ts";
 import { compress, drawInsight, reflectOn } from "./remembering.ts";
-import { quote, type Slots, Wording } from "./wording.ts";
+import { LONGEST_QUESTION, quote, type Slots, Wording } from "./wording.ts";
 
 const mind = "llm";
 const QUERY = words(5);
 const MESSAGE = words(22);
 /** A decision within a turn sees the memories closest to it. The plan has already seen more. */
 const MEMORIES_AT_HAND = 2;
+/** The cosine under which a memory has nothing to do with a product. */
+const RELATED = 0.3;
+const MEMORIES_IN_INTERVIEW = 10;
 
 /** Decides where the model's answer stayed invalid, and says so on every event. */
 class FallbackMind extends LocalMind {
@@ -167,7 +172,7 @@ export class LlmMind implements Mind {
     const dialogue = this.#dialogueOf(agent);
     const message = describeMessage(agent, chat);
     // The chat itself has just been remembered, and is shown in full.
-    const known = dialogue.recall([chat.product === NONE ? agent.state.latest : chat.product])
+    const known = dialogue.recall(chat.product === NONE ? [] : [chat.product], Infinity, RELATED)
       .filter(({ source, round }) => source !== chat.from || round !== agent.round).slice(0, MEMORIES_AT_HAND);
     const slots = { self: await dialogue.focus(() => message), memories: dialogue.describe(known), message };
     return await this.#say(dialogue, "reply", slots, chat.product) ?? this.#fallback.reply(agent, chat);
@@ -232,6 +237,20 @@ export class LlmMind implements Mind {
     return await reflectOn(this.#dialogueOf(agent), recent) ?? this.#fallback.reflect(agent, recent);
   }
 
+  /** Answers an interviewer, from the agent's memories and `deeds`. Null where the model's answer stayed invalid. */
+  async interview(agent: Agent, question: string, deeds: string[]): Promise<string | null> {
+    const dialogue = this.#newDialogue(agent);
+    const answer = await dialogue.ask("interview", {
+      persona: describePersona(agent),
+      money: describeMoney(agent),
+      purchases: describeTitles(agent, agent.state.owned),
+      memories: dialogue.describe(dialogue.recall(await dialogue.embed(question), MEMORIES_IN_INTERVIEW)),
+      deeds: bullets(deeds),
+      question: quote(question, LONGEST_QUESTION),
+    }, { answer: words(80) });
+    return answer?.answer ?? null;
+  }
+
   /** Which `count` of these products the agent would buy next. Null where the model's answer stayed invalid. */
   async pick(agent: Agent, products: number[], count: number): Promise<Decision & { products: number[] } | null> {
     const dialogue = this.#newDialogue(agent);
@@ -255,7 +274,7 @@ export class LlmMind implements Mind {
 
 /** What every decision about some products is told first. */
 function situation(dialogue: Dialogue, self: string, products: number[]): Slots {
-  const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND));
+  const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND, RELATED));
   return { self, money: describeMoney(dialogue.agent), memories };
 }
 

@@ -5,6 +5,9 @@ import { PROMPTS } from "./prompts.ts";
 
 export type Slots = Record<string, string | PromptPart[]>;
 
+/** An interviewer's, in characters. */
+export const LONGEST_QUESTION = 2000;
+
 const SLOT = /\{(\w+)\}/;
 /** Without these the model would choose among things that it was not shown. */
 const ESSENTIAL_SLOTS = ["product", "products", "message", "observation", "question"];
