@@ -25,8 +25,8 @@ export type Recommender = (shopper: Shopper, random: Random) => Iterable<number>
 /** Called once a round on each worker. A recommender module's default export has this type. */
 export type RecommenderFactory = (context: RecommenderContext) => Recommender;
 
-/** The share of a personalised page that is not about the shopper's history. */
-const EXPLORATION = 0.6;
+/** The share of a personalised page that is not about the shopper's history. Much less, and nobody leaves a category. */
+const EXPLORATION = 2 / 3;
 
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
 function personalised({ products, view, related }: RecommenderContext): Recommender {

@@ -60,7 +60,7 @@ const assumptions = z.strictObject({
     "Percent more demand for 1% off. By default it is estimated where the orders allow, and otherwise 1.5.",
   ),
   friends: z.number().min(0).max(10).default(3).describe("Log-odds that a friend's warm word adds to a product."),
-  streams: z.number().min(0).max(10).default(2).describe("Log-odds that a streamer's pitch adds to a product."),
+  streams: z.number().min(0).max(10).default(1.5).describe("Log-odds that a streamer's pitch adds to a product."),
   reviews: z.number().min(0).max(10).default(0.5).describe("Log-odds that one more star adds to a product."),
 });
 

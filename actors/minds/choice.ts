@@ -4,8 +4,7 @@ import { Purpose, type Random } from "../../world/random.ts";
 import type { Scenario } from "../../world/scenario.ts";
 import type { Agent } from "../agent.ts";
 import type { World } from "../world.ts";
-import { Scorer } from "./fit/scorer.ts";
-import type { Habits } from "./habits.ts";
+import { Taste } from "./taste.ts";
 
 /** Used where the orders hold no two prices for one product. */
 export const DEFAULT_ELASTICITY = 1.5;
@@ -32,36 +31,28 @@ export function assumedWeights({ assumptions }: Scenario, { fit }: World): Choic
  * product, so an agent has the same whims in every arm of an experiment.
  */
 export class ChoiceModel {
-  readonly #scorer: Scorer;
-  readonly #habits: Habits;
+  readonly #taste: Taste;
+  readonly #response: number;
   #agent?: Agent;
-  #history!: Int32Array;
   #whims!: Random;
 
   constructor(world: World, readonly weights: ChoiceWeights) {
-    this.#scorer = new Scorer(world.fit);
-    this.#habits = world.habits;
+    this.#taste = new Taste(world.fit, world.habits);
+    this.#response = world.habits.response;
   }
 
   /** Turns to an agent. Goods arrive after the last choice of a round, so its history holds while it chooses. */
   attend(agent: Agent): this {
     if (agent === this.#agent) return this;
-    const history = this.#history = agent.state.history;
-    this.#scorer.attend(history, history.length);
+    this.#taste.attend(agent.state.history);
     this.#agent = agent;
     this.#whims = agent.random(Purpose.choice);
     return this;
   }
 
   utility(product: number, discount = 0): number {
-    return this.#taste(product) + this.#price(product, discount) + this.#rating(product) +
+    return this.#taste.utility(product) + this.#price(product, discount) + this.#rating(product) +
       this.#hearsay(product) + this.#whims.gumbelAt(product);
-  }
-
-  #taste(product: number): number {
-    const { tasteWeight, constants, repeatConstant } = this.#habits;
-    const again = this.#history.includes(product) ? repeatConstant : 0;
-    return tasteWeight * this.#scorer.affinity(product) + constants[product] + again;
   }
 
   /** The consideration that did most for a product, as a reason. */
@@ -84,12 +75,14 @@ export class ChoiceModel {
     return weight * memory.stance / 2 * (1 + memory.reinforcements / 3) * agent.memory.recency(memory);
   }
 
+  /** Many voices count no more than one warm word, or a product that is talked about would sweep the society. */
   #hearsay(product: number): number {
     let total = 0;
     for (const memory of this.#agent!.recall()) {
       if (memory.product === product) total += this.sway(this.#agent!, memory);
     }
-    return total;
+    const most = Math.max(this.weights.friends, this.weights.streams);
+    return Math.max(-most, Math.min(most, total));
   }
 
   /**
@@ -98,7 +91,7 @@ export class ChoiceModel {
    */
   #price(product: number, discount: number): number {
     const factor = this.#agent!.shop.view.priceFactor[product] * (1 - discount);
-    return factor === 1 ? 0 : -this.weights.elasticity * Math.log(factor) / this.#habits.response;
+    return factor === 1 ? 0 : -this.weights.elasticity * Math.log(factor) / this.#response;
   }
 
   #rating(product: number): number {

@@ -13,12 +13,16 @@ export interface Habits {
   repeatShare: number;
   /** The utility of such a product that brings this share about. */
   repeatConstant: number;
+  /** By product, its group of categories; `NONE` for one without a category. */
+  groupOf: Int32Array;
+  /** Groups × groups: the utility that a late purchase in one adds to the other, so that they are bought together. */
+  pairings: Float32Array;
   /** The percent more demand for 0.01 more utility. Under 1, since a shopper who is sure to buy cannot get surer. */
   response: number;
 }
 
 /** The share of visits that end in a purchase. Order files cannot reveal it. */
-export const CONVERSION = 0.35;
+export const CONVERSION = 0.45;
 
 /** A shop without orders is taken to have had these. */
 const ASSUMED = { purchases: 20, repeats: 1 };

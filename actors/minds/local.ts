@@ -25,14 +25,16 @@ import type {
 import { assumedWeights, ChoiceModel, EXPECTED_STARS } from "./choice.ts";
 import { CONVERSION, type Habits } from "./habits.ts";
 import { COMMENTS, PHRASES, PITCHES, REPLIES } from "./phrases.ts";
-import { MOST_PURCHASES, timingOf, USUAL_RATE } from "./timing.ts";
+import { needOf, type Timing, timingOf, USUAL_RATE } from "./timing.ts";
 
 /** Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength. */
-const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.4, tip: 0.5, watch: 0.25, comment: 0.3, review: 0.6 };
+const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.3, tip: 0.7, watch: 0.25, comment: 0.3, review: 0.6 };
 /** A product this close to being worth buying is worth a closer look. */
 const CURIOSITY = 0.7;
+/** How readily hearsay is passed on, beside an opinion of its own. Much more, and rumours crowd out experience. */
+const RETELLING = 0.1;
 /** What a pitch must make up for before a viewer buys as readily as a visitor. */
-const VIEWER_RELUCTANCE = 2;
+const VIEWER_RELUCTANCE = 1.7;
 
 /** The chance that a visit starts with a search for one of the shopper's own products, or for more of its kind. */
 export function searchChance(leaning: number, repeatShare: number): number {
@@ -49,17 +51,16 @@ export class LocalMind implements Mind {
   protected name = "local";
   protected readonly choice: ChoiceModel;
   protected readonly habits: Habits;
-  readonly #ratePerPace: number;
+  readonly #timing: Timing;
 
   constructor({ world, scenario }: MindContext) {
     this.choice = new ChoiceModel(world, assumedWeights(scenario, world));
     this.habits = world.habits;
-    this.#ratePerPace = timingOf(world.orders, scenario.daysPerRound).ratePerPace;
+    this.#timing = timingOf(world.orders, scenario.daysPerRound);
   }
 
-  /** How many purchases it should make in a round. */
   #need({ state }: Agent): number {
-    return Math.min(MOST_PURCHASES, state.pace * this.#ratePerPace);
+    return needOf(state.pace, this.#timing);
   }
 
   /** What a product must beat. A heavy buyer, who cannot come more often than every round, is less choosy instead. */
@@ -179,14 +180,14 @@ export class LocalMind implements Mind {
     return { mind, reason: "It is on my mind.", product, stance, words };
   }
 
-  /** A memory with an opinion in it, by lot: the fresher and more important, the likelier; its own count double. */
+  /** A memory with an opinion in it, by lot: the fresher and more important, the likelier. */
   #topic(agent: Agent, random: Random): Memory | undefined {
     let topic: Memory | undefined;
     // The weight of talking about an old favourite instead.
     let total = 7;
     for (const memory of agent.recall()) {
       if (memory.product === NONE || (memory.stance === 0 && memory.kind !== "purchase")) continue;
-      const weight = memory.importance * agent.memory.recency(memory) * (isHearsay(memory) ? 0.5 : 1);
+      const weight = memory.importance * agent.memory.recency(memory) * (isHearsay(memory) ? RETELLING : 1);
       total += weight;
       if (random.next() * total < weight) topic = memory;
     }

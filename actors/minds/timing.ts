@@ -12,9 +12,9 @@ export interface Timing {
 }
 
 /** Without dates, and with them unless heavy buyers need shorter rounds. */
-export const USUAL_RATE = 0.15;
+export const USUAL_RATE = 0.2;
 /** In a round. A visit ends with its first purchase, and some visits find nothing. */
-export const MOST_PURCHASES = 0.85;
+const MOST_PURCHASES = 0.85;
 /** Shorter rounds would leave a run with too few purchases to study. */
 const LEAST_DEFAULT_RATE = 0.05;
 /** The share of all purchases that heavy buyers have no turns for, and that others make in their place. */
@@ -28,11 +28,16 @@ export function paceOf(orders: Orders, purchases: number): number {
   return PACE_SHRINKAGE + (1 - PACE_SHRINKAGE) * purchases * customerCount(orders) / orders.product.length;
 }
 
+/** The purchases that an agent should make in a round. */
+export function needOf(pace: number, { ratePerPace }: Pick<Timing, "ratePerPace">): number {
+  return Math.min(MOST_PURCHASES, pace * ratePerPace);
+}
+
 /** Throws an `InputError` where agents cannot keep up with the customers in rounds of `daysPerRound`. */
 export function timingOf(orders: Orders, daysPerRound?: number): Timing {
   const paces = pacesOf(orders);
   const meanRate = (ratePerPace: number): number =>
-    paces.reduce((sum, { pace, share }) => sum + share * Math.min(MOST_PURCHASES, pace * ratePerPace), 0);
+    paces.reduce((sum, { pace, share }) => sum + share * needOf(pace, { ratePerPace }), 0);
   const timing = (daysPerRound: number | null, purchaseRate: number): Timing => ({
     daysPerRound,
     purchaseRate,

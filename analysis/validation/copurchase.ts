@@ -1,11 +1,11 @@
 import { mean, sampleRankCorrelation } from "simple-statistics";
-import type { Orders, Product } from "../../world/catalogue.ts";
+import type { Product } from "../../world/catalogue.ts";
+import { type Baskets, countPairs, groupByCategory, type Groups } from "../../world/category_pairs.ts";
 import { Purpose, Random } from "../../world/random.ts";
 import type { RunTables } from "../open_run.ts";
 import type { Concentration, Copurchase, Unscored } from "./result.ts";
 
-/** For each buyer, the indices of the products that it bought. */
-export type Baskets = ArrayLike<number>[];
+export { type Baskets, basketsOfOrders } from "../../world/category_pairs.ts";
 
 const CATEGORY_COUNT = 8;
 /** Three categories have three pairs, whose ranks agree by luck one time in six. */
@@ -16,10 +16,6 @@ const LEAST_PURCHASES = 200;
 const SHUFFLES = 20;
 const THINNINGS = 10;
 const TOP_COUNTS = [1, 10, 100];
-
-export function basketsOfOrders({ offsets, product }: Pick<Orders, "offsets" | "product">): Baskets {
-  return Array.from(offsets.subarray(1), (end, customer) => product.subarray(offsets[customer], end));
-}
 
 /** A run's purchases. With `onlyNew`, without the products that the agent had bought before the run. */
 export async function basketsOfRun(tables: RunTables, products: Product[], onlyNew: boolean): Promise<Baskets> {
@@ -48,11 +44,12 @@ export function compareCopurchase(
   real: Baskets,
   reference: Baskets,
 ): Copurchase | Unscored {
-  const categories = largestCategories(products, real);
+  const groups = groupByCategory(products, flatten(real), CATEGORY_COUNT);
+  const { categories } = groups;
   if (categories.length < LEAST_CATEGORIES) {
     return { message: `It needs sales in ${LEAST_CATEGORIES} categories, and the shop has ${categories.length}.` };
   }
-  const pmiOf = (baskets: Baskets) => categoryPmi(products, baskets, categories);
+  const pmiOf = (baskets: Baskets) => categoryPmi(groups, baskets);
   const [ours, theirs] = [pmiOf(simulated), pmiOf(real)];
   for (const [side, { buyers }] of [["real", theirs], ["simulated", ours]] as const) {
     if (buyers >= LEAST_BUYERS) continue;
@@ -91,42 +88,11 @@ export function compareConcentration(products: Product[], simulated: Baskets, re
   return { purchases, shares: counts.map((k, at) => ({ k, simulated: ours[at], real: theirs[at] })) };
 }
 
-/** The `pmi` view's figure for each pair of `categories`, for baskets that are in no run. */
-function categoryPmi(products: Product[], baskets: Baskets, categories: string[]) {
-  const size = categories.length;
-  const placeOf = products.map(({ category }) => categories.indexOf(category));
-  const pairs = pairsOf([...categories.keys()]);
-  const cells = new Float64Array(pairs.length);
-  const [margins, counts] = [new Float64Array(size), new Float64Array(size)];
-  const lastBuyer = new Int32Array(products.length).fill(-1);
-  let total = 0;
-  let buyers = 0;
-  baskets.forEach((basket, buyer) => {
-    let distinct = 0;
-    counts.fill(0);
-    for (let line = 0; line < basket.length; line++) {
-      const product = basket[line];
-      if (lastBuyer[product] === buyer || !products[product].category) continue;
-      lastBuyer[product] = buyer;
-      distinct++;
-      if (placeOf[product] >= 0) counts[placeOf[product]]++;
-    }
-    if (distinct < 2) return;
-    buyers++;
-    total += distinct;
-    for (let place = 0; place < size; place++) margins[place] += counts[place];
-    pairs.forEach((pair, cell) => cells[cell] += counts[pair[0]] * counts[pair[1]] / (distinct - 1));
-  });
-  const pmi = pairs.map(([a, b], cell) =>
-    cells[cell] ? Math.log(cells[cell] * total / (margins[a] * margins[b])) : null
-  );
-  return { buyers, pmi };
-}
-
-function largestCategories(products: Product[], baskets: Baskets): string[] {
-  const sales = Map.groupBy(flatten(baskets), (product) => products[product].category);
-  sales.delete("");
-  return [...sales].sort(([, a], [, b]) => b.length - a.length).slice(0, CATEGORY_COUNT).map(([name]) => name);
+/** For each pair of the named categories. */
+function categoryPmi(groups: Groups, baskets: Baskets): { buyers: number; pmi: (number | null)[] } {
+  const { buyers, observed, expected } = countPairs(groups, baskets);
+  const cells = pairsOf([...groups.categories.keys()]).map(([a, b]) => a * (groups.categories.length + 1) + b);
+  return { buyers, pmi: cells.map((cell) => observed[cell] ? Math.log(observed[cell] / expected[cell]) : null) };
 }
 
 function pairsOf<Item>(items: Item[]): [Item, Item][] {

@@ -1,28 +1,28 @@
 import { NO_WORDS, SHOP } from "../../actors/messages.ts";
 import type { Services } from "../../actors/mind.ts";
 import { matchShares, type Pages } from "../../actors/minds/fit/match_shares.ts";
-import { HISTORY_LENGTH, Scorer } from "../../actors/minds/fit/scorer.ts";
+import { Scorer } from "../../actors/minds/fit/scorer.ts";
 import { CONVERSION, type Habits, repeatShareOf } from "../../actors/minds/habits.ts";
-import { LocalMind, searchChance } from "../../actors/minds/local.ts";
-import { MOST_PURCHASES, timingOf } from "../../actors/minds/timing.ts";
-import { Personas } from "../../actors/persona.ts";
+import { LocalMind } from "../../actors/minds/local.ts";
+import { needOf, timingOf } from "../../actors/minds/timing.ts";
 import type { World } from "../../actors/world.ts";
 import { customerCount, historyOf } from "../../world/catalogue.ts";
+import { groupByCategory } from "../../world/category_pairs.ts";
 import { MEANING_DIMENSIONS } from "../../world/meaning.ts";
 import { buildNetwork } from "../../world/network.ts";
-import { Purpose, Random } from "../../world/random.ts";
-import { recent, RECOMMENDERS } from "../../world/recommenders.ts";
 import { parseScenario, type Scenario } from "../../world/scenario.ts";
 import { Shop } from "../../world/shop.ts";
-import { Storefront } from "../../world/storefront.ts";
 import { dot } from "../../world/vectors.ts";
 import { Host } from "../pool/host.ts";
 import { type Frame, Mailboxes, Outbox } from "../pool/mail.ts";
+import { matchPairings } from "./match_pairings.ts";
+import { type SampleShopper, sampleShoppers } from "./sample_shoppers.ts";
 
 type Uncalibrated = Omit<World, "habits">;
 
 const PILOT = { agents: 3000, rounds: 10, runs: 2 };
 const SAMPLE = { pagesPerProduct: 6, leastPages: 12_000, mostPages: 150_000, pagesPerShopper: 3 };
+const PAIRED_CATEGORIES = 16;
 /** About how many pages a visit has. The pilot makes up for the error. */
 const PAGES_PER_VISIT = 1.5;
 /** A shop without orders is taken to have had this many purchases, each this like the one before. */
@@ -34,13 +34,19 @@ const ASSUMED = { purchases: 20, likeness: 0.2 };
  */
 export async function calibrate(world: Uncalibrated): Promise<Habits> {
   const scenario = { ...parseScenario({ seed: 0 }), agents: PILOT.agents };
-  const repeatShare = repeatShareOf(world.orders);
-  const habits = matchShares(samplePages(world, scenario, repeatShare), {
-    sales: world.fit.sales,
-    conversion: CONVERSION / PAGES_PER_VISIT,
-    repeatShare,
-    likeness: likenessInOrders(world),
-  });
+  const shopperOf = sampleShoppers(world, scenario);
+  const groups = groupByCategory(world.products, world.orders.product, PAIRED_CATEGORIES);
+  const habits = {
+    ...matchShares(samplePages(world, shopperOf), {
+      sales: world.fit.sales,
+      conversion: CONVERSION / PAGES_PER_VISIT,
+      repeatShare: repeatShareOf(world.orders),
+      likeness: likenessInOrders(world),
+    }),
+    groupOf: groups.groupOf,
+    pairings: new Float32Array((groups.categories.length + 1) ** 2),
+  };
+  matchPairings({ ...world, habits }, groups, shopperOf);
   for (let run = 0; run < PILOT.runs; run++) {
     // The cap is for a shop so small that no reservation makes agents buy enough.
     habits.reservation += Math.max(-1, Math.log(await playPilot({ ...world, habits }, scenario)) / habits.response);
@@ -64,35 +70,24 @@ function likenessInOrders(world: Uncalibrated): number {
   return total / purchases;
 }
 
-/** The first pages of visits, recommended or searched for, without the products that the shopper cannot afford. */
-function samplePages(world: Uncalibrated, scenario: Scenario, repeatShare: number): Pages {
-  const { products, orders, meaning, fit } = world;
-  const view = new Shop(world, scenario, new Int32Array()).open(1);
-  const recommender = RECOMMENDERS[view.recommender]({ products, view, related: fit.related });
-  const shop = new Storefront(products, view, meaning, recommender, scenario.shop.pageSize);
-  const [personas, scorer] = [new Personas(world, scenario), new Scorer(fit)];
-  const { ratePerPace } = timingOf(orders);
-  const count = Math.min(SAMPLE.mostPages, Math.max(SAMPLE.leastPages, SAMPLE.pagesPerProduct * products.length));
+function samplePages(world: Uncalibrated, shopperOf: (id: number) => SampleShopper): Pages {
+  const scorer = new Scorer(world.fit);
+  const { pagesPerProduct, leastPages, mostPages, pagesPerShopper } = SAMPLE;
+  const count = Math.min(mostPages, Math.max(leastPages, pagesPerProduct * world.products.length));
   const pages: Pages = { offsets: [0], weight: [], product: [], affinity: [], likeness: [], owned: [] };
   for (let id = 0; pages.weight.length < count; id++) {
-    const persona = personas.of(id);
-    const owned = persona.history.subarray(-HISTORY_LENGTH);
-    const history = owned.length ? owned : persona.likes;
+    const shopper = shopperOf(id);
+    const { history } = shopper;
     scorer.attend(history, history.length);
-    for (let visit = 0; visit < SAMPLE.pagesPerShopper; visit++) {
-      const random = new Random(0, Purpose.fit, id, visit + 1);
-      const listing = random.next() < searchChance(persona.search, repeatShare)
-        ? shop.search({ text: "", product: recent(history, random) })
-        : shop.recommend({ id, history }, random);
-      for (const product of listing([])) {
-        if ((products[product].priceCents ?? 0) > persona.budgetCents) continue;
+    for (let visit = 0; visit < pagesPerShopper; visit++) {
+      for (const product of shopper.page()) {
         pages.product.push(product);
         pages.affinity.push(scorer.affinity(product));
         pages.likeness.push(likeness(world, product, history.at(-1)!));
         pages.owned.push(history.includes(product));
       }
       pages.offsets.push(pages.product.length);
-      pages.weight.push(Math.min(MOST_PURCHASES, persona.pace * ratePerPace) / ratePerPace);
+      pages.weight.push(shopper.need);
     }
   }
   return pages;
@@ -123,8 +118,8 @@ async function playPilot(world: World, scenario: Scenario): Promise<number> {
     const reviews = shopMail(await deliver(receipts.frames(), answered));
     shop.publish(reviews.map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })));
   }
-  const { ratePerPace } = timingOf(world.orders);
+  const timing = timingOf(world.orders);
   let wanted = 0;
-  for (let id = 0; id < agents; id++) wanted += Math.min(MOST_PURCHASES, host.personas.of(id).pace * ratePerPace);
+  for (let id = 0; id < agents; id++) wanted += needOf(host.personas.of(id).pace, timing);
   return purchases / (wanted * PILOT.rounds);
 }

@@ -12,7 +12,7 @@ import { cached } from "../store/cache.ts";
 import { calibrate } from "./calibrate.ts";
 
 /** Keys the cache of prepared shops: raise it when the space of meanings or the calibration changes. */
-const PREPARATION_VERSION = 2;
+const PREPARATION_VERSION = 3;
 export const DEFAULT_AGENTS = 10_000;
 
 /** Told how far a long task has come. */

@@ -8,8 +8,8 @@ export interface RunState extends Omit<Manifest, "format" | "checkpointRound"> {
   rounds: number;
   /** Agents × rounds done. Resting is a turn. */
   turns: number;
-  /** Null where the orders have no dates. */
-  daysPerRound: number | null;
+  /** The days that a round stands for, where the orders have dates. */
+  daysPerRound?: number;
   seed: number;
   mind: string;
 }
@@ -22,7 +22,7 @@ export interface RunSummary extends RunState {
 }
 
 export function summarise({ folder, manifest, scenario }: StoredRun): RunState {
-  const { agents, rounds, daysPerRound = null, seed, mind } = scenario;
+  const { agents, rounds, daysPerRound, seed, mind } = scenario;
   const { format: _format, checkpointRound: _checkpointRound, ...state } = manifest;
   return { ...state, folder, agents, rounds, daysPerRound, turns: agents * manifest.round, seed, mind: mind.kind };
 }

@@ -24,6 +24,8 @@ export interface Targets {
   likeness: number;
 }
 
+type ShareHabits = Omit<Habits, "groupOf" | "pairings">;
+
 const SWEEPS = 40;
 /** Whatever the page has done for a shopper's taste, the shopper still minds it. */
 const LEAST_TASTE_WEIGHT = 0.25;
@@ -31,13 +33,14 @@ const LEAST_TASTE_WEIGHT = 0.25;
 const TASTE_STEP = 3;
 /** A product that the sample hardly showed must not get a constant that makes it a sure sale. */
 const LARGEST_CONSTANT = 4;
-const PRIOR_PURCHASES = 0.05;
+/** Added to both sides of each ratio, as a share of the average product's sales. */
+const PRIOR_SHARE = 0.02;
 
 /**
  * Finds the habits under which these pages sell like the shop, by Berry's contraction: each constant moves by the log
  * of its product's target over its expected sales. Expectations are exact, so no whim adds noise.
  */
-export function matchShares(pages: Pages, targets: Targets): Habits {
+export function matchShares(pages: Pages, targets: Targets): ShareHabits {
   const { repeatShare } = targets;
   const shares = smoothedShares(targets.sales);
   const constants = new Float32Array(shares.length);
@@ -45,12 +48,13 @@ export function matchShares(pages: Pages, targets: Targets): Habits {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const { sales, total, conversion, repeats, likeness, response } = expect(pages, habits);
     if (total === 0) break;
+    const prior = PRIOR_SHARE * total / shares.length;
     shares.forEach((share, product) => {
-      const step = Math.log((share * total + PRIOR_PURCHASES) / (sales[product] + PRIOR_PURCHASES));
+      const step = Math.log((share * total + prior) / (sales[product] + prior));
       constants[product] = clamp(constants[product] + step, -LARGEST_CONSTANT, LARGEST_CONSTANT);
     });
     habits.reservation += Math.log(conversion / targets.conversion);
-    habits.repeatConstant += Math.log((repeatShare * total + PRIOR_PURCHASES) / (repeats + PRIOR_PURCHASES));
+    habits.repeatConstant += Math.log((repeatShare * total + prior) / (repeats + prior));
     habits.tasteWeight = clamp(habits.tasteWeight + TASTE_STEP * (targets.likeness - likeness), LEAST_TASTE_WEIGHT, 1);
     habits.response = response;
   }
@@ -58,7 +62,7 @@ export function matchShares(pages: Pages, targets: Targets): Habits {
 }
 
 /** With Gumbel whims, a page sells if its best product beats the reservation, and a logit says which is best. */
-function expect({ offsets, weight, product, affinity, likeness, owned }: Pages, habits: Habits) {
+function expect({ offsets, weight, product, affinity, likeness, owned }: Pages, habits: ShareHabits) {
   const { constants, tasteWeight, repeatConstant, reservation } = habits;
   const sales = new Float64Array(constants.length);
   const sums = { visits: 0, total: 0, repeats: 0, likeness: 0, response: 0 };
