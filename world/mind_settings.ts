@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { panelSettings } from "./panel_settings.ts";
 
 const PROMPT_NAMES = [
   "system",
@@ -35,6 +36,7 @@ export const mindSettings = z.strictObject({
   images: z.boolean().default(true).describe("Show the model each product's picture."),
   selfConsistency: z.boolean().default(true).describe("Have the model sum up what matters to it before it decides."),
   prompts: prompts.default({}).describe("Your own wording of any prompt in actors/minds/llm/prompts.ts."),
+  panel: panelSettings.prefault({}).describe("The agents that the model drives where `kind` is `hybrid`."),
   choice: z.enum(["utility", "random"]).default("utility").describe(
     "`random` is a control: whatever an agent picks from a page is swapped for a random product of that page.",
   ),

@@ -24,10 +24,10 @@ const NEGLIGIBLE_GAIN = 1e-3;
 
 /**
  * The most probable weights of a conditional logit, one for each prior, by Newton's method. With no choices they are
- * the priors' means, and they move away from these smoothly as evidence grows.
+ * the priors' means, and they move away from these smoothly as evidence grows. A `start` near the answer saves steps.
  */
-export function fitLogit(choices: Choices, priors: Prior[]): Float64Array {
-  let weights = Float64Array.from(priors, ({ mean }) => mean);
+export function fitLogit(choices: Choices, priors: Prior[], start?: Float64Array): Float64Array {
+  let weights = start ?? Float64Array.from(priors, ({ mean }) => mean);
   for (let step = 0; step < MOST_STEPS; step++) {
     const { gradient, curvature } = slopes(choices, priors, weights);
     const direction = new CholeskyDecomposition(curvature).solve(Matrix.columnVector(gradient)).getColumn(0);
