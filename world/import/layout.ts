@@ -18,7 +18,7 @@ export interface Wanted<Field extends string> {
   /** The fields, in order, of a file that may come with no header. */
   headless?: Field[];
   /** A field whose column shows that the file is of another kind. Its rows are then left unread. */
-  foreign?: Field;
+  foreign?: NoInfer<Field>;
   /** The file may hold personal data, so no message quotes its text. */
   personal?: boolean;
 }

@@ -36,9 +36,8 @@ const MAX_AGENTS = 2 ** 26;
  */
 export async function loadNetwork(path: string, ids?: string[], settings?: ImportSettings): Promise<GivenNetwork> {
   const refuse: Refuse = (problem) => cannotRead({ path, wanted: { what: "a network" } }, problem);
-  const gzipped = (await firstBytes(path, refuse)).toString("latin1").startsWith("\x1f\x8b");
   const edges = /\.(gexf|xml)(\.gz)?$/i.test(path)
-    ? await readGexf(await readText(path, gzipped, settings?.encoding ?? "utf-8", refuse), refuse)
+    ? await readGexf(path, settings?.encoding ?? "utf-8", refuse)
     : await readEdgeList(path, settings);
   const { agents, agentOf } = ids ? numberByIds(ids) : numberByLabels(edges);
   const pairs = { friend: new Array<number>(), fan: new Array<number>() };
@@ -79,7 +78,9 @@ async function readEdgeList(path: string, settings?: ImportSettings): Promise<Ed
   return { nodes: [], source, target, kind, place: (edge) => `row ${table.rows[edge]}` };
 }
 
-async function readGexf(text: string, refuse: Refuse): Promise<Edges> {
+async function readGexf(path: string, encoding: string, refuse: Refuse): Promise<Edges> {
+  const gzipped = (await firstBytes(path, refuse)).readUInt8() === 0x1f;
+  const text = await readText(path, gzipped, encoding, refuse);
   if (text.length > MAX_GEXF_CHARACTERS) {
     throw refuse(`it is over ${MAX_GEXF_CHARACTERS / 1e6} MB, the limit for GEXF; give an edge list`);
   }

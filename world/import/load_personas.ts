@@ -42,7 +42,7 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
     post: LEANING,
   });
   const rowOfId = new Map<string, number>();
-  return rows.map((number, row) => {
+  const personas = rows.map((number, row) => {
     const persona: GivenPersona = {};
     for (const field of ["id", "name", "gender", "occupation"] as const) {
       const cell = columns[field]?.[row];
@@ -68,6 +68,9 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
     }
     return persona;
   });
+  // Ids from 0 up are agents' numbers, and a run's table need not be in their order.
+  const numbered = personas.every((_, agent) => rowOfId.has(String(agent)));
+  return numbered ? personas.sort((a, b) => Number(a.id) - Number(b.id)) : personas;
 }
 
 /** Commas separate only traits: an interest such as "Arts, Crafts & Sewing" or a product's id may hold one. */

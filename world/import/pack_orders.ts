@@ -25,8 +25,8 @@ export function packOrders(lines: OrderLines, product: Int32Array): { orders: Or
   let line = 0;
   let basketCount = 0;
   const customerIds = histories.map(([, history], index) => {
-    // Some shops number each customer's orders from 1.
-    if (baskets.size) baskets.clear();
+    // Some shops number each customer's orders from 1, so an earlier customer's basket is never reused.
+    const firstBasket = basketCount;
     for (const row of history.sort((a, b) => when(a) - when(b))) {
       orders.product[line] = product[row];
       orders.day[line] = day[row];
@@ -34,8 +34,9 @@ export function packOrders(lines: OrderLines, product: Int32Array): { orders: Or
       orders.paidCents[line] = lines.paidCents[row];
       const order = orderOf(row);
       if (order) {
-        if (!baskets.has(order)) baskets.set(order, basketCount++);
-        orders.basket[line] = baskets.get(order)!;
+        let basket = baskets.get(order) ?? NONE;
+        if (basket < firstBasket) baskets.set(order, basket = basketCount++);
+        orders.basket[line] = basket;
       }
       line++;
     }

@@ -4,17 +4,17 @@ import type { RowSource } from "./read_table.ts";
 
 /** Opens Parquet, JSON Lines or a JSON array through DuckDB, which then reads only the columns that are wanted. */
 export async function readRecords(
-  path: string,
+  paths: string[],
   format: "Parquet" | "JSON",
   gzipped: boolean,
   refuse: (problem: string) => InputError,
 ): Promise<RowSource> {
   const { DuckDBInstance, quotedIdentifier, quotedString } = await import("@duckdb/node-api");
   // DuckDB takes a path as a pattern, and a relative one possibly as a URL.
-  const file = quotedString(resolve(path).replace(/[*?[]/g, "[$&]"));
+  const files = paths.map((path) => quotedString(resolve(path).replace(/[*?[]/g, "[$&]"))).join(", ");
   const from = format === "Parquet"
-    ? `read_parquet(${file}, hive_partitioning = false)`
-    : `read_json(${file}, compression = '${gzipped ? "gzip" : "uncompressed"}', hive_partitioning = false,
+    ? `read_parquet([${files}], hive_partitioning = false)`
+    : `read_json([${files}], compression = '${gzipped ? "gzip" : "uncompressed"}', hive_partitioning = false,
         records = true, maximum_depth = 1, sample_size = -1, map_inference_threshold = -1,
         field_appearance_threshold = 0)`;
 
@@ -49,7 +49,7 @@ export async function readRecords(
   await query(`SELECT count(*) FROM ${from}`, ([count]) => lines = Number(count));
   const asText = (at: number) => {
     const name = quotedIdentifier(headers[at]);
-    return /^(JSON|STRUCT|MAP)|\]$/.test(types[at]) ? `to_json(${name}) ->> '$'` : `${name}::VARCHAR`;
+    return /^(JSON|STRUCT|MAP)|\]$/.test(types[at]) ? `(to_json(${name}) ->> '$')` : `${name}::VARCHAR`;
   };
   return {
     format: format + (gzipped ? ", gzipped" : ""),
@@ -58,9 +58,10 @@ export async function readRecords(
     lines,
     scan(positions, _ledger, take) {
       let row = 0;
+      // Each string that crosses from DuckDB has a cost, so a row crosses as one.
       return query(
-        `SELECT ${positions.map(asText).join(", ") || "NULL"} FROM ${from}`,
-        (values) => take(positions.map((_, at) => (values[at] as string | null)?.trim() ?? ""), ++row),
+        `SELECT to_json([${positions.map(asText).join(", ")}])::VARCHAR FROM ${from}`,
+        ([cells]) => take(JSON.parse(cells as string).map((cell: string | null) => cell?.trim() ?? ""), ++row),
       );
     },
   };

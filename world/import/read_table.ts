@@ -1,4 +1,5 @@
-import { open } from "node:fs/promises";
+import { open, readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { matchHeaders, type Wanted } from "./layout.ts";
 import { Ledger } from "./ledger.ts";
@@ -47,7 +48,8 @@ export interface Table<Field extends string> {
 }
 
 /**
- * Reads the wanted columns from CSV, TSV, JSON, JSON Lines (each gzipped or not) or Parquet.
+ * Reads the wanted columns from CSV, TSV, JSON, JSON Lines (each gzipped or not) or Parquet (a file or a
+ * folder of parts).
  *
  * ```ts ignore
  * const layouts = [{ columns: { case: "caseid case", product: "productid sku" } }];
@@ -129,14 +131,17 @@ async function openSource<Field extends string>(
   settings: ImportSettings,
   refuse: (problem: string) => InputError,
 ): Promise<RowSource> {
+  // A run, like many tools, keeps a table as a folder of parts.
+  const parts = (await readdir(path).catch(() => [])).filter((name) => name.endsWith(".parquet")).sort();
+  if (parts.length) return await readRecords(parts.map((name) => join(path, name)), "Parquet", false, refuse);
   const start = (await firstBytes(path, refuse)).toString("latin1");
-  if (start.startsWith("PAR1")) return await readRecords(path, "Parquet", false, refuse);
+  if (start.startsWith("PAR1")) return await readRecords([path], "Parquet", false, refuse);
   if (start === "PK\x03\x04" || start === "\xd0\xcf\x11\xe0") {
     throw refuse("it is a workbook or zip archive; save or unpack it as CSV");
   }
   const gzipped = start.startsWith("\x1f\x8b");
   if (/\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\[?\{"/.test(start)) {
-    return await readRecords(path, "JSON", gzipped, refuse);
+    return await readRecords([path], "JSON", gzipped, refuse);
   }
   return await readDelimited(path, gzipped, wanted, settings, refuse);
 }

@@ -170,6 +170,11 @@ Deno.test("ids join after a spreadsheet drops their zeros, but ids that differ o
   assert.deepEqual(histories(shop), [["0", "007", "01"], ["00", "1", "007"]]);
 });
 
+Deno.test("two customers' orders with one number are two baskets", async () => {
+  const shop = await shopOf({ orders: "user_id,order_number,sku\na,1,p\nb,1,p\na,1,q\nb,2,p\n" });
+  assert.deepEqual([...shop.orders.basket], [0, 0, 1, 2]);
+});
+
 Deno.test("customer 0 is a guest in an export that has emails", async () => {
   const shop = await shopOf({ orders: "order_id,customer_id,email,sku\n1,0,a@example.com,p\n2,0,,p\n3,0,,p\n" });
   assert.deepEqual([...shop.orders.guest], [0, 1, 1]);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { loadNetwork } from "../../../world/import/load_network.ts";
 import { loadPersonas } from "../../../world/import/load_personas.ts";
 import { file, parquet, refuses } from "./fixtures.ts";
@@ -22,6 +23,14 @@ Deno.test("personas read the same from CSV and Parquet, and a blank leaves a fie
     ['Arts, Crafts'] interests, 1250.5 budget, true superstar, 0.125::FLOAT chat, ['007', 'p2'] history
     UNION ALL BY NAME SELECT 1 agent_id ORDER BY agent_id`);
   assert.deepEqual(await loadPersonas(path), expected);
+});
+
+Deno.test("a folder of Parquet parts is one table, and agents' numbers give their order", async () => {
+  const folder = file("") + "-agents";
+  Deno.mkdirSync(folder);
+  Deno.renameSync(await parquet("SELECT unnest([0, 2]) agent_id"), join(folder, "a.parquet"));
+  Deno.renameSync(await parquet("SELECT 1 agent_id"), join(folder, "b.parquet"));
+  assert.deepEqual(await loadPersonas(folder), [{ id: "0" }, { id: "1" }, { id: "2" }]);
 });
 
 Deno.test("a persona that cannot be is refused with its row", async () => {

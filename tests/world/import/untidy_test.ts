@@ -129,7 +129,7 @@ Deno.test("a damaged or unsuitable file is refused in one line that names the ca
     [file("PAR1 and no more"), /damaged/],
     [file("id,title\n" + "\n".repeat(10_000_001)), /over 10,000,000 lines/],
     [file("") + ".absent", /no such file/],
-    [dirname(file("")), /folder/],
+    [import.meta.dirname, /folder/],
   ];
   for (const [products, pattern] of cases) await refuses(loadShop({ products }), pattern);
 });
