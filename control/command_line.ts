@@ -4,13 +4,25 @@ import { InputError, StopError } from "../world/errors.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
 import { addQueryCommand } from "./commands/query.ts";
 import { addRunCommands } from "./commands/simulate.ts";
+import { addInterviewCommand } from "./commands/interview.ts";
+import { addValidationCommands } from "./commands/validate.ts";
+import { addExperimentCommands } from "./commands/experiment.ts";
+import { addServeCommands } from "./commands/serve.ts";
+import { addSettingsCommand } from "./commands/settings.ts";
+import { addWorkerCommand } from "./commands/worker.ts";
 import { printable } from "./terminal.ts";
 
 /** Each imports its work only when it is called, so that `--help` and small commands start quickly. */
 const COMMANDS = [
   addRunCommands,
   addQueryCommand,
+  addInterviewCommand,
   addInspectCommand,
+  addValidationCommands,
+  addExperimentCommands,
+  addServeCommands,
+  addWorkerCommand,
+  addSettingsCommand,
 ];
 
 /** Runs one command and sets the exit status: 0 done, 2 bad input, 3 stopped and resumable, 1 otherwise. */
