@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import type { RunResult } from "../analysis/simulate.ts";
+import type { Validation } from "../analysis/validation/result.ts";
 import { columns, commandLine, count, duration, percent } from "./terminal.ts";
 
 const MINDS: Record<string, string> = {
@@ -13,7 +14,7 @@ const MINDS: Record<string, string> = {
 /** What the terminal shows at the end of a run. */
 export function describeRun(result: RunResult): string {
   const { overview, seconds, model } = result;
-  const folder = relative(".", result.folder).startsWith("..") ? result.folder : relative(".", result.folder);
+  const folder = shortPath(result.folder);
   const decisions = overview.minds.reduce((total, { decisions }) => total + decisions, 0);
   const sections: [string, string[][]][] = [
     ["Funnel", Object.entries(overview.funnel).map(([stage, total]) => [stage, count(total)])],
@@ -35,7 +36,6 @@ export function describeRun(result: RunResult): string {
       overview.minds.map((row) => [row.mind, percent(row.decisions / decisions), MINDS[row.mind] ?? "your own mind"]),
     ],
   ];
-  const cost = model.usd === null ? "" : `, $${model.usd.toFixed(model.usd < 1 ? 4 : 2)}`;
   const next = result.status === "stopped"
     ? `Stopped: ${result.reason}\nContinue with:\n  ${commandLine("resume", folder)}`
     : `Try next:\n  ${commandLine("query", folder, "FROM best_sellers LIMIT 20")}\n  ${commandLine("report", folder)}`;
@@ -43,13 +43,25 @@ export function describeRun(result: RunResult): string {
     `${count(result.agents)} agents, ${result.round} of ${result.rounds} rounds: ${
       count(result.purchases)
     } purchases and ` +
-    `${count(result.messages)} messages in ${duration(seconds.setup + seconds.rounds + seconds.analysis)}`,
+    `${count(result.messages)} messages in ${duration(seconds.setup + seconds.rounds + seconds.analysis)}\n` +
+    describeRound(result.daysPerRound),
     ...sections.map(([title, rows]) => `${title}\n${rows.length ? columns(rows) : "  too little to show"}`),
-    ...model.calls
-      ? [
-        `Model: ${count(model.calls)} calls, ${count(model.tokens)} tokens${cost}, ${count(model.fallbacks)} fallbacks`,
-      ]
-      : [],
+    describeSpending(model),
     `Saved in ${folder} (seed ${result.seed}, digest ${result.digest.slice(0, 16)})\n${next}`,
-  ].join("\n\n");
+  ].filter(Boolean).join("\n\n");
+}
+
+export function describeRound(days?: number): string {
+  if (days === undefined) return "A round stands for no set time: there are no dated orders.";
+  return `A round stands for ${days} ${days === 1 ? "day" : "days"} (daysPerRound).`;
+}
+
+/** Empty where no model was called. */
+export function describeSpending({ calls, tokens, usd, fallbacks }: Validation["model"]): string {
+  const cost = usd === null ? "" : `, $${usd.toFixed(usd < 1 ? 4 : 2)}`;
+  return calls ? `Model: ${count(calls)} calls, ${count(tokens)} tokens${cost}, ${count(fallbacks)} fallbacks` : "";
+}
+
+export function shortPath(path: string): string {
+  return relative(".", path).startsWith("..") ? path : relative(".", path);
 }

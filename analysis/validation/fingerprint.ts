@@ -1,6 +1,19 @@
 import { hash } from "node:crypto";
+import type { Settings } from "../../world/scenario.ts";
 
 /** A short name for some content. */
 export function fingerprint(...parts: (string | ArrayBufferView)[]): string {
   return hash("sha256", parts.map((part) => hash("sha256", part as string | Uint8Array)).join()).slice(0, 24);
+}
+
+/** The settings under which an earlier answer no longer stands. A stopped job may go on with the others changed. */
+export function whatDecidesAnswers(settings: Settings): object {
+  const { products: _products, orders: _orders, import: _import, budget: _budget, model, ...rest } = settings;
+  const { name, temperature, reasoningEffort, picturePixels } = model;
+  return { ...rest, model: { name, temperature, reasoningEffort, picturePixels } };
+}
+
+/** Two servers may give one name, or none, to different models. */
+export function serverOf({ mind, model }: Settings): string | undefined {
+  return mind.kind === "local" ? undefined : model.baseUrl ?? Deno.env.get("OPENAI_BASE_URL");
 }

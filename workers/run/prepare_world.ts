@@ -10,6 +10,7 @@ import type { Scenario, Settings } from "../../world/scenario.ts";
 import { Embedder } from "../models/embedder.ts";
 import { cached } from "../store/cache.ts";
 import { calibrate } from "./calibrate.ts";
+import { loadSociety, placePersonas } from "./given_society.ts";
 
 /** Keys the cache of prepared shops: raise it when the space of meanings or the calibration changes. */
 const PREPARATION_VERSION = 3;
@@ -20,7 +21,12 @@ export type OnProgress = (task: string, done: number, total: number) => void;
 
 /** Reads the scenario's files and makes them ready to run. It depends on no seed, so many runs can share it. */
 export async function prepareWorld(settings: Settings, onProgress?: OnProgress): Promise<World> {
-  return await prepareShop(await loadShop(settings), onProgress);
+  const shop = await loadShop(settings);
+  const { personas, network } = await loadSociety(settings);
+  // A length of round that cannot be met is refused before the slow part.
+  timingOf(shop.orders, settings.daysPerRound);
+  const world = await prepareShop(shop, onProgress);
+  return { ...world, personas: personas && await placePersonas(personas, world), network };
 }
 
 /** All that a prepared shop depends on. */
@@ -52,6 +58,10 @@ export function completeScenario(settings: Settings, world: World): Scenario {
   const agents = settings.agents ?? networked ?? world.personas?.length ?? DEFAULT_AGENTS;
   if (networked !== undefined && agents !== networked) {
     throw new InputError(`The network has ${networked} agents, not ${agents}: leave out the number of agents.`);
+  }
+  const absent = world.network?.superstars?.find((superstar) => superstar >= agents);
+  if (absent !== undefined) {
+    throw new InputError(`Persona ${absent + 1} is a superstar, but there are only ${agents} agents: ask for more.`);
   }
   return { ...settings, agents, daysPerRound: timingOf(world.orders, settings.daysPerRound).daysPerRound ?? undefined };
 }
