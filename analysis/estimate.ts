@@ -45,6 +45,8 @@ const LOCAL_PILOT = { agents: 20_000, rounds: 4 };
 const SPREAD = 1.4;
 /** Memories are still filling, and reflection has hardly begun, when the pilot ends. */
 const LATER_GROWTH = 1.1;
+/** A viewer decides, and may go on to review what it bought or to reflect. */
+const CALLS_PER_VIEWER = 1.5;
 
 /** Foresees a run's tokens, cost and time from a small pilot, which is held to the scenario's caps and leaves no run. */
 export async function estimate(input: ScenarioInput | Draft = {}, options: NewRunOptions = {}): Promise<Estimate> {
@@ -149,7 +151,7 @@ function callsForBookings(scenario: Scenario, world: World, { friends, fans, sup
       if (booking.kind === "post") calls += linkCount(friends, agent) * perListener;
       else {
         const audience = linkCount(fans, agent) * (1 - booking.reach) + scenario.agents * booking.reach;
-        calls += audience * (1 + perListener * (1 + booking.products.length / 2));
+        calls += audience * (CALLS_PER_VIEWER + perListener * (1 + booking.products.length / 2));
       }
     }
   }

@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { fileURLToPath } from "node:url";
+import { estimate } from "../../analysis/estimate.ts";
+import { modelSandbox } from "../support/model_runs.ts";
+import { command } from "../support/runs.ts";
+
+const campaign = { categories: ["Grocery"], streamers: 2, reach: 1 };
+const SCENARIOS = {
+  "a longer run": { agents: 30, rounds: 10 },
+  "a larger society with no social contact": { agents: 120, rounds: 2, "social.enabled": false },
+  "a campaign that the pilot does not play": { agents: 30, rounds: 4, interventions: [{ round: 2, campaign }] },
+};
+
+for (const [name, settings] of Object.entries(SCENARIOS)) {
+  Deno.test(`the estimate holds the tokens and cost of ${name}`, async () => {
+    await using box = await modelSandbox({ record: false });
+    const priced = { ...settings, "model.prices": { input: 1, output: 4 } };
+    const { tokens, usd, calls, pilot, fits } = await estimate(box.scenario(priced), { pool: box.pool });
+    assert.deepEqual([pilot.tokens, fits], [box.server.stats.tokens, "yes"]);
+    const { model } = await box.run(priced);
+    for (const [{ low, high }, real] of [[tokens, model.tokens], [usd, model.usd], [calls, model.calls]]) {
+      assert.ok(low <= real && real <= high && high <= 2 * low, `${real} in ${low} to ${high}`);
+    }
+  });
+}
+
+Deno.test("a pilot is held to the cap, and a faulty intervention costs nothing", async () => {
+  await using box = await modelSandbox();
+  const interventions = [{ round: 9, withdraw: { products: ["nothing"] } }];
+  await assert.rejects(estimate(box.scenario({ rounds: 9, interventions })), { name: "InputError" });
+  assert.equal(box.server.stats.requests, 0);
+  const capped = box.scenario({ "budget.tokens": 2000, "model.concurrency": 1 });
+  await assert.rejects(estimate(capped), { name: "StopError", message: /pilot stopped.*budget of 2,000/ });
+  assert.ok(box.server.stats.tokens < 3000);
+});
+
+Deno.test("the paper's scenario is estimated from a small pilot, and does not fit the default cap", async () => {
+  await using box = await modelSandbox({ record: false });
+  const paper = fileURLToPath(new URL("../../examples/paper.yaml", import.meta.url));
+  const { code, stdout } = await command(["simulate", paper, "--base-url", box.server.baseUrl, "--estimate"]);
+  assert.equal(code, 0);
+  assert.match(stdout, /^10,000 agents[^]*pilot of 20 agents[^]*will stop.*--budget-tokens \d{9}\n$/);
+});
+
+Deno.test("the local mind's estimate is of time alone", async () => {
+  await using box = await modelSandbox();
+  const { tokens, seconds, fits } = await estimate(box.scenario({ "mind.kind": "local", agents: 500, rounds: 50 }));
+  assert.deepEqual([tokens, fits, box.server.stats.requests], [{ low: 0, high: 0 }, "yes", 0]);
+  assert.ok(0 < seconds.low && seconds.low < seconds.high);
+});

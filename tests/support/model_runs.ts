@@ -1,0 +1,40 @@
+import { query } from "../../analysis/simulate.ts";
+import { mergeSettings } from "../../world/import/load_scenario.ts";
+import { startModelServer, textOf } from "./model_server.ts";
+import { sandbox } from "./runs.ts";
+
+/** Cuts each invented sentence to its first word, so that a test embeds a few dozen texts and not thousands. */
+export function terse(usual) {
+  const cut = (value) => typeof value === "string" ? value.split(" ")[0] : value;
+  return Object.fromEntries(Object.entries(usual).map(([name, value]) => [name, cut(value)]));
+}
+
+/** A sandbox whose runs ask a test server. `decide(prompt, usual)` gives fields to lay over the usual answer. */
+export async function modelSandbox({ decide = () => ({}), workers = 1, ...options } = {}) {
+  const answer = async (body, usual) => {
+    const own = await decide(textOf(body), usual);
+    return typeof own === "string" ? own : { ...terse(usual), ...own };
+  };
+  const server = await startModelServer({ cheapTokens: true, answer, ...options });
+  const box = sandbox(workers);
+  const base = { agents: 12, rounds: 3, mind: { kind: "llm", images: false }, model: { baseUrl: server.baseUrl } };
+  const scenario = (settings = {}) => mergeSettings(base, settings);
+  return {
+    server,
+    pool: box.pool,
+    path: box.path,
+    write: box.write,
+    scenario,
+    run: (settings, runOptions) => box.run(scenario(settings), runOptions),
+    prompts: (pattern = /./) => server.requests.map(({ body }) => textOf(body)).filter((text) => pattern.test(text)),
+    async [Symbol.asyncDispose]() {
+      box[Symbol.dispose]();
+      await server.close();
+    },
+  };
+}
+
+/** The first column of a query over a run. */
+export async function column({ folder }, sql) {
+  return (await query(folder, sql)).map((row) => Object.values(row)[0]);
+}
