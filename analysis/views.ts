@@ -37,6 +37,31 @@ FROM sales WINDOW ranked AS (ORDER BY units DESC ROWS UNBOUNDED PRECEDING)
 ORDER BY k`;
 }
 
+/**
+ * The first time that each agent heard of each product, and from whom. An agent that spoke of a product before it heard
+ * of it is an origin, and so every row leads back, through ever earlier rounds, to one origin.
+ */
+const FIRST_HEARD = `WITH RECURSIVE heard AS (
+  SELECT round, step, agent_id, product_id, peer_id AS source_id, channel, stars
+  FROM events WHERE kind = 'hear' AND product_id IS NOT NULL
+), spoke AS (
+  SELECT agent_id, product_id, min(round) AS spoke_round FROM (
+    SELECT agent_id, product_id, round FROM events WHERE kind IN ('chat', 'post')
+    UNION ALL SELECT source_id, product_id, round FROM heard WHERE channel = 'stream'
+  ) GROUP BY ALL
+), news AS MATERIALIZED (
+  SELECT heard.* EXCLUDE (step) FROM heard LEFT JOIN spoke USING (agent_id, product_id)
+  WHERE spoke_round IS NULL OR round < spoke_round
+  QUALIFY row_number() OVER (PARTITION BY agent_id, product_id ORDER BY round, step) = 1
+), tree AS (
+  SELECT news.*, source_id AS origin_id, 1 AS depth
+  FROM news ANTI JOIN news teller ON teller.agent_id = news.source_id AND teller.product_id = news.product_id
+  UNION ALL
+  SELECT news.*, origin_id, depth + 1
+  FROM tree JOIN news ON news.source_id = tree.agent_id AND news.product_id = tree.product_id
+)
+FROM tree`;
+
 /** By name. A view may use those before it. */
 export const VIEWS: Record<string, string> = {
   pmi: pmiSql("purchases"),
@@ -49,4 +74,14 @@ FROM purchases JOIN products USING (product_id) GROUP BY ALL ORDER BY purchases 
   count(*) FILTER (kind = 'purchase') AS purchases,
   count(*) FILTER (kind = 'review') AS reviews
 FROM events`,
+  first_heard: FIRST_HEARD,
+  cascades: `SELECT product_id, origin_id, min(round) AS first_round, max(round) AS last_round,
+  count(*) AS size, max(depth) AS depth, count(*) FILTER (last_bought >= round) AS buyers
+FROM first_heard
+LEFT JOIN (SELECT agent_id, product_id, max(round) AS last_bought FROM purchases GROUP BY ALL) USING (agent_id, product_id)
+GROUP BY product_id, origin_id ORDER BY size DESC, product_id, origin_id`,
+  reach: `SELECT product_id, round, count(*) AS newly_reached,
+  (sum(count(*)) OVER (PARTITION BY product_id ORDER BY round))::BIGINT AS reached,
+  reached / (SELECT count(*) FROM agents) AS share
+FROM first_heard GROUP BY product_id, round ORDER BY product_id, round`,
 };

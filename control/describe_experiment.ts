@@ -1,5 +1,6 @@
 import { differenceText, levelText, liftText, verdictText } from "../analysis/experiment/headline.ts";
 import type { ExperimentResult } from "../analysis/experiment/result.ts";
+import type { StudyResult } from "../analysis/studies/result.ts";
 import { columns, commandLine, count, duration, printable } from "./terminal.ts";
 
 /** What the terminal shows at the end of an experiment. */
@@ -31,7 +32,18 @@ export function describeExperiment(result: ExperimentResult): string {
   ].join("\n\n");
 }
 
-export function spendingText({ calls, tokens, usd }: ExperimentResult["model"]): string[] {
+export function describeStudy(result: StudyResult): string {
+  return [
+    ...result.findings.length ? [result.findings.map(printable).join("\n")] : [],
+    ...result.tables.map((table) => `${printable(table.title)}\n${columns([table.columns, ...table.rows])}`),
+    [...result.notes, ...spendingText(result.model)].join("\n"),
+    result.status === "stopped"
+      ? `Stopped: ${result.reason}\nContinue with:\n  ${commandLine("study", result.folder)}`
+      : `Saved in ${result.folder} after ${duration(result.seconds)}. ± is a 95% margin over seeds.`,
+  ].join("\n\n");
+}
+
+function spendingText({ calls, tokens, usd }: ExperimentResult["model"]): string[] {
   const cost = usd === null ? "" : `, $${usd.toFixed(usd < 1 ? 4 : 2)}`;
   return calls ? [`Model: ${count(calls)} calls, ${count(tokens)} tokens${cost}`] : [];
 }

@@ -126,7 +126,8 @@ export function applyIntervention(view: ShopView, scheduled: Scheduled, products
         kind: "stream",
         products: pitched,
         discount,
-        reach: reach / speakers.length,
+        // Each streamer invites by its own lot, and together they must reach the share that was booked.
+        reach: 1 - (1 - reach) ** (1 / speakers.length),
         feeCents: Math.round(fee * 100),
       });
     } else if (wordOfMouth) {

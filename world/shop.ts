@@ -75,6 +75,7 @@ export class Shop {
     const view: ShopView = {
       round,
       recommender: scenario.shop.recommender,
+      pageOrder: scenario.shop.pageOrder,
       priceFactor: new Float64Array(products.length).fill(1),
       withheld: new Uint8Array(products.length),
       sales: this.#pastSales.map((past, product) => past + state.sold[product]),
@@ -129,7 +130,8 @@ export class Shop {
       const listCents = this.data.products[product].priceCents;
       state.revenueCents += priceTodayCents(listCents, view.priceFactor[product], discount) ?? 0;
       state.sold[product]++;
-      this.#learnPair(state.lastBought[agent], product, lot);
+      // Each order has its own luck, so that one order more in an arm leaves the others' draws alone.
+      this.#learnPair(state.lastBought[agent], product, new Random(seed, Purpose.lot, agent + 1, view.round));
       state.lastBought[agent] = product;
     }
     return refused;

@@ -17,6 +17,7 @@ export const BOUGHT_WITH_COUNT = 8;
 export interface ShopView {
   round: number;
   recommender: string;
+  pageOrder: "ranked" | "reversed";
   /** Today's price over the list price. It also serves products whose price is unknown. */
   priceFactor: Float64Array;
   /** 1 where a product is unreleased, withdrawn or sold out. */

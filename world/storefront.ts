@@ -71,7 +71,7 @@ export class Storefront {
       for (let step = 0; page.length < this.pageSize && step < this.#onSale.length; step++) {
         this.#place(this.#onSale[(start + step) % this.#onSale.length], page, seen);
       }
-      return page;
+      return this.#arrange(page);
     };
   }
 
@@ -80,7 +80,11 @@ export class Storefront {
     const results = "vector" in query
       ? nearest(this.meaning, query.vector, SIMILAR_COUNT).values()
       : this.#like(query.product);
-    return (seen) => this.#fill([], results, seen);
+    return (seen) => this.#arrange(this.#fill([], results, seen));
+  }
+
+  #arrange(page: number[]): number[] {
+    return this.view.pageOrder === "reversed" ? page.reverse() : page;
   }
 
   *#like(product: number): Generator<number> {

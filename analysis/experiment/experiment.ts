@@ -6,7 +6,7 @@ import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { toCsv } from "../csv.ts";
 import type { Row } from "../open_run.ts";
 import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
-import { ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
+import { clearFolder, ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
 import type { Executor, Job, Outcome } from "./job.ts";
 import { localExecutor } from "./local_executor.ts";
 import { type Plan, planExperiment, type WorldSource } from "./plan.ts";
@@ -80,7 +80,7 @@ export async function conduct(
       ...conclude(plan, observations),
       validation,
       bySeed: observations.map(({ byRound: _byRound, tables: _tables, ...row }) => row),
-      model: { calls: budget.calls, ...budget.spent, ...!plan.arms[0].scenario.model.prices && { usd: null } },
+      model: budget.total(plan.arms[0].scenario.model),
       seconds: (performance.now() - startedMs) / 1000,
     };
     writeTables(folder, result, observations);
@@ -108,8 +108,9 @@ export async function conduct(
     await (executor ?? localExecutor(workers, models))(plan.jobs.filter(({ id }) => !outcomes.has(id)), workload);
   } catch (error) {
     if (error instanceof StopError) return publish("stopped", error.message);
-    if (error instanceof InputError && folder.isNew && outcomes.size === 0 && budget.calls === 0) folder.clear();
-    else publish("failed", (error as Error).message);
+    if (error instanceof InputError && folder.isNew && outcomes.size === 0 && budget.calls === 0) {
+      clearFolder(folder.path);
+    } else publish("failed", (error as Error).message);
     throw error;
   }
   return publish("done");

@@ -1,13 +1,13 @@
-import { hash } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import type { BudgetSettings } from "../../world/model_settings.ts";
+import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
 import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
 import { pack, readStored, unpack, writeJson, writeWhole, writing } from "../../workers/store/files.ts";
 import { FILES } from "../../workers/store/layout.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
+import { fingerprint } from "../validation/fingerprint.ts";
 import type { Job, Outcome, Workload } from "./job.ts";
 import type { Plan } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
@@ -18,8 +18,8 @@ const PLAN_FILE = "plan.json";
 
 interface StoredPlan {
   started: string;
-  /** Of what may not change when the experiment goes on. */
-  fingerprint: string;
+  /** A fingerprint of what may not change when the experiment goes on. */
+  fixed: string;
   experiment: Experiment;
 }
 
@@ -27,7 +27,7 @@ export function isExperiment(folder: string): boolean {
   return existsSync(join(folder, PLAN_FILE));
 }
 
-function readJson<T>(path: string): T {
+export function readJson<T>(path: string): T {
   return readStored(path, (bytes) => JSON.parse(bytes.toString()));
 }
 
@@ -43,7 +43,23 @@ export function storedExperiment(folder: string): Experiment {
 }
 
 export function fingerprintOf(value: unknown): string {
-  return hash("sha256", pack(value), "hex").slice(0, 16);
+  return fingerprint(pack(value));
+}
+
+/** Makes a folder if need be, and keeps other writers out of it until the lock is closed or the process ends. */
+export function lockFolder(path: string): Deno.FsFile {
+  const lock = writing(path, () => {
+    mkdirSync(path, { recursive: true });
+    return Deno.openSync(join(path, FILES.lock), { write: true, create: true });
+  });
+  if (lock.tryLockSync(true)) return lock;
+  lock.close();
+  throw new InputError(`Another process is writing "${path}": wait for it, or stop it.`);
+}
+
+/** Empties a new folder that came to nothing, so that it can be tried again. */
+export function clearFolder(path: string): void {
+  for (const name of readdirSync(path)) rmSync(join(path, name), { recursive: true });
 }
 
 /** The one writer of an experiment's folder. */
@@ -58,26 +74,19 @@ export class ExperimentFolder implements Disposable {
   constructor(path: string, plan: Plan) {
     this.path = resolve(path);
     this.#questions = fingerprintOf(plan.questions);
-    const fingerprint = fingerprintOf(JSON.stringify([
+    const fixed = fingerprintOf(JSON.stringify([
       plan.experiment.arms,
       plan.arms.map(({ scenario, world }) => [world, { ...scenario, seed: 0, budget: 0, model: scenario.model.name }]),
     ]));
     const stored = isExperiment(path) ? readJson<StoredPlan>(join(path, PLAN_FILE)) : undefined;
     if (!stored) requireVacant(path);
-    else if (stored.fingerprint !== fingerprint) {
+    else if (stored.fixed !== fixed) {
       throw new InputError(`"${path}" holds an experiment with other settings or other data: choose another --out.`);
     }
-    this.#lock = writing(path, () => {
-      mkdirSync(path, { recursive: true });
-      return Deno.openSync(join(path, FILES.lock), { write: true, create: true });
-    });
-    if (!this.#lock.tryLockSync(true)) {
-      this.#lock.close();
-      throw new InputError(`Another process is running the experiment "${path}": wait for it, or stop it.`);
-    }
+    this.#lock = lockFolder(path);
     this.isNew = !stored;
     this.started = stored?.started ?? new Date().toISOString();
-    writeJson(join(path, PLAN_FILE), { started: this.started, fingerprint, experiment: plan.experiment });
+    writeJson(join(path, PLAN_FILE), { started: this.started, fixed, experiment: plan.experiment });
   }
 
   /** Stores each world once for all runs. One stored already is used again, since embeddings differ between machines. */
@@ -108,11 +117,6 @@ export class ExperimentFolder implements Disposable {
     writeWhole(join(this.path, name), text);
   }
 
-  /** Clears away an experiment that came to nothing, so that the folder can be tried again. */
-  clear(): void {
-    for (const name of readdirSync(this.path)) rmSync(join(this.path, name), { recursive: true });
-  }
-
   [Symbol.dispose](): void {
     const runs = join(this.path, "runs");
     for (const seed of existsSync(runs) ? readdirSync(runs, { withFileTypes: true }) : []) {
@@ -139,6 +143,10 @@ export class StoredBudget extends CappedBudget {
   override charge(spending: Spending): void {
     this.#count(spending);
     writing(this.#file, () => appendFileSync(this.#file, `${spending.tokens} tokens ${spending.usd} usd\n`));
+  }
+
+  total({ prices }: ModelSettings): ExperimentResult["model"] {
+    return { calls: this.calls, tokens: this.spent.tokens, usd: prices ? this.spent.usd : null };
   }
 
   #count(spending: Spending): void {

@@ -46,5 +46,11 @@ function liftOf(controls: number[], differences: number[]): Comparison["lift"] {
   const b = control * difference - factor * sampleCovariance(controls, differences);
   const c = difference ** 2 - factor * sampleVariance(differences);
   const root = Math.sqrt(Math.max(0, b * b - a * c));
-  return { percent: 100 * difference / control, low: 100 * (b - root) / a, high: 100 * (b + root) / a };
+  // What is never negative cannot fall by more than all of it.
+  const floor = differences.every((each, seed) => controls[seed] + each >= 0) ? -100 : -Infinity;
+  return {
+    percent: 100 * difference / control,
+    low: Math.max(floor, 100 * (b - root) / a),
+    high: 100 * (b + root) / a,
+  };
 }

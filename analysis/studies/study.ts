@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { InputError, StopError } from "../../world/errors.ts";
+import { resolvePaths } from "../../world/import/load_scenario.ts";
+import { parseSettings } from "../../world/parse_settings.ts";
+import { newRunName } from "../../workers/run/run.ts";
+import { writeJson } from "../../workers/store/files.ts";
+import { requireVacant } from "../../workers/store/run_folder.ts";
+import type { ExperimentOptions } from "../experiment/experiment.ts";
+import { clearFolder, lockFolder, readJson } from "../experiment/folder.ts";
+import { ablation } from "./ablation.ts";
+import { believability } from "./believability.ts";
+import { bias } from "./bias.ts";
+import { copurchase } from "./copurchase.ts";
+import { herding } from "./herding.ts";
+import { influence } from "./influence.ts";
+import { Laboratory } from "./laboratory.ts";
+import type { Findings, StudyName, StudyResult } from "./result.ts";
+import { type StudyInput, type StudySettings, studySettings } from "./settings.ts";
+import { topology } from "./topology.ts";
+
+const STUDIES: Record<StudyName, (laboratory: Laboratory) => Promise<Findings>> = {
+  herding,
+  copurchase,
+  influence,
+  topology,
+  ablation,
+  believability,
+  bias,
+};
+
+const SETTINGS_FILE = "study_settings.json";
+const RESULT_FILE = "study.json";
+
+/** The settings of the study in a folder, if it holds one. */
+export function storedStudy(folder: string): StudySettings | undefined {
+  return existsSync(join(folder, SETTINGS_FILE)) ? readJson(join(folder, SETTINGS_FILE)) : undefined;
+}
+
+/** Runs a ready-made experiment and sums it up. The same `out` again goes on where it stopped. */
+export async function study(input: StudyInput, options: ExperimentOptions = {}): Promise<StudyResult> {
+  const startedMs = performance.now();
+  const settings = parseSettings(studySettings, input, "study");
+  settings.base = resolvePaths(settings.base, ".");
+  const out = resolve(options.out ?? join("runs", newRunName()));
+  const stored = storedStudy(out);
+  if (stored?.study !== settings.study) requireVacant(out);
+  const laboratory = await Laboratory.open(settings, { ...options, out });
+  const { budget, results, scenario } = laboratory;
+  using _lock = lockFolder(out);
+  writeJson(join(out, SETTINGS_FILE), settings);
+  const outcome = await STUDIES[settings.study](laboratory).then(
+    (findings) => ({ status: "done" as const, ...findings }),
+    (error) => {
+      if (error instanceof StopError) {
+        return { status: "stopped" as const, reason: error.message, findings: [], tables: [] };
+      }
+      if (stored) writeJson(join(out, SETTINGS_FILE), stored);
+      else if (error instanceof InputError && results.length + budget.calls === 0) clearFolder(out);
+      throw error;
+    },
+  );
+  const last = results.at(-1);
+  const result: StudyResult = {
+    study: settings.study,
+    folder: out,
+    ...outcome,
+    notes: [
+      ...last ? [last.validation.text, ...last.notes] : [],
+      ...laboratory.hasModel ? [] : ["This is no replication of the paper, whose agents are a language model."],
+    ],
+    experiments: results.map(({ folder, agents, rounds, mind, seeds, effects }) => ({
+      folder,
+      agents,
+      rounds,
+      mind,
+      seeds,
+      effects,
+    })),
+    model: budget.total(scenario.model),
+    seconds: (performance.now() - startedMs) / 1000,
+  };
+  writeJson(join(out, RESULT_FILE), result);
+  return result;
+}
