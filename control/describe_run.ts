@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import type { RunResult } from "../analysis/simulate.ts";
 import type { Validation } from "../analysis/validation/result.ts";
+import { describeHybrid } from "./describe_hybrid.ts";
 import { columns, commandLine, count, duration, percent } from "./terminal.ts";
 
 const MINDS: Record<string, string> = {
@@ -35,6 +36,7 @@ export function describeRun(result: RunResult): string {
       "Who decided",
       overview.minds.map((row) => [row.mind, percent(row.decisions / decisions), MINDS[row.mind] ?? "your own mind"]),
     ],
+    ...result.hybrid ? [describeHybrid(result.hybrid)] : [],
   ];
   const next = result.status === "stopped"
     ? `Stopped: ${result.reason}\nContinue with:\n  ${commandLine("resume", folder)}`

@@ -25,3 +25,8 @@ export function panelSize({ agents, mind: { panel } }: PanelScenario, round: num
   const firstRound = panel.firstRound ?? Math.min(MAX_PANEL, USUAL.firstRoundFactor * size);
   return Math.min(agents, round === 1 ? Math.max(size, firstRound) : size);
 }
+
+/** A mind of the user's own takes the place of both the panel and the crowd. */
+export function hasPanel({ mind }: { mind: { kind: string; module?: string } }): boolean {
+  return mind.kind === "hybrid" && !mind.module;
+}

@@ -57,7 +57,7 @@ export class Host implements Stage {
     return new Host(world, assignment, await loadMind({ world, scenario: assignment.scenario, services }));
   }
 
-  constructor(readonly world: World, { scenario, network, shards, ends }: Assignment, readonly mind: Mind) {
+  constructor(readonly world: World, { scenario, network, shards, ends }: Assignment, public mind: Mind) {
     this.scenario = scenario;
     this.network = network;
     this.shards = shards;
@@ -86,17 +86,17 @@ export class Host implements Stage {
 
   /** Every agent takes its turn. Returns what they sent. */
   act(): Promise<Frame[]> {
-    return this.#play((id) => takeTurn(new Agent(id, this)));
+    return this.play((id) => takeTurn(new Agent(id, this)));
   }
 
   /** Every agent that has mail reads it. Returns what they sent. */
   deliver(frames: Frame[]): Promise<Frame[]> {
     const mail = new Mailboxes(frames, this.firstAgent, this.endAgent);
-    return this.#play((id) => mail.has(id) ? readMail(new Agent(id, this), mail.of(id)) : undefined);
+    return this.play((id) => mail.has(id) ? readMail(new Agent(id, this), mail.of(id)) : undefined);
   }
 
   /** Agents wait for their minds independently; enough wait at once to keep the server busy, and no more. */
-  async #play(behaviourOf: (agent: number) => Behaviour | undefined): Promise<Frame[]> {
+  protected async play(behaviourOf: (agent: number) => Behaviour | undefined): Promise<Frame[]> {
     const mostWaiting = Math.max(256, 4 * this.scenario.model.concurrency);
     const failures: unknown[] = [];
     let waiting = 0;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { transfer } from "comlink";
 import { type Message, NO_WORDS, SHOP } from "../../actors/messages.ts";
+import type { Learner } from "../../actors/minds/hybrid/learner.ts";
 import type { Shop } from "../../world/shop.ts";
 import type { Progress } from "../store/run_folder.ts";
 import { buffersOf, type Frame, Mailboxes, Outbox } from "./mail.ts";
@@ -31,7 +32,7 @@ export const UNSTARTED: Tally = { round: -1, digest: "", events: 0, messages: 0,
 export class Society {
   #messages = 0;
 
-  constructor(private readonly pool: Pool, readonly shop: Shop, public tally: Tally) {}
+  constructor(private readonly pool: Pool, readonly shop: Shop, public tally: Tally, readonly learner?: Learner) {}
 
   /** Round 0, in which nothing happens but the wallets are filled. */
   begin(): Promise<Accounts> {
@@ -43,7 +44,7 @@ export class Society {
     const view = shop.open(this.tally.round + 1);
     const before = shop.state.revenueCents;
 
-    const acted = await pool.each((worker) => worker.act(view));
+    const acted = await this.#withCrowd(await pool.each((worker) => worker.act(view)));
     const answered = await this.#deliver(acted);
 
     const orders = this.#shopMail([...acted, ...answered])
@@ -68,12 +69,21 @@ export class Society {
   }
 
   /** @param sent By sender, its frame for each worker. */
-  #deliver(sent: Frame[][]): Promise<Frame[][]> {
-    return this.pool.each((worker, index) => {
+  async #deliver(sent: Frame[][]): Promise<Frame[][]> {
+    const replies = await this.pool.each((worker, index) => {
       const frames = sent.map((frames) => frames[index]);
       this.#messages += frames.reduce((sum, { count }) => sum + count, 0);
       return worker.deliver(transfer(frames, buffersOf(frames)));
     });
+    return this.#withCrowd(replies);
+  }
+
+  /** In a hybrid run only the panel has played the phase so far. Learns from it, and lets the crowd follow. */
+  async #withCrowd(sent: Frame[][]): Promise<Frame[][]> {
+    const { pool, learner } = this;
+    if (!learner) return sent;
+    const learnt = learner.learn((await pool.each((worker) => worker.takeLessons())).flat());
+    return [...sent, ...await pool.each((worker) => worker.follow(learnt))];
   }
 
   #shopMail(sent: Frame[][]): Message[] {

@@ -1,12 +1,15 @@
 import { expose, transfer } from "comlink";
 import type { Services } from "../../actors/mind.ts";
+import type { Learnt, Lesson } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
+import { hasPanel } from "../../world/panel_settings.ts";
 import type { ShopView } from "../../world/shop_view.ts";
 import type { Table } from "../store/columns.ts";
 import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
 import { checkpointPath, partPath, type Shard, stagingFolder, type TableName } from "../store/layout.ts";
 import { encodeParquet } from "../store/parquet.ts";
 import { type Assignment, Host, type SavedShard } from "./host.ts";
+import type { HybridHost } from "./hybrid_host.ts";
 import { buffersOf, type Frame } from "./mail.ts";
 import { digestOf } from "./round_log.ts";
 import { type ServiceLine, servicesOver } from "./service_line.ts";
@@ -37,7 +40,9 @@ export class ShardWorker {
   async load(world: World | undefined, assignment: Assignment, folder: string): Promise<void> {
     this.#world = world ?? this.#world;
     this.#folder = folder;
-    this.#host = await Host.create(this.#world, assignment, this.#services);
+    this.#host = hasPanel(assignment.scenario)
+      ? new (await import("./hybrid_host.ts")).HybridHost(this.#world, assignment, this.#services)
+      : await Host.create(this.#world, assignment, this.#services);
   }
 
   async act(view: ShopView): Promise<Frame[]> {
@@ -47,6 +52,15 @@ export class ShardWorker {
 
   async deliver(frames: Frame[]): Promise<Frame[]> {
     return handOver(await this.#host.deliver(frames));
+  }
+
+  /** In a hybrid run `act` and `deliver` play the panel alone, and this and `follow` finish the phase. */
+  takeLessons(): Lesson[] {
+    return (this.#host as HybridHost).takeLessons();
+  }
+
+  async follow(learnt: Learnt): Promise<Frame[]> {
+    return handOver(await (this.#host as HybridHost).follow(learnt));
   }
 
   stageRound(round: number): RoundReport {

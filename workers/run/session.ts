@@ -1,7 +1,9 @@
+import type { LearnerState } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Intervention, interventionSettings } from "../../world/intervention_settings.ts";
 import { buildNetwork } from "../../world/network.ts";
+import { hasPanel } from "../../world/panel_settings.ts";
 import { parseSettings } from "../../world/parse_settings.ts";
 import type { Scenario } from "../../world/scenario.ts";
 import { Shop, type ShopState } from "../../world/shop.ts";
@@ -20,6 +22,8 @@ import type { ModelServices } from "./model_services.ts";
 export interface SavedShop {
   shop: ShopState;
   tally: Tally;
+  /** In a hybrid run. */
+  learner?: LearnerState;
 }
 
 export interface SessionParts {
@@ -61,7 +65,10 @@ export class Session {
       if (recommender) await loadRecommender(recommender);
     }
     await pool.load(world, scenario, network, writer.folder, services);
-    return new Society(pool, shop, saved?.tally ?? UNSTARTED);
+    const learner = hasPanel(scenario)
+      ? new (await import("../../actors/minds/hybrid/learner.ts")).Learner(world, scenario, saved?.learner)
+      : undefined;
+    return new Society(pool, shop, saved?.tally ?? UNSTARTED, learner);
   }
 
   /** Writes a new run's society and commits round 0. */
@@ -144,10 +151,10 @@ export class Session {
   /** Saves every actor's state, if it is whole and has moved on. */
   async checkpoint(): Promise<void> {
     const { writer, pool, services } = this.#parts;
-    const { tally, tally: { round }, shop: { state: shop } } = this.#society;
+    const { tally, tally: { round }, shop: { state: shop }, learner } = this.#society;
     if (!this.#betweenRounds || round <= this.manifest.checkpointRound) return;
     await pool.each((worker) => worker.checkpoint(round));
-    writeWhole(checkpointPath(this.folder, round), pack({ shop, tally } satisfies SavedShop));
+    writeWhole(checkpointPath(this.folder, round), pack({ shop, tally, learner: learner?.state } satisfies SavedShop));
     services.journal.sync();
     this.#commit({ checkpointRound: round });
     writer.dropCheckpointsBut(round);
@@ -171,7 +178,8 @@ export class Session {
     this.#stage("model_calls", services.takeCallTable(), this.round);
     writer.publish(["events", "purchases", "model_calls", "rounds"], this.scenario.agents, this.round);
     const { walletCents: _, ...progress } = this.#society.tally;
-    this.#commit(progress);
+    const { learner } = this.#society;
+    this.#commit({ ...progress, ...learner && { hybrid: learner.report() } });
   }
 
   #stage(name: TableName, table: Table, round: number): void {

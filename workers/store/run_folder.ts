@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from
 import { join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { hybridReportSchema } from "../../actors/minds/hybrid/report.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { parseScenario, type Scenario } from "../../world/scenario.ts";
@@ -44,6 +45,7 @@ export const manifestSchema = z.object({
   checkpointRound: count.describe("The round that `resume` starts after; 0 needs no checkpoint."),
   model: account.extend({ questions: count, fallbacks: count }),
   modelByPurpose: z.record(z.string(), account),
+  hybrid: hybridReportSchema.optional(),
 });
 
 export type Progress = z.infer<typeof progressSchema>;

@@ -1,0 +1,158 @@
+import { isTip } from "../../../memory/agent_memory.ts";
+import { NONE } from "../../../world/catalogue.ts";
+import { Purpose, type Random } from "../../../world/random.ts";
+import { recent } from "../../../world/recommenders.ts";
+import type { Query } from "../../../world/storefront.ts";
+import type { Agent } from "../../agent.ts";
+import type { Message, Words } from "../../messages.ts";
+import type {
+  Answer,
+  Goal,
+  MindContext,
+  Move,
+  Occasion,
+  Opinion,
+  Page,
+  Plan,
+  Speech,
+  Verdict,
+  Viewing,
+} from "../../mind.ts";
+import { LocalMind } from "../local.ts";
+import { COMMENTS, PHRASES, PITCHES, REPLIES } from "../phrases.ts";
+import type { Learnt, Search } from "./learner.ts";
+import { ProductFeatures } from "./product_features.ts";
+import * as questions from "./questions.ts";
+import { FittedChoice } from "./weights.ts";
+
+const mind = "fitted";
+const reason = "It was drawn from the fit to the panel's answers.";
+
+/**
+ * The crowd of a hybrid run. It draws its answers from the fit to the panel's, and is the local mind, under that name,
+ * in whatever has not been learnt. It is not a language model.
+ */
+export class FittedMind extends LocalMind {
+  readonly #features: ProductFeatures;
+  readonly #products: number;
+  readonly #choices = new Map<string, FittedChoice>();
+  #searches: Search[] = [];
+
+  constructor(context: MindContext) {
+    super(context);
+    this.#features = new ProductFeatures(context.world);
+    this.#products = context.world.products.length;
+  }
+
+  adopt({ weights, searches }: Learnt): void {
+    for (const [question, fitted] of Object.entries(weights)) {
+      this.#choices.set(question, new FittedChoice(fitted, this.#features, this.#products));
+    }
+    this.#searches = searches;
+  }
+
+  #draw(agent: Agent, situation: questions.Situation, random: Random): questions.Option | undefined {
+    return this.#choices.get(situation.question)?.draw(agent, situation, random);
+  }
+
+  override nameFor(agent: Agent): string {
+    return this.#choices.has("plan") ? mind : super.nameFor(agent);
+  }
+
+  override plan(agent: Agent, goals: Goal[]): Answer<Plan> {
+    const random = agent.random(Purpose.plan);
+    const goal = this.#draw(agent, questions.planning(agent, goals), random)?.action;
+    if (!goal) return super.plan(agent, goals);
+    if (goal === "search") return { mind, reason, goal: "shop", query: this.#query(agent, random) };
+    return { mind, reason, goal: goal as Goal, query: undefined };
+  }
+
+  /** A borrowed search starts from any product of its first page, so that a few queries do not steer a whole crowd. */
+  #query(agent: Agent, random: Random): Query {
+    const aim = this.#draw(agent, questions.searching(agent), random.branch(0))?.action;
+    if (aim === "other" && this.#searches.length > 0) {
+      const { text, found } = random.branch(1).pick(this.#searches);
+      return { text, product: random.pick(found) };
+    }
+    const product = aim === "heard"
+      ? questions.latestHeard(agent, isTip)!.product
+      : recent(agent.state.history, random.branch(1));
+    return { text: agent.shop.products[product].title, product };
+  }
+
+  override browse(agent: Agent, page: Page): Answer<Move> {
+    // The fit takes each look at a page for a choice of its own, so each has its own whims.
+    const random = agent.random(Purpose.choice).branch(page.products[0]).branch(page.products.length);
+    const chosen = this.#draw(agent, questions.browsing(agent, page), random);
+    if (!chosen) return super.browse(agent, page);
+    const { action, product } = chosen;
+    if (action === "view") return { mind, reason, action, product };
+    if (action === "search") return { mind, reason, action, query: this.#query(agent, random) };
+    return { mind, reason, action: action as "next" | "leave" };
+  }
+
+  override consider(agent: Agent, product: number): Answer<Verdict> {
+    const chosen = this.#draw(
+      agent,
+      questions.considering(agent, product),
+      agent.random(Purpose.choice).branch(product),
+    );
+    return chosen ? { mind, reason, buy: chosen.action === "buy" } : super.consider(agent, product);
+  }
+
+  override judge(agent: Agent, bought: number): Answer<Opinion> {
+    const random = agent.random(Purpose.review).branch(bought);
+    const chosen = this.#draw(agent, questions.rating(agent, bought), random);
+    if (!chosen) return super.judge(agent, bought);
+    const stars = Number(chosen.action);
+    const publishes = this.#draw(agent, questions.publishing(agent, stars), random.branch(0))?.action === "yes";
+    return { mind, reason, stars, review: publishes ? random.branch(1).pick(PHRASES.review[stars - 1]) : undefined };
+  }
+
+  override speak(agent: Agent, occasion: Occasion): Answer<Speech> {
+    const random = agent.random(Purpose.talk).branch(agent.id);
+    if (occasion.kind === "stream") {
+      const speech = this.#opine(agent, occasion.products[0], "stream", random);
+      return speech ? { ...speech, words: random.pick(PITCHES) } : super.speak(agent, occasion);
+    }
+    const topic = this.#draw(agent, questions.broaching(agent, occasion.kind === "post"), random)?.action;
+    if (topic === "none") return { mind, reason, product: NONE, stance: 0, words: SMALL_TALK };
+    // The model is offered the last two of its products.
+    const product = topic === "heard"
+      ? questions.latestHeard(agent)!.product
+      : random.branch(0).pick(agent.state.history.subarray(-2));
+    return (topic ? this.#opine(agent, product, occasion.kind, random) : undefined) ?? super.speak(agent, occasion);
+  }
+
+  override reply(agent: Agent, chat: Message): Answer<Speech> {
+    const random = agent.random(Purpose.talk).branch(chat.from);
+    if (chat.product === NONE) return { mind, reason, product: NONE, stance: 0, words: random.pick(REPLIES) };
+    return this.#opine(agent, chat.product, "reply", random) ?? super.reply(agent, chat);
+  }
+
+  #opine(agent: Agent, product: number, occasion: string, random: Random): Speech | undefined {
+    const chosen = this.#draw(agent, questions.opining(agent, product, occasion), random.branch(1));
+    if (!chosen) return;
+    const stance = Number(chosen.action) - 3;
+    const templates = PHRASES[agent.state.history.includes(product) ? "own" : "heard"][stance + 2];
+    const words = (occasion === "reply" ? undefined : retell(agent, product, stance)) ??
+      random.branch(2).pick(templates);
+    return { mind, reason, product, stance, words };
+  }
+
+  override watch(agent: Agent, stream: Message, offered: number[]): Answer<Viewing> {
+    const random = agent.random(Purpose.watch).branch(stream.from);
+    const chosen = this.#draw(agent, questions.watching(agent, stream, offered), random);
+    if (!chosen) return super.watch(agent, stream, offered);
+    const comment = chosen.action === "comment" ? random.branch(0).pick(COMMENTS) : undefined;
+    return { mind, reason, watch: chosen.action !== "skip", comment, buy: chosen.product };
+  }
+}
+
+const SMALL_TALK: Words = { text: "How have you been?" };
+
+/** Passes on what the model wrote of a product, if it agrees. The note goes along, so nobody embeds it again. */
+function retell(agent: Agent, product: number, stance: number): Words | undefined {
+  const memory = agent.memory.latestAbout(product, (memory) => memory.stance === stance && memory.note !== undefined);
+  return memory && { text: memory.note!.text, impression: { importance: memory.importance, note: memory.note } };
+}
