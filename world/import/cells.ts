@@ -57,7 +57,7 @@ export interface Expectation {
 }
 
 /**
- * A column as numbers, NaN where it is blank or absent. `parse` is called once for each distinct text and gives NaN
+ * A column as numbers, NaN where it is blank or absent. Repeated cells are parsed once. `parse` gives NaN
  * for one that it cannot read, which stops the import unless the settings say otherwise.
  */
 export function parseColumn<Field extends string>(
@@ -67,13 +67,15 @@ export function parseColumn<Field extends string>(
   parse: (cell: string, index: number) => number,
 ): Float64Array {
   const values = new Float64Array(table.rows.length).fill(NaN);
-  const known = new Map<string, number>();
+  let known = new Map<string, number>();
   table.columns[field]?.forEach((cell, index) => {
     if (isBlank(cell)) return;
     let value = known.get(cell);
     if (value === undefined) {
       value = parse(cell, index);
-      if (known.size < 100_000) known.set(cell, value);
+      // Times of day hardly repeat, except on the neighbouring lines of one order.
+      if (known.size === 20_000) known = new Map();
+      known.set(cell, value);
     }
     values[index] = value;
     if (!Number.isNaN(value)) return;
