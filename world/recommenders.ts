@@ -8,6 +8,8 @@ export interface RecommenderContext {
   view: ShopView;
   /** For each product, an equally long row of those most often bought after it or most like it, padded with NONE. */
   related: Int32Array;
+  /** By product, in the orders from before the run. */
+  pastSales?: ArrayLike<number>;
 }
 
 export interface Shopper {
@@ -29,9 +31,9 @@ export type RecommenderFactory = (context: RecommenderContext) => Recommender;
 const EXPLORATION = 2 / 3;
 
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
-function personalised({ products, view, related }: RecommenderContext): Recommender {
+function personalised({ products, view, related, pastSales = view.sales }: RecommenderContext): Recommender {
   const width = related.length / products.length;
-  const salesTotals = runningSales(view);
+  const salesTotals = runningExposure(view, pastSales);
   return function* ({ history }, random) {
     while (true) {
       const personal = history.length > 0 && random.next() >= EXPLORATION;
@@ -79,9 +81,14 @@ export function recent(history: Int32Array, random: Random): number {
   return history[Math.floor(history.length * Math.sqrt(random.next()))];
 }
 
-/** Each product counts one sale more than it has, so that a new one can be found. */
-function runningSales({ sales }: ShopView): Float64Array {
+/**
+ * Products are shown by the geometric mean of their sales before the run and their sales so far, each plus one so that
+ * a new product can be found. Success then breeds success, but a lucky product cannot run away.
+ */
+function runningExposure({ sales }: ShopView, pastSales: ArrayLike<number>): Float64Array {
   const totals = new Float64Array(sales.length);
-  for (let product = 0, total = 0; product < sales.length; product++) totals[product] = total += sales[product] + 1;
+  for (let product = 0, total = 0; product < sales.length; product++) {
+    totals[product] = total += Math.sqrt((sales[product] + 1) * (pastSales[product] + 1));
+  }
   return totals;
 }

@@ -28,7 +28,7 @@ import { COMMENTS, PHRASES, PITCHES, REPLIES } from "./phrases.ts";
 import { needOf, type Timing, timingOf, USUAL_RATE } from "./timing.ts";
 
 /** Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength. */
-const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.3, tip: 0.7, watch: 0.25, comment: 0.3, review: 0.6 };
+const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.3, tip: 0.7, watch: 0.18, comment: 0.3, review: 0.6 };
 /** A product this close to being worth buying is worth a closer look. */
 const CURIOSITY = 0.7;
 /** How readily hearsay is passed on, beside an opinion of its own. Much more, and rumours crowd out experience. */

@@ -84,7 +84,8 @@ function claimFolder(folder: string, name: string): void {
   writeWhole(path, name);
 }
 
-async function testPrediction(
+/** The purchase prediction alone, with its journal in `folder`. `world` is the shop without the hidden purchases. */
+export async function testPrediction(
   shop: ShopData,
   settings: Settings,
   customers: number,

@@ -15,7 +15,7 @@ import { Shop } from "../../world/shop.ts";
 import { dot } from "../../world/vectors.ts";
 import { Host } from "../pool/host.ts";
 import { type Frame, Mailboxes, Outbox } from "../pool/mail.ts";
-import { matchPairings } from "./match_pairings.ts";
+import { matchChains } from "./match_chains.ts";
 import { type SampleShopper, sampleShoppers } from "./sample_shoppers.ts";
 
 type Uncalibrated = Omit<World, "habits">;
@@ -46,7 +46,7 @@ export async function calibrate(world: Uncalibrated): Promise<Habits> {
     groupOf: groups.groupOf,
     pairings: new Float32Array((groups.categories.length + 1) ** 2),
   };
-  matchPairings({ ...world, habits }, groups, shopperOf);
+  matchChains({ ...world, habits }, groups, shopperOf);
   for (let run = 0; run < PILOT.runs; run++) {
     // The cap is for a shop so small that no reservation makes agents buy enough.
     habits.reservation += Math.max(-1, Math.log(await playPilot({ ...world, habits }, scenario)) / habits.response);

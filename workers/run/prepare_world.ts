@@ -13,7 +13,7 @@ import { calibrate } from "./calibrate.ts";
 import { loadSociety, placePersonas } from "./given_society.ts";
 
 /** Keys the cache of prepared shops: raise it when the space of meanings or the calibration changes. */
-const PREPARATION_VERSION = 3;
+const PREPARATION_VERSION = 4;
 export const DEFAULT_AGENTS = 10_000;
 
 /** Told how far a long task has come. */

@@ -24,7 +24,7 @@ export interface SampleShopper {
 export function sampleShoppers(world: Omit<World, "habits">, scenario: Scenario): (id: number) => SampleShopper {
   const { products, orders, meaning, fit } = world;
   const view = new Shop(world, scenario, new Int32Array()).open(1);
-  const recommender = RECOMMENDERS[view.recommender]({ products, view, related: fit.related });
+  const recommender = RECOMMENDERS[view.recommender]({ products, view, related: fit.related, pastSales: fit.sales });
   const shop = new Storefront(products, view, meaning, recommender, scenario.shop.pageSize);
   const [personas, timing, repeatShare] = [new Personas(world, scenario), timingOf(orders), repeatShareOf(orders)];
   return (id) => {

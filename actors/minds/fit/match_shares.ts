@@ -31,8 +31,8 @@ const SWEEPS = 40;
 const LEAST_TASTE_WEIGHT = 0.25;
 /** The change of the taste weight, in a sweep, for each unit of likeness that is missing. */
 const TASTE_STEP = 3;
-/** A product that the sample hardly showed must not get a constant that makes it a sure sale. */
-const LARGEST_CONSTANT = 4;
+/** A product that the sample hardly showed keeps a constant near 0, since its expected sales are mostly luck. */
+const PRIOR_SHOWINGS = 2;
 /** Added to both sides of each ratio, as a share of the average product's sales. */
 const PRIOR_SHARE = 0.02;
 
@@ -44,6 +44,8 @@ export function matchShares(pages: Pages, targets: Targets): ShareHabits {
   const { repeatShare } = targets;
   const shares = smoothedShares(targets.sales);
   const constants = new Float32Array(shares.length);
+  const showings = new Int32Array(shares.length);
+  for (const product of pages.product) showings[product]++;
   const habits = { reservation: 3, constants, tasteWeight: 0.6, repeatShare, repeatConstant: 0, response: 1 };
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const { sales, total, conversion, repeats, likeness, response } = expect(pages, habits);
@@ -51,7 +53,7 @@ export function matchShares(pages: Pages, targets: Targets): ShareHabits {
     const prior = PRIOR_SHARE * total / shares.length;
     shares.forEach((share, product) => {
       const step = Math.log((share * total + prior) / (sales[product] + prior));
-      constants[product] = clamp(constants[product] + step, -LARGEST_CONSTANT, LARGEST_CONSTANT);
+      constants[product] = (constants[product] + step) * showings[product] / (showings[product] + PRIOR_SHOWINGS);
     });
     habits.reservation += Math.log(conversion / targets.conversion);
     habits.repeatConstant += Math.log((repeatShare * total + prior) / (repeats + prior));
@@ -102,7 +104,7 @@ function expect({ offsets, weight, product, affinity, likeness, owned }: Pages, 
  * Part of the spread of past sales is luck, and matching it would make the simulation more concentrated than the shop.
  * So each product gets its posterior mean under a gamma prior with the shop's own mean and variance.
  */
-function smoothedShares(sales: Float32Array): Float64Array {
+export function smoothedShares(sales: Float32Array): Float64Array {
   const counts = Array.from(sales);
   const [usual, spread] = [mean(counts), variance(counts)];
   const trust = spread > usual ? 1 - usual / spread : 0;
