@@ -1,0 +1,136 @@
+import { basename } from "node:path";
+import { proxy } from "comlink";
+import type { Draft } from "../../world/import/load_scenario.ts";
+import type { OnProgress } from "../../workers/run/prepare_world.ts";
+import type { RunSummary } from "../../workers/run/summary.ts";
+import { writeJson } from "../../workers/store/files.ts";
+import { Player } from "./player.ts";
+import type { Policy } from "./policy.ts";
+import type { Activity } from "./schemas.ts";
+
+/** What the server knows of a job beyond its folder. It is saved at every change, and so survives a restart. */
+export interface JobRecord {
+  kind: "run" | "experiment";
+  name?: string;
+  created?: string;
+  /** As the request gave them. A folder that the command line made has none. */
+  settings?: Draft;
+  wish: "run" | "pause" | "stop";
+  /** When it joined the queue, while it waits there. */
+  queuedAtMs?: number;
+  paceSeconds?: number;
+  failure?: string;
+  seconds?: RunSummary["seconds"];
+}
+
+export interface JobContext {
+  folder: string;
+  recordPath: string;
+  policy: Policy;
+  workers?: number;
+  /** Tells the queue that a job may want a thread, or has given one up. */
+  reschedule(): void;
+}
+
+/** Work that waits in the server's queue, then takes a thread of its own. */
+export abstract class Job {
+  readonly id: string;
+  protected player?: Player;
+  /** The player has been told to stop, and has yet to end. */
+  protected leaving = false;
+  protected activity?: Activity;
+  #change = Promise.withResolvers<void>();
+  #ended: Promise<void> = Promise.resolve();
+
+  constructor(protected readonly context: JobContext, readonly record: JobRecord) {
+    this.id = basename(context.folder);
+  }
+
+  protected abstract play(player: Player, onProgress: OnProgress): Promise<void>;
+
+  get folder(): string {
+    return this.context.folder;
+  }
+
+  get isLive(): boolean {
+    return this.player !== undefined;
+  }
+
+  get isLeaving(): boolean {
+    return this.leaving;
+  }
+
+  get isQueued(): boolean {
+    return this.record.queuedAtMs !== undefined;
+  }
+
+  /** Whether it holds a thread and does nothing with it. */
+  get isIdle(): boolean {
+    return false;
+  }
+
+  /** Whether it needs a thread for a moment, while a request waits. */
+  get hasErrand(): boolean {
+    return false;
+  }
+
+  /** Settles at the next change. */
+  changed(): Promise<void> {
+    return this.#change.promise;
+  }
+
+  start(): void {
+    const player = this.player = new Player(this.context.policy, this.context.workers);
+    const onProgress: OnProgress = (task, done, total) => {
+      this.activity = { task, done, total };
+      this.notify();
+    };
+    this.#ended = this.play(player, proxy(onProgress)).catch((error: Error) => {
+      Object.assign(this.record, { failure: error.message, wish: "stop", queuedAtMs: undefined });
+    }).then(() => {
+      player[Symbol.dispose]();
+      this.player = this.activity = undefined;
+      this.leaving = false;
+      this.save();
+    }).catch((error) => console.error(error));
+    this.update({ queuedAtMs: undefined, failure: undefined });
+  }
+
+  /** Gives up the thread, resumably. Settles once it has. */
+  leave(): Promise<void> {
+    if (this.player) {
+      this.leaving = true;
+      this.player.call((worker) => worker.stop()).catch(() => {});
+      this.notify();
+    }
+    return this.#ended;
+  }
+
+  stop(): Promise<void> {
+    const ended = this.leave();
+    this.update({ wish: "stop", queuedAtMs: undefined });
+    return ended;
+  }
+
+  /** Records a wish that needs a thread, and joins the queue unless there is one. */
+  request(change: Partial<JobRecord>): void {
+    const queuedAtMs = this.player && !this.leaving ? undefined : this.record.queuedAtMs ?? Date.now();
+    this.update({ ...change, queuedAtMs });
+  }
+
+  protected update(change: Partial<JobRecord>): void {
+    Object.assign(this.record, change);
+    this.save();
+  }
+
+  protected notify(): void {
+    this.#change.resolve();
+    this.#change = Promise.withResolvers();
+  }
+
+  private save(): void {
+    this.notify();
+    this.context.reschedule();
+    writeJson(this.context.recordPath, this.record);
+  }
+}

@@ -1,0 +1,156 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { HTTPException } from "hono/http-exception";
+import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
+import { InputError } from "../../world/errors.ts";
+import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
+import { parseScenario, type Scenario, type Settings } from "../../world/scenario.ts";
+import { CappedBudget, requirePrices } from "../../workers/models/budget.ts";
+import { DEFAULT_AGENTS } from "../../workers/run/prepare_world.ts";
+import { BUILT_IN_SHOP } from "../installed_files.ts";
+import { fileWithin } from "./allowed_files.ts";
+import { scenariosOf } from "./experiment_scenarios.ts";
+
+export const MAX_BODY_BYTES = 1_000_000;
+export const DEFAULT_MAX_AGENTS = 1_000_000;
+/** Agents × rounds of one request, or about 2 GB of tables. */
+export const MAX_TURNS = 100_000_000;
+const MOST_FILES_LISTED = 200;
+const DATA_FILE = /\.(csv|tsv|json|jsonl|parquet)(\.gz)?$/i;
+
+/** What whoever starts the server decides, and no request can change. */
+export interface OperatorOptions {
+  /** Settings under every request's: the shop, the model and the budget. */
+  settings?: Draft;
+  /** Folders whose files a request may name. */
+  data?: string[];
+  maxAgents?: number;
+  /** Whether pictures that a products file names by URL are fetched for the model. */
+  fetchPictures?: boolean;
+}
+
+/** Where a product's picture may come from. */
+export interface PictureSources {
+  folders: string[];
+  urls: boolean;
+}
+
+function forbidden(message: string): HTTPException {
+  return new HTTPException(403, { message });
+}
+
+/** Decides what a request may ask for. */
+export class Policy {
+  readonly operator: Settings;
+  /** One budget for everything that this server does, so that more runs do not mean more money. */
+  readonly budget: CappedBudget;
+  readonly pictures: PictureSources;
+  readonly maxAgents: number;
+  readonly #settings: Draft;
+  readonly #data: string[];
+
+  constructor({ settings = {}, data = [], maxAgents = DEFAULT_MAX_AGENTS, fetchPictures = false }: OperatorOptions) {
+    this.#settings = mergeSettings({}, settings);
+    this.operator = parseScenario(this.#settings);
+    requirePrices(this.operator.model, this.operator.budget);
+    this.budget = new CappedBudget(this.operator.budget);
+    this.maxAgents = maxAgents;
+    this.#data = data.map((folder) => {
+      if (existsSync(folder) && statSync(folder).isDirectory()) return realpathSync(folder);
+      throw new InputError(`Cannot serve the data in "${folder}": expected a folder.`);
+    });
+    const { products, orders } = this.operator;
+    const shops = [products, orders].flatMap((file) => file && existsSync(file) ? dirname(realpathSync(file)) : []);
+    this.pictures = { folders: [realpathSync(BUILT_IN_SHOP), ...shops, ...this.#data], urls: fetchPictures };
+  }
+
+  /** A key in the environment is no consent to spend: the operator has to name a model or its server. */
+  get hasModel(): boolean {
+    return Boolean(this.operator.model.name ?? this.operator.model.baseUrl);
+  }
+
+  /** The tables at the top of the data folders and one level down, as a request would name them. */
+  dataFiles(): string[] {
+    const visible = (folder: string) =>
+      readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !name.startsWith("."));
+    const names = this.#data.flatMap((folder) =>
+      visible(folder).flatMap((entry) =>
+        entry.isDirectory() ? visible(join(folder, entry.name)).map(({ name }) => `${entry.name}/${name}`) : entry.name
+      )
+    );
+    return [...new Set(names)].filter((name) => DATA_FILE.test(name)).sort().slice(0, MOST_FILES_LISTED);
+  }
+
+  /** Part of a request's settings, with its files looked up. Throws for anything that is the operator's to say. */
+  confine(request: Draft): Draft {
+    const settings = mapPaths(request, (path, isCode) => {
+      if (isCode) throw forbidden(`A request cannot load the module ${JSON.stringify(path)}: use the command line.`);
+      const [file] = this.#data.flatMap((folder) => fileWithin(this.#data, resolve(folder, path)) ?? []);
+      if (file) return file;
+      throw forbidden(`There is no file ${JSON.stringify(path)} in the folders that the server was given with --data.`);
+    });
+    // Another name or other prices would defeat a money cap, and more or longer calls in flight would overshoot it.
+    const reserved = Object.keys(settings.model ?? {}).find((key) => key !== "temperature");
+    if (reserved) throw forbidden(`A request cannot set model.${reserved}: whoever starts the server does.`);
+    for (const [unit, asked] of Object.entries(settings.budget ?? {})) {
+      const cap = this.operator.budget[unit as "tokens" | "usd"];
+      if (cap !== undefined && asked > cap) throw forbidden(`A request cannot raise budget.${unit} above ${cap}.`);
+    }
+    return settings;
+  }
+
+  /** A request's scenario over the operator's settings, ready to run. */
+  admit(request: Draft): Draft {
+    const own = this.confine(request);
+    const { products: _products, orders: _orders, import: _import, ...withoutShop } = this.#settings;
+    const settings = mergeSettings(own.products ?? own.orders ? withoutShop : this.#settings, own);
+    this.#requireRunnable(parseScenario(settings));
+    return settings;
+  }
+
+  admitExperiment(request: Draft): Experiment {
+    const asked = parseExperiment(request, (path) => path);
+    const arms = Object.entries(asked.arms).map(([name, arm]) => [name, this.confine(arm)]);
+    const experiment = { ...asked, base: this.admit(asked.base), arms: Object.fromEntries(arms) };
+    const scenarios = scenariosOf(experiment);
+    const seeds = Array.isArray(asked.seeds) ? asked.seeds.length : asked.seeds;
+    for (const scenario of scenarios) this.#requireRunnable(scenario, seeds * scenarios.length);
+    return experiment;
+  }
+
+  /** The model with which a stored run goes on. The run may have come from anywhere. */
+  admitStored(scenario: Scenario): Pick<Settings, "model"> | undefined {
+    const { operator } = this;
+    mapPaths(scenario, (path, isCode) => {
+      if (!isCode || path === operator.mind.module || path === operator.shop.recommender) return path;
+      throw forbidden(`This run loads the module ${JSON.stringify(path)}: use the command line for it.`);
+    });
+    this.#requireRunnable(scenario);
+    return this.modelFor(scenario);
+  }
+
+  /** What to lay over a stored run's settings before its model is called. */
+  modelFor(scenario: Scenario): Pick<Settings, "model"> | undefined {
+    const { operator } = this;
+    if (scenario.mind.kind === "local") return undefined;
+    const { baseUrl, name } = scenario.model;
+    if (!this.hasModel || baseUrl !== operator.model.baseUrl || name !== operator.model.name) {
+      throw forbidden("This run was made with another model than the server's: use the command line for it.");
+    }
+    return { model: { ...operator.model, temperature: scenario.model.temperature } };
+  }
+
+  /** @param runs How many such runs the request makes. */
+  #requireRunnable({ agents = DEFAULT_AGENTS, rounds, mind }: Settings, runs = 1): void {
+    const count = (value: number): string => value.toLocaleString("en-US");
+    if (agents > this.maxAgents) {
+      throw forbidden(`Cannot run ${count(agents)} agents: this server's limit is ${count(this.maxAgents)}.`);
+    }
+    if (agents * rounds * runs > MAX_TURNS) {
+      throw forbidden(`Cannot play ${count(agents * rounds * runs)} turns: the limit is ${count(MAX_TURNS)}.`);
+    }
+    if (mind.kind !== "local" && !this.hasModel) {
+      throw forbidden(`The ${mind.kind} mind needs a model: start the server with --model or --base-url.`);
+    }
+  }
+}

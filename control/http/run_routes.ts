@@ -1,0 +1,100 @@
+import { basename } from "node:path";
+import type { OpenAPIHono } from "@hono/zod-openapi";
+import { z } from "zod";
+import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
+import { interventionSettings } from "../../world/intervention_settings.ts";
+import { scenarioSettings } from "../../world/scenario.ts";
+import type { Jobs } from "./jobs.ts";
+import { addRoute, streamStatus } from "./route.ts";
+import { resumeOptions, runStatus, type ServerSettings, serverSettings, startOptions } from "./schemas.ts";
+
+const CONTROLS = {
+  pause: "Pause before the next round",
+  step: "Play one round, then pause",
+  stop: "Stop before the next round, resumably",
+} as const;
+
+/** The session checks that exactly one action is named, once it has filled in the round. */
+const liveIntervention = z.strictObject({
+  ...interventionSettings.shape,
+  round: interventionSettings.shape.round.optional().describe("By default the next round."),
+});
+
+/** Starting, watching and steering runs. */
+export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
+  const { policy } = jobs;
+
+  addRoute(app, "GET /api/settings", { summary: "What this server offers", answer: serverSettings }, () => {
+    const { model, budget, products, orders } = policy.operator;
+    const shop = products ?? orders;
+    return {
+      model: model.name ?? model.baseUrl ?? null,
+      budget,
+      spent: policy.budget.spent,
+      shop: shop ? basename(shop) : null,
+      files: policy.dataFiles(),
+      maxAgents: policy.maxAgents,
+    } satisfies ServerSettings;
+  });
+
+  addRoute(app, "POST /api/runs", {
+    summary: "Queue a run of a scenario",
+    query: startOptions,
+    body: scenarioSettings,
+    prepare: (body) => mergeSettings({}, body),
+    answer: z.object({ id: z.string() }),
+    status: 201,
+  }, ({ given, query: { name, paused, paceSeconds } }) => {
+    policy.admit(given);
+    return { id: jobs.add({ kind: "run", name, settings: given, wish: paused ? "pause" : "run", paceSeconds }).id };
+  });
+
+  addRoute(
+    app,
+    "GET /api/runs",
+    { summary: "Every run, newest first", answer: z.array(runStatus) },
+    () => jobs.list("run"),
+  );
+
+  addRoute(
+    app,
+    "GET /api/runs/:id",
+    { summary: "Where a run stands", answer: runStatus },
+    ({ params }) => jobs.get("run", params.id).status(),
+  );
+
+  addRoute(
+    app,
+    "GET /api/runs/:id/events",
+    { summary: "The run's status at every change, until it ends", answer: "text/event-stream" },
+    ({ context, params }) => streamStatus(context, jobs.get("run", params.id)),
+  );
+
+  for (const [action, summary] of Object.entries(CONTROLS)) {
+    addRoute(app, `POST /api/runs/:id/${action}`, { summary, answer: runStatus }, async ({ params }) => {
+      const job = jobs.get("run", params.id);
+      await job[action as keyof typeof CONTROLS]();
+      return job.status();
+    });
+  }
+
+  addRoute(
+    app,
+    "POST /api/runs/:id/resume",
+    { summary: "Go on with a run, or change its pace", body: resumeOptions, answer: runStatus },
+    ({ params, body }) => {
+      const job = jobs.get("run", params.id);
+      job.resume(body);
+      return job.status();
+    },
+  );
+
+  addRoute(app, "POST /api/runs/:id/interventions", {
+    summary: "Intervene. It is stored in the run's scenario, so the run replays with it",
+    body: liveIntervention,
+    answer: liveIntervention,
+  }, ({ params, given }) => {
+    const { interventions } = policy.confine({ interventions: [given] });
+    return jobs.get("run", params.id).intervene((interventions as Draft[])[0]);
+  });
+}

@@ -1,0 +1,70 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { get, listen } from "./api.ts";
+
+export interface Loaded<T> {
+  data?: T;
+  fault?: string;
+}
+
+/**
+ * Fetches `path`, and again when it or `version` changes, showing the old data meanwhile. Only one request is ever on
+ * its way, so a run that is faster than its analysis skips rounds and piles up nothing.
+ */
+export function useFetched<T>(path: string | false, version?: unknown): Loaded<T> {
+  const [loaded, setLoaded] = useState<Loaded<T>>({});
+  const queue = useRef(Promise.resolve());
+  useEffect(() => {
+    let wanted = true;
+    queue.current = queue.current.then(async () => {
+      if (!wanted || !path) return;
+      await get<T>(path).then(
+        (data) => setLoaded({ data }),
+        ({ message }) => setLoaded((old) => ({ ...old, fault: message })),
+      );
+    });
+    return () => void (wanted = false);
+  }, [path, version]);
+  return loaded;
+}
+
+const POLL_MS = 2000;
+
+export function usePolled<T>(path: string): Loaded<T> {
+  const [tick, setTick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTick((tick) => tick + 1), POLL_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return useFetched(path, tick);
+}
+
+/** Follows the status of a run or an experiment. `reconnect` looks again at once, such as after resuming it. */
+export function useStatus<T>(path: string): Loaded<T> & { reconnect(): void } {
+  const [loaded, setLoaded] = useState<Loaded<T>>({});
+  const [connection, setConnection] = useState(0);
+  const reconnect = (): void => setConnection((count) => count + 1);
+  useEffect(() => {
+    const leaving = new AbortController();
+    listen<T>(`${path}/events`, leaving.signal, (data) => setLoaded({ data }))
+      .catch(({ message }) => leaving.signal.aborted || setLoaded((old) => ({ ...old, fault: message })))
+      .then(() => setTimeout(() => leaving.signal.aborted || reconnect(), POLL_MS));
+    return () => leaving.abort();
+  }, [path, connection]);
+  return { ...loaded, reconnect };
+}
+
+export interface Action {
+  busy: boolean;
+  fault?: string;
+  perform(work: () => Promise<unknown>): Promise<void>;
+}
+
+/** The state of something that the user set off. */
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, "perform">>({ busy: false });
+  async function perform(work: () => Promise<unknown>): Promise<void> {
+    setState({ busy: true });
+    await work().then(() => setState({ busy: false }), ({ message }) => setState({ busy: false, fault: message }));
+  }
+  return { ...state, perform };
+}

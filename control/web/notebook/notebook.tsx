@@ -1,0 +1,179 @@
+/// <reference lib="dom" />
+import type { VNode } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { toCsv } from "../../../analysis/csv.ts";
+import type { Result } from "../../../analysis/open_run.ts";
+import { VIEWS } from "../../../analysis/views.ts";
+import type { Notebook } from "../../http/schemas.ts";
+import { request, saveFile } from "../api.ts";
+import { Fault, Waiting } from "../controls.tsx";
+import { count } from "../format.ts";
+import { useAction, useFetched } from "../hooks.ts";
+import { STORED_TABLES } from "../views/downloads.tsx";
+import type { RunProps } from "../views/run.tsx";
+import { Database } from "./database.ts";
+import { type Cell, ResultView, ROWS_SHOWN } from "./result.tsx";
+
+const FIRST_CELLS: Cell[] = [
+  { title: "Best sellers", sql: "SELECT title, purchases, revenue\nFROM best_sellers\nLIMIT 10", view: "bars" },
+  { title: "Category PMI", sql: VIEWS.pmi, view: "heat map" },
+  { title: "Concentration", sql: VIEWS.concentration, view: "line" },
+];
+const BLANK_CELL: Cell = { title: "Untitled", sql: "FROM purchases\nLIMIT 100", view: "table" };
+
+export function NotebookView(props: RunProps): VNode {
+  const saved = useFetched<Notebook | null>(`${props.path}/notebook`);
+  return saved.data === undefined
+    ? <Waiting on={saved} />
+    : <Cells {...props} first={saved.data?.cells ?? FIRST_CELLS} />;
+}
+
+function Cells({ path, run, first }: RunProps & { first: Cell[] }): VNode {
+  const [cells, setCells] = useState(first.map((cell, key) => ({ key, cell })));
+  const [round, setRound] = useState(run.round);
+  const database = useMemo(() => new Database(path), [round]);
+  const [opening, saving] = [useAction(), useAction()];
+  useEffect(() => {
+    opening.perform(() => database.ready);
+    return () => database.close();
+  }, [database]);
+  const saves = useRef({ last: Promise.resolve() as Promise<unknown>, body: "" }).current;
+  // Saves go in order, and one that has been overtaken by more typing is dropped.
+  const change = (changed: typeof cells): void => {
+    setCells(changed);
+    const body = saves.body = JSON.stringify({ cells: changed.map(({ cell }) => cell) });
+    const save = (): unknown => body === saves.body && request(`${path}/notebook`, { method: "PUT", body });
+    saving.perform(() => saves.last = saves.last.then(save, save));
+  };
+  const script = (): string =>
+    cells.map(({ cell }) => `-- ${cell.title}\n${cell.sql.trim().replace(/;$/, "")}\n;\n`).join("\n");
+  return (
+    <>
+      <div class="row apart">
+        <div>
+          <p role="status">
+            {opening.busy
+              ? "Loading the run into your browser…"
+              : `DuckDB in your browser, on a copy of the run at round ${round}.`}
+          </p>
+          <p class="muted">Tables: {[...STORED_TABLES, ...Object.keys(VIEWS)].join(", ")}</p>
+        </div>
+        <div class="row">
+          <span class="muted" role="status">{saving.busy ? "Saving…" : saves.body && !saving.fault && "Saved"}</span>
+          {run.round !== round && (
+            <button type="button" onClick={() => setRound(run.round)}>Load round {run.round}</button>
+          )}
+          <button type="button" onClick={() => saveFile(`${run.id}.sql`, script())}>Export SQL</button>
+        </div>
+      </div>
+      <Fault message={saving.fault} />
+      <Fault message={opening.fault} />
+      {opening.fault ? <pre class="card">lmagent query {JSON.stringify(run.folder)} "FROM pmi"</pre> : (
+        <>
+          {cells.map(({ key, cell }) => (
+            <CellView
+              key={key}
+              cell={cell}
+              database={database}
+              onChange={(cell) => change(cells.flatMap((old) => old.key !== key ? old : cell ? { key, cell } : []))}
+            />
+          ))}
+          <div>
+            <button type="button" onClick={() => change([...cells, { key: Date.now(), cell: BLANK_CELL }])}>
+              Add a cell
+            </button>
+          </div>
+        </>
+      )}
+    </>
+  );
+}
+
+/** `onChange` with no cell removes it. */
+function CellView(
+  { cell, database, onChange }: { cell: Cell; database: Database; onChange(cell?: Cell): void },
+): VNode {
+  const [result, setResult] = useState<Result>();
+  const { busy, fault, perform } = useAction();
+  const execute = () => perform(() => database.query(cell.sql).then(setResult));
+  useEffect(() => void execute(), [database]);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
+    event.preventDefault();
+    execute();
+  };
+  const shown = useMemo(() => result && <ResultView result={result} view={cell.view} />, [result, cell.view]);
+  return (
+    <section class="card" aria-label={cell.title} aria-busy={busy}>
+      <header class="row">
+        <input
+          class="cell-title grow"
+          aria-label="Title"
+          maxLength={200}
+          value={cell.title}
+          onInput={(event) => onChange({ ...cell, title: event.currentTarget.value })}
+        />
+        {(Object.keys(ROWS_SHOWN) as Cell["view"][]).map((view) => (
+          <button
+            key={view}
+            type="button"
+            class="quiet"
+            aria-pressed={view === cell.view}
+            onClick={() => onChange({ ...cell, view })}
+          >
+            {view}
+          </button>
+        ))}
+      </header>
+      <div class="halves">
+        <div class="stack">
+          <textarea
+            aria-label="SQL"
+            spellcheck={false}
+            rows={Math.min(24, cell.sql.split("\n").length + 3)}
+            value={cell.sql}
+            onInput={(event) => onChange({ ...cell, sql: event.currentTarget.value })}
+            onKeyDown={onKeyDown}
+          />
+          <div class="row">
+            <button type="button" class="primary" onClick={() => busy ? database.interrupt() : execute()}>
+              {busy ? "Cancel" : "Run"}
+            </button>
+            <span class="muted grow">Ctrl+Enter</span>
+            <button
+              type="button"
+              class="quiet"
+              disabled={!result || result.cut || Boolean(fault)}
+              onClick={() => saveFile(`${cell.title}.csv`, toCsv(result!.columns, result!.rows))}
+            >
+              Download CSV
+            </button>
+            <button
+              type="button"
+              class="quiet"
+              onClick={() => confirm(`Remove the cell "${cell.title}"?`) && onChange()}
+            >
+              Remove
+            </button>
+          </div>
+        </div>
+        <div class="stack">
+          {fault ? <pre class="fault" role="alert">{fault}</pre> : result
+            ? (
+              <>
+                {shown}
+                <p class="muted">{describeRows(result, ROWS_SHOWN[cell.view])}</p>
+              </>
+            )
+            : <p class="empty">Running…</p>}
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function describeRows({ rows: { length }, cut }: Result, shown: number): string {
+  const total = `${cut ? "More than " : ""}${count(length)} ${length === 1 ? "row" : "rows"}`;
+  const advice = cut ? " For all of them as CSV, use the query command." : "";
+  return length > shown ? `${total}; the first ${count(shown)} are shown.${advice}` : total;
+}

@@ -1,0 +1,79 @@
+import * as Plot from "@observablehq/plot";
+import type { VNode } from "preact";
+import { cellText } from "../../../analysis/csv.ts";
+import type { Result } from "../../../analysis/open_run.ts";
+import type { Notebook } from "../../http/schemas.ts";
+import { Chart, COLOURS, Legend } from "../panels/chart.tsx";
+import { barChart, heatMap } from "../panels/charts.ts";
+
+export type Cell = Notebook["cells"][number];
+
+/** How many rows each way of showing them takes. */
+export const ROWS_SHOWN: Record<Cell["view"], number> = { "table": 500, "bars": 30, "line": 10_000, "heat map": 900 };
+const SERIES_COLOURS = [COLOURS.main, COLOURS.accent, "#14936a", "#9b51c4", "#6b7383", "#c9a400"];
+
+/** A query's result. A chart takes its axes from the order of the columns. */
+export function ResultView({ result: { columns, rows: all }, view }: { result: Result; view: Cell["view"] }): VNode {
+  const rows = all.slice(0, ROWS_SHOWN[view]);
+  if (rows.length === 0) return <p class="empty">No rows.</p>;
+  const numeric = columns.filter((name) => rows.every((row) => row[name] === null || typeof row[name] === "number"));
+  const [first, second, third] = columns;
+  const measures = numeric.filter((name) => name !== first);
+  const needs = (shape: string): VNode => <p class="empty">This chart needs {shape}.</p>;
+  if (view === "bars") {
+    if (measures.length === 0) return needs("a column of labels, then one of numbers");
+    const bars = rows.map((row) => ({ label: cellText(row[first]), value: row[measures[0]] as number ?? 0 }));
+    return <Chart label={`${measures[0]} by ${first}`} options={barChart(bars, measures[0])} />;
+  }
+  if (view === "heat map") {
+    if (!numeric.includes(third)) return needs("two columns of labels, then one of numbers");
+    const cells = rows.map((row) => ({
+      row: cellText(row[first]),
+      column: cellText(row[second]),
+      value: row[third] as number | null,
+    }));
+    return <Chart label={`${third} by ${first} and ${second}`} options={heatMap(cells)} />;
+  }
+  if (view === "line") {
+    if (!numeric.includes(first) || measures.length === 0) {
+      return needs("a column of numbers for x, then one for each line");
+    }
+    const series = measures.slice(0, SERIES_COLOURS.length);
+    const options: Plot.PlotOptions = {
+      height: 300,
+      marginLeft: 60,
+      marginBottom: 40,
+      x: { label: first, labelAnchor: "center", labelArrow: false },
+      y: { label: series.join(", "), grid: true, zero: true, labelArrow: false },
+      marks: series.map((name, index) =>
+        Plot.line(rows, { x: first, y: name, stroke: SERIES_COLOURS[index], strokeWidth: 2 })
+      ),
+    };
+    return (
+      <>
+        <Chart label={`${series.join(", ")} by ${first}`} options={options} />
+        {series.length > 1 && (
+          <Legend entries={Object.fromEntries(series.map((name, index) => [name, SERIES_COLOURS[index]]))} />
+        )}
+      </>
+    );
+  }
+  const classOf = (name: string): string | undefined => numeric.includes(name) ? "figure" : undefined;
+  const brief = (value: unknown): unknown => typeof value === "number" ? Number(value.toFixed(6)) : value;
+  return (
+    <div class="scroll" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>{columns.map((name) => <th key={name} class={classOf(name)}>{name}</th>)}</tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {columns.map((name) => <td key={name} class={classOf(name)}>{cellText(brief(row[name]))}</td>)}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,29 @@
+import * as Plot from "@observablehq/plot";
+import { COLOURS } from "./chart.tsx";
+import { labelledRows } from "./charts.ts";
+
+export interface Interval {
+  label: string;
+  value: number;
+  low: number;
+  high: number;
+  colour: string;
+}
+
+/** A dot and its 95% interval in each row, against a line at zero. */
+export function intervalChart(rows: Interval[], unit: string): Plot.PlotOptions {
+  const style = { y: "label", stroke: "colour", strokeWidth: 2.5 };
+  return {
+    ...labelledRows(rows.map(({ label }) => label)),
+    height: 48 + 30 * rows.length,
+    marginTop: 4,
+    marginBottom: 40,
+    x: { label: unit, labelAnchor: "center", labelArrow: false, ticks: 6, grid: true, nice: true },
+    color: { type: "identity" },
+    marks: [
+      Plot.ruleX([0], { stroke: COLOURS.ink }),
+      Plot.ruleY(rows, { ...style, x1: "low", x2: "high", strokeLinecap: "round" }),
+      Plot.dot(rows, { ...style, x: "value", fill: "#fff", r: 3.5 }),
+    ],
+  };
+}

@@ -1,0 +1,33 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Interview } from "../../../analysis/interview.ts";
+import { post } from "../api.ts";
+import { Form } from "../controls.tsx";
+import { count } from "../format.ts";
+import { Card } from "../panels/card.tsx";
+
+export function InterviewBox({ path, name }: { path: string; name: string }): VNode {
+  const [interviews, setInterviews] = useState<Interview[]>([]);
+  const ask = async ({ question }: Record<string, string>): Promise<void> => {
+    const interview = await post<Interview>(`${path}/interview`, { question });
+    setInterviews((earlier) => [interview, ...earlier]);
+  };
+  return (
+    <Card title={`Ask ${name}`} note="Asking changes nothing in the run.">
+      <Form submit="Ask" onSubmit={ask}>
+        <input name="question" aria-label="Question" defaultValue="What did you buy, and why?" required />
+      </Form>
+      <ul class="lines" aria-live="polite">
+        {interviews.map(({ question, answer, round, note, tokens }, index) => (
+          <li key={index}>
+            <h3>{question}</h3>
+            <p class="answer">{answer}</p>
+            <p class="muted">
+              As of round {round}. {note ?? `The language model answered, for ${count(tokens)} tokens.`}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
