@@ -9,7 +9,7 @@ export interface RecommenderContext {
   /** For each product, an equally long row of those most often bought after it or most like it, padded with NONE. */
   related: Int32Array;
   /** By product, in the orders from before the run. */
-  pastSales?: ArrayLike<number>;
+  pastSales: ArrayLike<number>;
 }
 
 export interface Shopper {
@@ -31,7 +31,7 @@ export type RecommenderFactory = (context: RecommenderContext) => Recommender;
 const EXPLORATION = 2 / 3;
 
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
-function personalised({ products, view, related, pastSales = view.sales }: RecommenderContext): Recommender {
+function personalised({ products, view, related, pastSales }: RecommenderContext): Recommender {
   const width = related.length / products.length;
   const salesTotals = runningExposure(view, pastSales);
   return function* ({ history }, random) {

@@ -77,7 +77,12 @@ export class Host implements Stage {
   /** Begins a round. */
   async open(view: ShopView): Promise<void> {
     const { products, meaning, fit } = this.world;
-    const recommender = (await loadRecommender(view.recommender))({ products, view, related: fit.related });
+    const recommender = (await loadRecommender(view.recommender))({
+      products,
+      view,
+      related: fit.related,
+      pastSales: fit.sales,
+    });
     this.shop = new Storefront(products, view, meaning, recommender, this.scenario.shop.pageSize);
     this.log.clear();
     this.openOrders.clear();
