@@ -5,8 +5,10 @@ import type { World } from "../actors/world.ts";
 import { StopError } from "../world/errors.ts";
 import { type Draft, resolvePaths } from "../world/import/load_scenario.ts";
 import { buildNetwork, linkCount, type Network } from "../world/network.ts";
+import { hasPanel, panelSize } from "../world/panel_settings.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../world/scenario.ts";
 import { Shop } from "../world/shop.ts";
+import type { Booking } from "../world/shop_view.ts";
 import { completeScenario, prepareWorld } from "../workers/run/prepare_world.ts";
 import { type NewRunOptions, runScenario } from "../workers/run/run.ts";
 import type { Session } from "../workers/run/session.ts";
@@ -55,26 +57,26 @@ export async function estimate(input: ScenarioInput | Draft = {}, options: NewRu
   const scenario = completeScenario(settings, world);
   const { agents, rounds, budget, mind: { kind: mind } } = scenario;
   const network = buildNetwork(scenario, world.network);
-  const bookedCalls = callsForBookings(scenario, world, network);
+  const playedIn = (round: number): number => hasPanel(scenario) ? panelSize(scenario, round) : agents;
+  const bookedCalls = callsForBookings(scenario, world, network) * playedIn(rounds) / agents;
   const { pilot, readings } = await playPilot(scenario, world, network, options);
-
-  const scale = agents / pilot.agents;
-  const laterRounds = rounds - pilot.rounds;
   const { calls: pilotCalls, tokens: pilotTokens, usd: pilotUsd } = pilot.model;
-  // The first round is unlike the rest: it infers tastes and warms up the machine, and there is nothing to remember.
-  const perLaterRound = (measure: keyof Reading): number =>
-    laterRounds && (readings.at(-1)![measure] - readings[1][measure]) / (pilot.rounds - 1);
-  const tokens = scale * (pilotTokens + laterRounds * perLaterRound("tokens") * LATER_GROWTH) +
-    (pilotCalls && bookedCalls * pilotTokens / pilotCalls);
+
+  const perTurn = tokensPerTurn(readings, pilot.agents);
+  let tokens = pilotCalls && bookedCalls * pilotTokens / pilotCalls;
+  for (let round = 1; round <= rounds; round++) tokens += playedIn(round) * perTurn(round);
   // How many pilots' worth the run is.
-  const size = pilotTokens && tokens / pilotTokens;
+  const size = pilotTokens ? tokens / pilotTokens : agents * rounds / pilot.turns;
   const usd = pilotUsd === null ? null : rangeAround(pilotUsd * size, 1e6);
-  const firstRound = readings[1].seconds;
-  const steady = pilot.rounds > 1 ? (readings.at(-1)!.seconds - firstRound) / (pilot.rounds - 1) : firstRound;
-  const playing = firstRound + steady * (Math.max(scale * rounds, size * pilot.rounds) - 1);
-  const seconds = rangeAround(playing + (pilot.seconds.setup + pilot.seconds.analysis) * Math.sqrt(scale), 10);
+  const seconds = secondsFor(size, pilot, readings);
   // A small pilot keeps about half of its agents waiting for the server. A run may keep more, if the server can.
-  if (pilotCalls) seconds.low /= Math.max(1, Math.min(scale, scenario.model.concurrency / (pilot.agents / 2)));
+  const atOnce = Math.min(playedIn(rounds) / 2, scenario.model.concurrency);
+  if (pilotCalls) seconds.low /= Math.max(1, atOnce / (pilot.agents / 2));
+  if (hasPanel(scenario)) {
+    const crowd = await estimate({ ...scenario, mind: { ...scenario.mind, kind: "local" } }, { ...options, world });
+    seconds.low += crowd.seconds.low;
+    seconds.high += crowd.seconds.high;
+  }
   const range = rangeAround(tokens, 1);
   const isUnderCaps = (end: keyof Range): boolean =>
     range[end] <= budget.tokens && (usd?.[end] ?? 0) <= (budget.usd ?? Infinity);
@@ -92,12 +94,27 @@ export async function estimate(input: ScenarioInput | Draft = {}, options: NewRu
   };
 }
 
+/** The first round is unlike the rest: it infers tastes, and there is nothing to remember yet. */
+function tokensPerTurn(readings: Reading[], agents: number): (round: number) => number {
+  const rounds = readings.length - 1;
+  const between = (from: number, to: number): number =>
+    (readings[to].tokens - readings[from].tokens) / (to - from) / agents;
+  return (round) => round <= rounds ? between(round - 1, round) : between(1, rounds) * LATER_GROWTH;
+}
+
+/** The time of `size` pilots, of which only one first round has to warm the machine up. */
+function secondsFor(size: number, { rounds, seconds }: RunSummary, readings: Reading[]): Range {
+  const first = readings[1].seconds;
+  const later = rounds > 1 ? (readings[rounds].seconds - first) / (rounds - 1) : first;
+  return rangeAround(seconds.setup + first + later * Math.max(0, size * rounds - 1) + seconds.analysis, 100);
+}
+
 function rangeAround(middle: number, stepsPerUnit: number): Range {
   const round = (value: number): number => Math.round(value * stepsPerUnit) / stepsPerUnit;
   return { low: round(middle / SPREAD), high: round(middle * SPREAD) };
 }
 
-/** The same scenario with few agents, as many friends each, and no interventions. */
+/** The same scenario with few agents, as many friends each, and no interventions. Of a hybrid society, the panel. */
 async function playPilot(
   scenario: Scenario,
   world: World,
@@ -111,6 +128,7 @@ async function playPilot(
     agents: Math.min(scenario.agents, Math.max(size.agents, k + 1)),
     rounds: Math.min(scenario.rounds, size.rounds),
     network: { ...scenario.network, k },
+    mind: hasPanel(scenario) ? { ...scenario.mind, kind: "llm" } : scenario.mind,
     interventions: [],
   };
   const readings: Reading[] = [];
@@ -145,14 +163,15 @@ function callsForBookings(scenario: Scenario, world: World, { friends, fans, sup
   if (!scenario.interventions.some(({ campaign, wordOfMouth }) => campaign || wordOfMouth)) return 0;
   // Without extended fast memory, each listener compresses what it hears, and a viewer runs stage one.
   const perListener = scenario.memory.fast === "extended" ? 0 : 1;
+  const callsFor = (agent: number, booking: Booking): number => {
+    if (booking.kind === "post") return linkCount(friends, agent) * perListener;
+    const audience = linkCount(fans, agent) * (1 - booking.reach) + scenario.agents * booking.reach;
+    return audience * (CALLS_PER_VIEWER + perListener * (1 + booking.products.length / 2));
+  };
   let calls = 0;
   for (let round = 1; round <= scenario.rounds; round++) {
-    for (const [agent, booking] of shop.open(round).bookings) {
-      if (booking.kind === "post") calls += linkCount(friends, agent) * perListener;
-      else {
-        const audience = linkCount(fans, agent) * (1 - booking.reach) + scenario.agents * booking.reach;
-        calls += audience * (CALLS_PER_VIEWER + perListener * (1 + booking.products.length / 2));
-      }
+    for (const [agent, bookings] of shop.open(round).bookings) {
+      for (const booking of bookings) calls += callsFor(agent, booking);
     }
   }
   return calls;

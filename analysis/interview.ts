@@ -94,11 +94,10 @@ export async function interview(
   const byTemplates = (mind: Interview["mind"], tokens: number): Interview => {
     return { ...asked, answer: answerByTemplates(agent, question, deeds), mind, note: NOTE, tokens };
   };
-  const { kind } = tables.run.scenario.mind;
-  // In a hybrid society, only those whom the model played are answered for by it.
-  if (kind === "local" || (kind === "hybrid" && !events.some(({ mind }) => mind === "llm"))) {
-    return byTemplates("local", 0);
-  }
+  const { kind, module } = tables.run.scenario.mind;
+  // Beside a fitted or a user's own mind, the model answers only for those whom it played.
+  const playedByModel = (kind === "llm" && !module) || (kind !== "local" && events.some(({ mind }) => mind === "llm"));
+  if (!playedByModel) return byTemplates("local", 0);
   const scenario = parseScenario(mergeSettings(tables.run.scenario, options.changes ?? {})) as Scenario;
   const shown = byRelevance(deeds, question).slice(0, DEEDS_FOR_MODEL).map(({ sentence }) => sentence);
   const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, options);

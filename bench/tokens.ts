@@ -52,7 +52,7 @@ export async function run(args: string[]): Promise<void> {
     },
   });
   if (!Object.hasOwn(PLANS, plans!)) throw new Error(`Unknown --plans "${plans}": expected ${Object.keys(PLANS)}.`);
-  await using server = await startModelServer({ record: false, answer: PLANS[plans!] });
+  await using server = await startModelServer({ record: false, sentences: 200, answer: PLANS[plans!] });
   const base = {
     products,
     orders,

@@ -8,6 +8,7 @@ const campaign = { categories: ["Grocery"], streamers: 2, reach: 1 };
 const SCENARIOS = {
   "a longer run": { agents: 30, rounds: 10 },
   "a larger society with no social contact": { agents: 120, rounds: 2, "social.enabled": false },
+  "a hybrid society": { agents: 600, rounds: 3, "mind.kind": "hybrid" },
   "a campaign that the pilot does not play": { agents: 30, rounds: 4, interventions: [{ round: 2, campaign }] },
 };
 

@@ -3,20 +3,11 @@ import { mergeSettings } from "../../world/import/load_scenario.ts";
 import { startModelServer, textOf } from "./model_server.ts";
 import { sandbox } from "./runs.ts";
 
-/** Cuts each invented sentence to its first word, so that a test embeds a few dozen texts and not thousands. */
-export function terse(usual) {
-  const cut = (value) => typeof value === "string" ? value.split(" ")[0] : value;
-  return Object.fromEntries(Object.entries(usual).map(([name, value]) => [name, cut(value)]));
-}
-
 /** A sandbox whose runs ask a test server. `decide(prompt, usual)` gives fields to lay over the usual answer. */
-export async function modelSandbox({ decide = () => ({}), workers = 1, ...options } = {}) {
-  const answer = async (body, usual) => {
-    const own = await decide(textOf(body), usual);
-    return typeof own === "string" ? own : { ...terse(usual), ...own };
-  };
-  const server = await startModelServer({ cheapTokens: true, answer, ...options });
-  const box = sandbox(workers);
+export async function modelSandbox({ decide = () => ({}), ...options } = {}) {
+  const answer = (body, usual) => decide(textOf(body), usual);
+  const server = await startModelServer({ cheapTokens: true, sentences: 20, answer, ...options });
+  const box = sandbox();
   const base = { agents: 12, rounds: 3, mind: { kind: "llm", images: false }, model: { baseUrl: server.baseUrl } };
   const scenario = (settings = {}) => mergeSettings(base, settings);
   return {

@@ -35,6 +35,8 @@ export interface ModelServerOptions {
   malformedRate?: number;
   /** Counts four letters as a token, where the tokenizer would be what a benchmark measures. */
   cheapTokens?: boolean;
+  /** Draws each text from this many sentences, so that a run has few to embed. By default nearly all differ. */
+  sentences?: number;
   /** False keeps `requests` empty, for long runs. */
   record?: boolean;
   seed?: number;
@@ -83,7 +85,8 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     if (pictures && options.refusePictures) return failure(400, "image_url is only supported by certain models");
     const digest = hash("sha256", JSON.stringify(body.messages), "buffer");
     const random = new Random(digest.readInt32LE(0), 0, digest.readInt32LE(4));
-    const usual = invent(body.response_format?.json_schema?.schema ?? schemaInPrompt(textOf(body)), random);
+    const schema = body.response_format?.json_schema?.schema ?? schemaInPrompt(textOf(body));
+    const usual = invent(schema, random, options.sentences);
     const own = await options.answer?.(body, usual);
     if (own instanceof Response) return own;
     if (stats.answers >= quota) return failure(429, "You exceeded your current quota", "insufficient_quota");
@@ -183,13 +186,14 @@ function schemaInPrompt(prompt: string): Json {
   return { properties: Object.fromEntries(fields) };
 }
 
-function invent(schema: Json, random: Random): Json {
+function invent(schema: Json, random: Random, sentences?: number): Json {
   const value = ({ type, enum: options, minimum = 0, maximum = 10, maxLength = 140 }: Json) => {
     if (options) return random.pick(options);
     if (type === "integer") return minimum + random.below(maximum - minimum + 1);
+    const writer = sentences ? new Random(random.below(sentences), 0) : random;
     // Between half and all of the words that the prompt allows.
-    const length = Math.ceil(Math.max(1, Math.floor(maxLength / 7)) * (0.5 + random.next() / 2));
-    return Array.from({ length }, () => random.pick(WORDS)).join(" ") + ".";
+    const length = Math.ceil(Math.max(1, Math.floor(maxLength / 7)) * (0.5 + writer.next() / 2));
+    return Array.from({ length }, () => writer.pick(WORDS)).join(" ") + ".";
   };
   return Object.fromEntries(Object.entries(schema.properties).map(([name, field]) => [name, value(field)]));
 }
