@@ -9,10 +9,10 @@ import { answerChat, chat, hear, keepBooking, post, stream, watchStream } from "
 /** An agent's turn: get paid, plan, act, and reflect if enough has happened. */
 export function* takeTurn(agent: Agent): Behaviour {
   refillWallet(agent);
-  const booking = agent.shop.view.bookings.get(agent.id);
-  if (booking) yield* keepBooking(agent, booking);
+  const bookings = agent.shop.view.bookings.get(agent.id) ?? [];
+  for (const booking of bookings) yield* keepBooking(agent, booking);
   // Seeded word of mouth comes on top of the turn, so that it takes no purchase away.
-  if (booking?.kind !== "stream") {
+  if (!bookings.some(({ kind }) => kind === "stream")) {
     const goals = goalsOf(agent);
     const plan: Plan = yield agent.mind.plan(agent, goals);
     if (!goals.includes(plan.goal)) throw notOffered("the goal", plan.goal, goals);

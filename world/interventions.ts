@@ -66,7 +66,7 @@ export function schedule(
   const speakers = campaign
     ? streamersOf(campaign.streamers, superstars)
     : wordOfMouth
-    ? wordOfMouth.agents ?? drawSpeakers(scenario, wordOfMouth.share)
+    ? [...new Set(wordOfMouth.agents ?? drawSpeakers(scenario, wordOfMouth.share))]
     : [];
   const stranger = speakers.find((agent) => agent >= scenario.agents);
   if (stranger !== undefined) throw new InputError(`There is no agent ${stranger}: ids end at ${scenario.agents - 1}.`);
@@ -116,13 +116,14 @@ export function applyIntervention(view: ShopView, scheduled: Scheduled, products
   if (recommender) view.recommender = recommender;
   for (const agent of speakers) {
     const random = new Random(seed, Purpose.intervention, agent, view.round);
+    const bookings = view.bookings.getOrInsert(agent, []);
     if (campaign) {
       const pitched = Array.from(
         random.permutation(targets.length).subarray(0, PITCHES_PER_STREAM),
         (at) => targets[at],
       );
       const { discount, reach, fee } = campaign;
-      view.bookings.set(agent, {
+      bookings.push({
         kind: "stream",
         products: pitched,
         discount,
@@ -134,7 +135,7 @@ export function applyIntervention(view: ShopView, scheduled: Scheduled, products
       const good = wordOfMouth.opinion === "good";
       const text = wordOfMouth.text ??
         (good ? "I tried this and I love it. Get one." : "I tried this and it is awful. Stay away.");
-      view.bookings.set(agent, { kind: "post", product: random.pick(targets), stance: good ? 2 : -2, text });
+      bookings.push({ kind: "post", product: random.pick(targets), stance: good ? 2 : -2, text });
     }
   }
 }

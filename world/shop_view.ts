@@ -33,7 +33,8 @@ export interface ShopView {
   reviews: Review[];
   seededReviews: { products: Set<number>; count: number; review: Review }[];
   promotions: { products: number[]; share: number }[];
-  bookings: Map<number, Booking>;
+  /** By agent. */
+  bookings: Map<number, Booking[]>;
 }
 
 /** What a product costs today, in whole cents; null where the shop's file gave no price. */

@@ -1,6 +1,6 @@
 import type { World } from "../../actors/world.ts";
 import type { Scenario } from "../../world/scenario.ts";
-import type { Budget } from "../../workers/models/budget.ts";
+import type { CappedBudget } from "../../workers/models/budget.ts";
 import type { Row } from "../open_run.ts";
 import type { Perturbation } from "./perturb.ts";
 import type { SeedRow } from "./result.ts";
@@ -57,7 +57,7 @@ export interface Workload {
   /** Each world by its key, and the file that holds it packed. */
   worlds: Map<string, { world: World; file: string }>;
   /** Every model call of every job must be checked against this and charged to it. */
-  budget: Budget;
+  budget: CappedBudget;
   signal?: AbortSignal;
   /** Stores a job's outcome. Only the first delivery counts. */
   record(job: Job, outcome: Outcome): void;

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
+import type { Budget } from "../../workers/models/budget.ts";
 import type { Pool } from "../../workers/pool/pool.ts";
 import { branchRun, inheritJournal } from "../../workers/run/branch.ts";
 import type { ModelOptions } from "../../workers/run/model_services.ts";
@@ -8,12 +9,16 @@ import { resumeRun, runScenario } from "../../workers/run/run.ts";
 import type { Session } from "../../workers/run/session.ts";
 import { FILES } from "../../workers/store/layout.ts";
 import { readRun } from "../../workers/store/run_folder.ts";
+import { carriedFolder, carriedJournal, mergeJournal } from "./carried_answers.ts";
 import type { Job, Outcome, Workload } from "./job.ts";
 import { measure } from "./measure.ts";
 import { perturb } from "./perturb.ts";
 import { seedFolder } from "./plan.ts";
 
-export type JobOptions = Omit<Workload, "record"> & Omit<ModelOptions, "sharedBudget"> & { pool: Pool };
+export type JobOptions = Omit<Workload, "record" | "budget"> & Omit<ModelOptions, "sharedBudget"> & {
+  pool: Pool;
+  budget: Budget;
+};
 
 /** Where a job's run lies within the experiment's folder. A run that is its parent over again has no folder of its own. */
 export function runPath(job: Job, index: number): string {
@@ -40,6 +45,7 @@ export async function runJob(job: Job, options: JobOptions): Promise<Outcome> {
     options.progress(job, outcome.length);
   }
   if (!job.keep) { for (const folder of folders) rmSync(folder, { recursive: true, force: true }); }
+  rmSync(carriedFolder(options.folder, job), { recursive: true, force: true });
   return outcome;
 }
 
@@ -66,13 +72,20 @@ async function finishRun(job: Job, index: number, folders: string[], options: Jo
   };
   if (!begun) rmSync(out, { recursive: true, force: true });
   else if (parent) inheritJournal(folders[parent.index], out);
+  let journalFile = parent && join(folders[parent.index], FILES.journal);
+  const carried = carriedJournal(options.folder, job, index);
+  if (begun) await mergeJournal(carried, join(out, FILES.journal));
+  else if (existsSync(carried)) {
+    if (journalFile) await mergeJournal(journalFile, carried);
+    journalFile = carried;
+  }
   const { status, reason } = begun
     ? await resumeRun(out, { ...common, changes: { budget: scenario.budget, model: scenario.model } })
     : await runScenario(scenario, {
       ...common,
       out,
       worldFile: perturbation ? undefined : file,
-      journalFile: parent && join(folders[parent.index], FILES.journal),
+      journalFile,
     });
   if (status !== "done") throw new StopError(reason);
 }

@@ -61,7 +61,7 @@ export class Society {
       this.#shopMail(closed).map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })),
     );
 
-    const feeCents = view.bookings.values().reduce(
+    const feeCents = [...view.bookings.values()].flat().reduce(
       (sum, booking) => sum + (booking.kind === "stream" ? booking.feeCents : 0),
       0,
     );
