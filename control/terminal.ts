@@ -69,6 +69,11 @@ export function progressBar(): OnProgress {
   };
 }
 
+/** Tells of something on standard error, in place of a progress bar that is being drawn there. */
+export function notice(message: string): void {
+  console.error("%s", (process.stderr.isTTY ? "\r\x1b[K" : "") + printable(message));
+}
+
 /** The first Ctrl-C asks for a clean stop; a second ends the process at once, which also loses nothing committed. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();

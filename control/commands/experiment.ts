@@ -1,13 +1,21 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
+import type { ExperimentOptions } from "../../analysis/experiment/experiment.ts";
 import { STUDY_NAMES } from "../../analysis/studies/result.ts";
 import type { StudyInput } from "../../analysis/studies/settings.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import { describeExperiment, describeStudy } from "../describe_experiment.ts";
 import { addFlags, type Flags, numeric, overridesOf, runOptionsOf, SCENARIO_FLAGS } from "../flags.ts";
-import { print } from "../terminal.ts";
+import { notice, print } from "../terminal.ts";
 
-type SeriesFlags = Flags & { seeds?: number; keep?: string; sensitivity: boolean; product?: string; judge?: string };
+type SeriesFlags = Flags & {
+  seeds?: number;
+  keep?: string;
+  sensitivity: boolean;
+  product?: string;
+  judge?: string;
+  nats?: string;
+};
 
 export function addExperimentCommands(program: Command): void {
   addSeriesFlags(program.command("experiment"))
@@ -19,7 +27,7 @@ export function addExperimentCommands(program: Command): void {
       const { loadExperiment } = await import("../../analysis/experiment/settings.ts");
       const resuming = statSync(path, { throwIfNoEntry: false })?.isDirectory();
       const settings = withFlags(resuming ? storedExperiment(path) : loadExperiment(path), flags);
-      const result = await experiment(settings, runOptionsOf(resuming ? { out: path, ...flags } : flags));
+      const result = await experiment(settings, await optionsOf(resuming ? { out: path, ...flags } : flags));
       conclude(result, describeExperiment, flags);
     });
 
@@ -33,7 +41,7 @@ export function addExperimentCommands(program: Command): void {
       const stored = (STUDY_NAMES as readonly string[]).includes(name) ? undefined : storedStudy(name);
       const { product, judge } = flags;
       const settings = mergeSettings(withFlags(stored ?? { study: name }, flags), { product, judge });
-      const result = await study(settings as StudyInput, runOptionsOf(stored ? { out: name, ...flags } : flags));
+      const result = await study(settings as StudyInput, await optionsOf(stored ? { out: name, ...flags } : flags));
       conclude(result, describeStudy, flags);
     });
 }
@@ -42,7 +50,14 @@ function addSeriesFlags(command: Command): Command {
   return addFlags(command, ...SCENARIO_FLAGS, "workers", "out", "json")
     .option("--seeds <n>", "how many seeds", numeric)
     .option("--keep <runs>", "whose run folders to keep: none, first (seed) or all")
+    .option("--nats <url>", "spread the runs over the workers of this NATS server")
     .option("--no-sensitivity", "skip the runs at low and high assumptions");
+}
+
+async function optionsOf(flags: SeriesFlags): Promise<ExperimentOptions> {
+  if (flags.nats === undefined) return runOptionsOf(flags);
+  const { natsExecutor } = await import("../../analysis/nats/nats_executor.ts");
+  return { ...runOptionsOf(flags), executor: natsExecutor(flags.nats, { log: notice }) };
 }
 
 function withFlags(settings: Draft, flags: SeriesFlags): Draft {

@@ -36,6 +36,11 @@ export class CappedBudget implements Budget {
     }
   }
 
+  /** Whether something would be left after this much more. */
+  hasRoomFor({ tokens, usd }: Spending): boolean {
+    return this.spent.tokens + tokens < this.#caps.tokens && this.spent.usd + usd < (this.#caps.usd ?? Infinity);
+  }
+
   charge({ tokens, usd }: Spending): void {
     this.spent.tokens += tokens;
     this.spent.usd += usd;

@@ -20,6 +20,8 @@ export interface PictureOptions {
   warn?: (message: string) => void;
   /** Where resized pictures are kept. By default the user's cache. */
   cacheFolder?: string;
+  /** Stands in for reading files and addresses, where the shop is another machine's. */
+  loadPicture?: typeof loadPicture;
 }
 
 /** Puts product pictures into prompts, as small JPEGs. One that cannot be read is reported, counted and left out. */
@@ -70,10 +72,8 @@ export class Pictures {
     return url;
   }
 
-  async #load(image: string): Promise<string> {
-    const file = /^https?:\/\//i.test(image) ? undefined : await readPicture(image);
-    const make = async () => await shrink(file ?? await download(image), this.#pixels);
-    return await cached("pictures", ["jpeg 1", String(this.#pixels), file ?? image], make, this.#options.cacheFolder);
+  #load(image: string): Promise<string> {
+    return (this.#options.loadPicture ?? loadPicture)(image, this.#pixels, this.#options.cacheFolder);
   }
 
   #giveUp(id: string, image: string, error: Error): null {
@@ -89,6 +89,13 @@ export class Pictures {
     if (count === MOST_WARNINGS + 1) warn("More pictures cannot be read; the model_calls table counts them all");
     return null;
   }
+}
+
+/** The picture at a path or an address, as the data URL of a JPEG whose longest side is at most `pixels`. */
+export async function loadPicture(image: string, pixels: number, cacheFolder?: string): Promise<string> {
+  const file = /^https?:\/\//i.test(image) ? undefined : await readPicture(image);
+  const make = async () => await shrink(file ?? await download(image), pixels);
+  return await cached("pictures", ["jpeg 1", String(pixels), file ?? image], make, cacheFolder);
 }
 
 async function readPicture(path: string): Promise<Uint8Array> {

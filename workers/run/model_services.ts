@@ -13,7 +13,10 @@ import { flagColumn, integerColumn, type Table, textColumn } from "../store/colu
 import { FILES } from "../store/layout.ts";
 import type { Manifest } from "../store/run_folder.ts";
 
-export type ModelOptions = Pick<GatewayOptions, "offline" | "sharedBudget" | "userBaseUrl" | "environment" | "warn">;
+export type ModelOptions = Pick<
+  GatewayOptions,
+  "offline" | "sharedBudget" | "userBaseUrl" | "environment" | "warn" | "loadPicture"
+>;
 
 /** A run's one gateway and one embedder, over its journal. With the local mind there is no gateway to call. */
 export class ModelServices implements Services {

@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { rmSync } from "node:fs";
+import { availableParallelism, hostname } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../../world/errors.ts";
+import { modelSettings } from "../../world/model_settings.ts";
+import { parseSettings } from "../../world/parse_settings.ts";
+import { Pool } from "../../workers/pool/pool.ts";
+import { cacheFolder, makeCacheFolder } from "../../workers/store/cache.ts";
+import { lockFolder } from "../experiment/folder.ts";
+import {
+  engineVersion,
+  type Greeting,
+  HEARTBEAT_MS,
+  type Offer,
+  OFFERS,
+  offerSchema,
+  readMessage,
+} from "./protocol.ts";
+import { Server, type ServerOptions } from "./server.ts";
+import { type Machine, Shift } from "./shift.ts";
+
+export interface WorkerOptions extends ServerOptions {
+  /** Threads; by default one for each core. */
+  workers?: number;
+  /** This machine's model server. By default OPENAI_BASE_URL, or else OpenAI; never one that a job names. */
+  baseUrl?: string;
+  /** Gives back the jobs in hand, and ends. */
+  signal?: AbortSignal;
+}
+
+interface Known {
+  offer: Offer;
+  heardAtMs: number;
+  /** Aborted once the experiment is over, or has been silent for too long. */
+  gone: AbortController;
+  declined: boolean;
+}
+
+/** Lends this machine to the experiments on a NATS server, oldest first, until `signal` aborts. */
+export async function worker(url: string, options: WorkerOptions = {}): Promise<void> {
+  const { workers = availableParallelism(), baseUrl, environment } = options;
+  parseSettings(modelSettings, { baseUrl }, "model");
+  const { size: threads } = new Pool(workers);
+  await using server = await Server.open(url, options);
+  using scratch = takeScratchFolder();
+  const signal = AbortSignal.any([server.closed, ...options.signal ? [options.signal] : []]);
+  const greeting: Greeting = { worker: `${hostname()}-${randomUUID().slice(0, 6)}`, version: engineVersion() };
+  const machine: Machine = {
+    server,
+    name: greeting.worker,
+    folder: scratch.path,
+    threads,
+    baseUrl,
+    environment,
+    signal,
+  };
+  const known = new Map<string, Known>();
+  server.connection.subscribe(OFFERS, {
+    callback(_, message) {
+      const offer = readMessage(offerSchema, message);
+      if (!offer) return;
+      message.respond(JSON.stringify(greeting));
+      if (!known.has(offer.id)) {
+        const declined = offer.version !== greeting.version;
+        if (declined && !offer.over) server.log(`Passing over an experiment of version ${offer.version}.`);
+        known.set(offer.id, { offer, heardAtMs: 0, gone: new AbortController(), declined });
+      }
+      Object.assign(known.get(offer.id)!, { offer, heardAtMs: performance.now() });
+    },
+  });
+  const watch = setInterval(() => {
+    for (const [id, { offer, heardAtMs, gone }] of known) {
+      const cutOff = signal.aborted && (!server.connected || performance.now() - heardAtMs > 5 * HEARTBEAT_MS);
+      if (!offer.over && !cutOff && performance.now() - heardAtMs < offer.patienceMs) continue;
+      gone.abort();
+      known.delete(id);
+    }
+  }, 50);
+  try {
+    await server.connection.flush();
+    server.log(`Worker ${machine.name}, version ${greeting.version}, is waiting for jobs from ${server.address}.`);
+    for (; !signal.aborted; await sleep(20)) {
+      for (const experiment of known.values()) {
+        const isHeard = (): boolean => performance.now() - experiment.heardAtMs < 5 * HEARTBEAT_MS;
+        if (experiment.declined || !isHeard() || signal.aborted) continue;
+        setMaxListeners(0, experiment.gone.signal);
+        experiment.declined = !await new Shift(machine, experiment.offer, experiment.gone.signal, isHeard).work();
+      }
+    }
+    server.closed.throwIfAborted();
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+/** Each worker on a machine locks a folder of the cache, so the next to start clears what a killed one left. */
+function takeScratchFolder(): { path: string } & Disposable {
+  for (let slot = 1;; slot++) {
+    const folder = makeCacheFolder(join(cacheFolder(), "workers", String(slot)));
+    try {
+      const lock = lockFolder(folder);
+      const path = join(folder, "scratch");
+      rmSync(path, { recursive: true, force: true });
+      return { path, [Symbol.dispose]: () => lock.close() };
+    } catch (error) {
+      const taken = error instanceof InputError && error.message.startsWith("Another process");
+      if (!taken) throw error;
+    }
+  }
+}
