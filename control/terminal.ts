@@ -36,8 +36,8 @@ export function columns(rows: string[][], indent = "  ", widest = 60): string {
 /** How the user would type a command: as a task in a checkout, or by name once installed. */
 export function commandLine(name: string, ...parts: string[]): string {
   const quoted = parts.map((part) => /^[\w./=:-]+$/.test(part) ? part : `'${part.replaceAll("'", `'\\''`)}'`);
-  const isTask = import.meta.url.endsWith("/control/terminal.ts") && process.env.INIT_CWD !== undefined;
-  return [isTask ? "deno task" : "lmagent", name, ...quoted].join(" ");
+  // bin/lmagent.js sets the variable.
+  return [process.env.LMAGENT_INSTALLED ? "lmagent" : "deno task", name, ...quoted].join(" ");
 }
 
 const BAR_WIDTH = 24;

@@ -39,8 +39,8 @@ interface Known {
   declined: boolean;
 }
 
-/** Lends this machine to the experiments on a NATS server, oldest first, until `signal` aborts. */
-export async function worker(url: string, options: WorkerOptions = {}): Promise<void> {
+/** Answers every offer, and works a shift for each experiment in turn. */
+export async function serveExperiments(url: string, options: WorkerOptions): Promise<void> {
   const { workers = availableParallelism(), baseUrl, environment } = options;
   parseSettings(modelSettings, { baseUrl }, "model");
   const { size: threads } = new Pool(workers);

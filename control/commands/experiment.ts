@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
 import type { ExperimentOptions } from "../../analysis/experiment/experiment.ts";
+import { natsExecutor } from "../../analysis/nats/mod.ts";
 import { STUDY_NAMES } from "../../analysis/studies/result.ts";
 import type { StudyInput } from "../../analysis/studies/settings.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
@@ -27,7 +28,7 @@ export function addExperimentCommands(program: Command): void {
       const { loadExperiment } = await import("../../analysis/experiment/settings.ts");
       const resuming = statSync(path, { throwIfNoEntry: false })?.isDirectory();
       const settings = withFlags(resuming ? storedExperiment(path) : loadExperiment(path), flags);
-      const result = await experiment(settings, await optionsOf(resuming ? { out: path, ...flags } : flags));
+      const result = await experiment(settings, optionsOf(resuming ? { out: path, ...flags } : flags));
       conclude(result, describeExperiment, flags);
     });
 
@@ -41,7 +42,7 @@ export function addExperimentCommands(program: Command): void {
       const stored = (STUDY_NAMES as readonly string[]).includes(name) ? undefined : storedStudy(name);
       const { product, judge } = flags;
       const settings = mergeSettings(withFlags(stored ?? { study: name }, flags), { product, judge });
-      const result = await study(settings as StudyInput, await optionsOf(stored ? { out: name, ...flags } : flags));
+      const result = await study(settings as StudyInput, optionsOf(stored ? { out: name, ...flags } : flags));
       conclude(result, describeStudy, flags);
     });
 }
@@ -54,10 +55,9 @@ function addSeriesFlags(command: Command): Command {
     .option("--no-sensitivity", "skip the runs at low and high assumptions");
 }
 
-async function optionsOf(flags: SeriesFlags): Promise<ExperimentOptions> {
-  if (flags.nats === undefined) return runOptionsOf(flags);
-  const { natsExecutor } = await import("../../analysis/nats/nats_executor.ts");
-  return { ...runOptionsOf(flags), executor: natsExecutor(flags.nats, { log: notice }) };
+function optionsOf(flags: SeriesFlags): ExperimentOptions {
+  const executor = flags.nats === undefined ? undefined : natsExecutor(flags.nats, { log: notice });
+  return { ...runOptionsOf(flags), executor };
 }
 
 function withFlags(settings: Draft, flags: SeriesFlags): Draft {

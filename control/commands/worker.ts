@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { worker } from "../../analysis/nats/mod.ts";
 import { addFlags, type Flags } from "../flags.ts";
 import { interruption, notice } from "../terminal.ts";
 
@@ -7,7 +8,6 @@ export function addWorkerCommand(program: Command): void {
     .description("Lend this machine to experiments and studies that are started with --nats")
     .requiredOption("--nats <url>", "a NATS server with JetStream, such as nats://localhost:4222");
   addFlags(command, "workers", "baseUrl").action(async ({ nats, workers, baseUrl }: Flags & { nats: string }) => {
-    const { worker } = await import("../../analysis/nats/worker.ts");
     await worker(nats, { workers, baseUrl, signal: interruption(), log: notice });
   });
 }

@@ -8,7 +8,7 @@ import { Objm } from "@nats-io/obj";
 import { nanos } from "@nats-io/transport-node";
 import { StopError } from "../../world/errors.ts";
 import { writeWhole } from "../../workers/store/files.ts";
-import type { Executor, Job, Workload } from "../experiment/job.ts";
+import type { Job, Workload } from "../experiment/job.ts";
 import { jobsAtOnce } from "../experiment/local_executor.ts";
 import { answerCalls } from "./calls.ts";
 import { Crew } from "./crew.ts";
@@ -33,21 +33,19 @@ const MAX_AGE_MS = 30 * 86_400_000;
 const PUBLISHED_AT_ONCE = 200;
 
 /** Runs jobs on the machines that `worker` has lent to this NATS server. */
-export function natsExecutor(url: string, options: NatsOptions = {}): Executor {
-  return async (jobs, workload) => {
-    requirePortable(jobs);
-    const trace = join(workload.folder, TRACE_FILE);
-    if (jobs.length === 0 && !existsSync(trace)) return;
-    await using server = await Server.open(url, options);
-    if (existsSync(trace)) await clearAway(server, readFileSync(trace, "utf8"));
-    const id = randomUUID();
-    writeWhole(trace, id);
-    try {
-      await sit(server, id, jobs, workload, options);
-    } finally {
-      if (await clearAway(server, id)) rmSync(trace);
-    }
-  };
+export async function spreadJobs(url: string, jobs: Job[], workload: Workload, options: NatsOptions): Promise<void> {
+  requirePortable(jobs);
+  const trace = join(workload.folder, TRACE_FILE);
+  if (jobs.length === 0 && !existsSync(trace)) return;
+  await using server = await Server.open(url, options);
+  if (existsSync(trace)) await clearAway(server, readFileSync(trace, "utf8"));
+  const id = randomUUID();
+  writeWhole(trace, id);
+  try {
+    await sit(server, id, jobs, workload, options);
+  } finally {
+    if (await clearAway(server, id)) rmSync(trace);
+  }
 }
 
 /** Queues the jobs and serves the workers until all are done, or until there is a reason to stop. */
