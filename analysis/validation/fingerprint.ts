@@ -3,7 +3,14 @@ import type { Settings } from "../../world/scenario.ts";
 
 /** A short name for some content. */
 export function fingerprint(...parts: (string | ArrayBufferView)[]): string {
-  return hash("sha256", parts.map((part) => hash("sha256", part as string | Uint8Array)).join()).slice(0, 24);
+  const digests = parts.map((part) =>
+    // NaN has many bit patterns, and which one a process writes can change.
+    hash(
+      "sha256",
+      part instanceof Float64Array ? part.map((value) => Number.isNaN(value) ? Infinity : value) : part as string,
+    )
+  );
+  return hash("sha256", digests.join()).slice(0, 24);
 }
 
 /** The settings under which an earlier answer no longer stands. A stopped job may go on with the others changed. */

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { timingOf } from "../../actors/minds/timing.ts";
 import type { World } from "../../actors/world.ts";
 import { prepareShop, shopKey } from "../../workers/run/prepare_world.ts";
 import { resumeRun, type RunOptions, runScenario } from "../../workers/run/run.ts";
@@ -56,6 +57,8 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   if (orders.product.length === 0) {
     throw new InputError("Cannot validate without past orders: give them with --orders.");
   }
+  // A length of round that cannot be met is refused before anything is paid.
+  timingOf(orders, settings.daysPerRound);
   const name = fingerprint(...shopKey(shop), JSON.stringify([whatDecidesAnswers(settings), customers]));
   const folder = options.out ?? join("runs", `validation-${fingerprint(name, serverOf(settings) ?? "").slice(0, 8)}`);
   claimFolder(folder, name);
@@ -69,7 +72,7 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
     shop: { products: products.length, customers: customerCount(orders), purchases: orders.product.length },
     prediction: predicted.prediction,
     ...simulated,
-    fit: summariseFit(predicted.world),
+    fit: summariseFit(predicted.world, settings.daysPerRound),
     model: addSpending(predicted.model, model),
   };
   writeJson(join(folder, VALIDATION_FILE), validation);

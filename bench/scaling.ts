@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { toCsv } from "../analysis/csv.ts";
+import { columns, count } from "../control/terminal.ts";
+import { writeWhole } from "../workers/store/files.ts";
+import { customerCount, historyOf, type ShopData } from "../world/catalogue.ts";
+import { InputError } from "../world/errors.ts";
+import { loadShop } from "../world/import/load_shop.ts";
+import { hardware, measureCommand, scratchFolder } from "./support/measure.ts";
+
+/** Times `inspect --fit`, which imports, fits and calibrates, on a shop's orders and on many copies of them. */
+export async function run(args: string[]): Promise<void> {
+  const text = { type: "string" } as const;
+  const { products, orders, times } =
+    parseArgs({ args, options: { products: text, orders: text, times: { ...text, default: "10" } } }).values;
+  if (!products || !orders) throw new InputError("Usage: bench scaling --products FILE --orders FILE [--times 10]");
+  using scratch = scratchFolder();
+  const shop = await loadShop({ products, orders });
+  const fit = (path: string) => measureCommand(["inspect", "--fit", "--products", products, "--orders", path]);
+  // Embedding the products does not depend on the orders, so it is cached first.
+  await fit(orders);
+  const measured = [];
+  for (const copies of [1, Number(times)]) {
+    const path = join(scratch.path, `orders-${copies}.csv`);
+    writeWhole(path, copyOrders(shop, copies));
+    measured.push({ lines: copies * shop.orders.product.length, ...await fit(path) });
+  }
+  const [small, large] = measured;
+  const ratio = (field: "lines" | "seconds" | "peakMegabytes") => (large[field] / small[field]).toFixed(1);
+  console.log(hardware());
+  console.log(columns([
+    ["", "order lines", "seconds", "peak MB"],
+    ...measured.map((
+      { lines, seconds, peakMegabytes },
+    ) => ["", count(lines), seconds.toFixed(1), count(peakMegabytes)]),
+    ["ratio", ratio("lines"), ratio("seconds"), ratio("peakMegabytes")],
+  ]));
+}
+
+/** Each copy has customers of its own. A date that is new each time keeps the fit out of the cache. */
+function copyOrders({ products, orders }: ShopData, copies: number): string {
+  const now = new Date().toISOString();
+  const rows = Array.from({ length: copies * customerCount(orders) }, (_, customer) =>
+    Array.from(
+      historyOf(orders, customer % customerCount(orders)),
+      (product) => ({ customer_id: `c${customer}`, product_id: products[product].id, date: now }),
+    )).flat();
+  return toCsv(["customer_id", "product_id", "date"], rows);
+}
