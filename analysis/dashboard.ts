@@ -1,7 +1,8 @@
+import { targetOf } from "../world/interventions.ts";
 import type { Scenario } from "../world/scenario.ts";
 import { type RunState, summarise } from "../workers/run/summary.ts";
 import { feedOf, type Remark } from "./feed.ts";
-import type { RunTables } from "./open_run.ts";
+import { quoteText, type RunTables } from "./open_run.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { thumbnail } from "./thumbnail.ts";
 
@@ -11,6 +12,8 @@ export interface Dashboard extends Overview {
   scenario: Scenario;
   /** Small pictures of the best sellers as data URLs, by product id. */
   pictures: Record<string, string>;
+  /** The titles of the products that interventions name, by id. */
+  titles: Record<string, string>;
   /** `concentration` at values of k that are evenly spaced on a log scale. */
   curve: { k: number; share: number }[];
   products: number;
@@ -31,12 +34,17 @@ export async function dashboardOf(tables: RunTables, mayRead: (path: string) => 
   const pictures = await Promise.all(
     images.map(async ({ product_id, image }) => [product_id, mayRead(image) ? await thumbnail(image) : undefined]),
   );
+  const named = tables.run.scenario.interventions.flatMap((intervention) => targetOf(intervention)?.products ?? []);
+  const titles = await tables.query<{ product_id: string; title: string }>(
+    `SELECT product_id, title FROM products WHERE product_id IN (${["NULL", ...named.map(quoteText)]})`,
+  );
   const [{ products }] = await tables.query<{ products: number }>("SELECT count(*) AS products FROM products");
   return {
     ...overview,
     state: summarise(tables.run),
     scenario: tables.run.scenario,
     pictures: Object.fromEntries(pictures),
+    titles: Object.fromEntries(titles.map(({ product_id, title }) => [product_id, title])),
     curve: await tables.query(
       `SELECT max(k) AS k, max(share) AS share FROM concentration WHERE share IS NOT NULL
        GROUP BY floor(20 * ln(k)) ORDER BY 1`,

@@ -27,7 +27,12 @@ const denoPackages: Plugin = {
     build.onResolve({ filter: /^[\w@]/ }, async ({ path, importer, kind, pluginData }) => {
       if (pluginData || kind === "entry-point") return undefined;
       const name = /^(@[^/]+\/)?[^/]+/.exec(path)![0];
-      const options = { kind, resolveDir: dirname(findPackageJSON(name, importer)!), pluginData: true };
+      // The bare name of the package `events` would mean the built-in module.
+      const options = {
+        kind,
+        resolveDir: dirname(findPackageJSON(`${name}/package.json`, importer)!),
+        pluginData: true,
+      };
       // A package with `exports` knows itself by name; any other is a plain folder.
       const byName = await build.resolve(path, options);
       return byName.errors.length ? build.resolve(`./${path.slice(name.length + 1)}`, options) : byName;
@@ -42,6 +47,7 @@ export async function bundlePage(): Promise<Uint8Array<ArrayBuffer>> {
     entryPoints: [fileURLToPath(own("web/main.tsx"))],
     bundle: true,
     write: false,
+    logLevel: "silent",
     minify: true,
     format: "esm",
     target: "es2022",

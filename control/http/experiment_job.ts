@@ -10,10 +10,16 @@ import type { ExperimentStatus } from "./schemas.ts";
 /** An experiment in the queue. Stopped, it keeps the runs that it has finished, and goes on from there. */
 export class ExperimentJob extends Job {
   status(): ExperimentStatus {
-    const { id, folder, activity, record: { settings, created = "", failure } } = this;
-    const result = existsSync(join(folder, RESULT_FILE)) ? readExperiment(folder) : undefined;
+    const { id, folder, activity, record: { settings, created = "" } } = this;
+    let { failure } = this.record;
+    let result: ExperimentStatus["result"];
+    try {
+      if (existsSync(join(folder, RESULT_FILE))) result = readExperiment(folder);
+    } catch (damage) {
+      failure = (damage as Error).message;
+    }
     const cutShort = !result || (result.status === "running" && settings !== undefined);
-    const atRest = failure ? "failed" : cutShort ? "stopped" : result.status;
+    const atRest = failure ? "failed" : cutShort ? "stopped" : result!.status;
     const status = this.isQueued ? "queued" : this.isLive ? "running" : atRest;
     const name = result?.title ?? String(settings?.title ?? "Experiment");
     const reason = status === atRest ? failure ?? result?.reason : undefined;

@@ -19,6 +19,8 @@ export interface JobRecord {
   /** When it joined the queue, while it waits there. */
   queuedAtMs?: number;
   paceSeconds?: number;
+  /** Whether it has made its folder. */
+  played?: boolean;
   failure?: string;
   seconds?: RunSummary["seconds"];
 }
@@ -85,15 +87,21 @@ export abstract class Job {
       this.activity = { task, done, total };
       this.notify();
     };
-    this.#ended = this.play(player, proxy(onProgress)).catch((error: Error) => {
-      Object.assign(this.record, { failure: error.message, wish: "stop", queuedAtMs: undefined });
-    }).then(() => {
-      player[Symbol.dispose]();
-      this.player = this.activity = undefined;
-      this.leaving = false;
-      this.save();
-    }).catch((error) => console.error(error));
-    this.update({ queuedAtMs: undefined, failure: undefined });
+    this.#ended = this.#playToEnd(player, proxy(onProgress)).catch((error) => console.error(error));
+  }
+
+  async #playToEnd(player: Player, onProgress: OnProgress): Promise<void> {
+    try {
+      const playing = this.play(player, onProgress);
+      await Promise.all([playing, Promise.try(() => this.update({ queuedAtMs: undefined, failure: undefined }))]);
+      this.record.played = true;
+    } catch (error) {
+      Object.assign(this.record, { failure: (error as Error).message, wish: "stop", queuedAtMs: undefined });
+    }
+    player[Symbol.dispose]();
+    this.player = this.activity = undefined;
+    this.leaving = false;
+    this.update({});
   }
 
   /** Gives up the thread, resumably. Settles once it has. */
@@ -120,17 +128,13 @@ export abstract class Job {
 
   protected update(change: Partial<JobRecord>): void {
     Object.assign(this.record, change);
-    this.save();
+    this.notify();
+    this.context.reschedule();
+    writeJson(this.context.recordPath, this.record);
   }
 
   protected notify(): void {
     this.#change.resolve();
     this.#change = Promise.withResolvers();
-  }
-
-  private save(): void {
-    this.notify();
-    this.context.reschedule();
-    writeJson(this.context.recordPath, this.record);
   }
 }

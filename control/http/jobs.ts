@@ -84,9 +84,7 @@ export class Jobs implements AsyncDisposable {
       return job.record.kind === kind ? job as JobOf<K> : undefined;
     }
     // A job that has been played and has no folder was deleted by hand.
-    return known?.record.kind === kind && known.record.settings && !known.record.seconds
-      ? known as JobOf<K>
-      : undefined;
+    return known?.record.kind === kind && known.record.settings && !known.record.played ? known as JobOf<K> : undefined;
   }
 
   #adopt(id: string, record: JobRecord): Job {

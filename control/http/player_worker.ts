@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { expose } from "comlink";
-import type { Executor } from "../../analysis/experiment/job.ts";
+import type { Executor, Workload } from "../../analysis/experiment/job.ts";
 import type { Experiment } from "../../analysis/experiment/settings.ts";
 import type { Interview, InterviewOptions } from "../../analysis/interview.ts";
+import type { ShopData } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
@@ -14,6 +15,7 @@ import type { OnProgress } from "../../workers/run/prepare_world.ts";
 import { type ResumeOptions, resumeRun, type RunOptions, runScenario } from "../../workers/run/run.ts";
 import type { Session } from "../../workers/run/session.ts";
 import type { RunSummary } from "../../workers/run/summary.ts";
+import { readRun, readWorld } from "../../workers/store/run_folder.ts";
 import { fileWithin } from "./allowed_files.ts";
 import { scenariosOf } from "./experiment_scenarios.ts";
 import type { PictureSources } from "./policy.ts";
@@ -52,9 +54,12 @@ export class PlayerWorker {
       return betweenRounds();
     };
     const options = { ...this.#options, onProgress, beforeRound };
-    if (!("scenario" in what)) return await resumeRun(folder, { ...options, ...what });
-    await this.#requireAllowedPictures(parseScenario(what.scenario));
-    return await runScenario(what.scenario, { ...options, out: folder });
+    if ("scenario" in what) {
+      await this.#requireAllowedPictures(parseScenario(what.scenario));
+      return await runScenario(what.scenario, { ...options, out: folder });
+    }
+    await this.#requireAllowedPictures(readRun(folder).scenario, () => readWorld(folder));
+    return await resumeRun(folder, { ...options, ...what });
   }
 
   async playExperiment(folder: string, settings: Experiment, onProgress: OnProgress): Promise<void> {
@@ -69,7 +74,8 @@ export class PlayerWorker {
         check: async () => void await Promise.all(budgets.map(async (each) => await each.check())),
         charge: async (spending) => void await Promise.all(budgets.map((each) => each.charge(spending))),
       };
-      return localExecutor(workers, { userBaseUrl })(jobs, { ...workload, budget });
+      // On one machine a budget is only checked and charged.
+      return localExecutor(workers, { userBaseUrl })(jobs, { ...workload, budget } as Workload);
     };
     await experiment(settings, { out: folder, signal, onProgress, executor });
   }
@@ -105,10 +111,13 @@ export class PlayerWorker {
   }
 
   /** A products file can name any file or address as a picture, which would then be read and sent to the model. */
-  async #requireAllowedPictures(settings: Settings): Promise<void> {
+  async #requireAllowedPictures(
+    settings: Settings,
+    shop: () => ShopData | Promise<ShopData> = () => loadShop(settings),
+  ): Promise<void> {
     if (settings.mind.kind === "local" || !settings.mind.images) return;
     const { folders, urls } = this.#pictures;
-    for (const { id, image } of (await loadShop(settings)).products) {
+    for (const { id, image } of (await shop()).products) {
       if (!image) continue;
       const isUrl = /^https?:/i.test(image);
       if (isUrl ? urls : !existsSync(image) || fileWithin(folders, image)) continue;

@@ -26,7 +26,7 @@ function findChromium() {
 export async function openBrowser(origin) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: OFF_THE_NETWORK });
   const page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(120_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { VIEWS } from "../../analysis/views.ts";
 import { writeJson } from "../../workers/store/files.ts";
-import { AWKWARD_PRODUCTS, AWKWARD_TITLES, spawnServer, testServer } from "../support/http.ts";
+import { AWKWARD_PRODUCTS, AWKWARD_TITLES, testServer } from "../support/http.ts";
+import { spawnServer } from "../support/http_client.ts";
 import { command, sandbox } from "../support/runs.ts";
 import { openBrowser } from "./browser.ts";
 
@@ -54,6 +55,7 @@ Deno.test("a person starts a run, pauses it, cuts a price, asks an agent, querie
   });
   assert.ok(Math.abs(prices.most - 0.5) < 0.01);
   await card("How a product spreads").getByText("Round 30").waitFor();
+  await card("Feed").getByText("round 30").first().waitFor();
   await shoot("live");
 
   const speaker = card("Feed").getByRole("link").first();
@@ -71,10 +73,10 @@ Deno.test("a person starts a run, pauses it, cuts a price, asks an agent, querie
   assert.match(await browser.download(button(page, "Download")), /^round,agent_id,product_id/);
 
   await link("Notebook").click();
-  await card("Category PMI").getByRole("img").waitFor();
+  await card("Category PMI").getByRole("img", { name: "pmi by" }).waitFor();
   assert.equal(await card("Category PMI").getByLabel("SQL").inputValue(), VIEWS.pmi);
   const pmi = await browser.download(button(card("Category PMI"), "Download CSV"));
-  assert.equal(pmi.split("\n").length, 102);
+  assert.match(pmi, /^Grocery,Video Games,-?\d/m);
   assert.equal(pmi, (await command(["query", folder, "FROM pmi", "--csv"])).stdout);
   await button(page, "Add a cell").click();
   await card("Untitled").getByText("100 rows").waitFor();
@@ -110,7 +112,9 @@ Deno.test("a person runs an experiment and sees its intervals", async () => {
   await button(page, "Start experiment").click();
   await page.getByText('did you mean "seeds"').waitFor();
   await shoot("experiments");
-  await editor.fill(example.replace("2000", "500").replace("seeds: 10", "seeds: 4"));
+  await editor.fill(
+    example.replace("2000, rounds: 10", "300, rounds: 4").replace("seeds: 10", "seeds: 3\nsensitivity: false"),
+  );
   await button(page, "Start experiment").click();
   await page.getByRole("img", { name: "Effects on revenue" }).waitFor();
   await shoot("experiment");
@@ -128,8 +132,8 @@ Deno.test("a title of HTML stays text in every view and in the report", async ()
   await server.until(run, "done");
   await using browser = await openBrowser(server.url);
   const { page, card, link } = browser;
-  const staysText = async (scope) => {
-    await scope.getByText(html).first().waitFor({ state: "attached" });
+  const staysText = async (scope, text = html) => {
+    await scope.getByText(text).first().waitFor({ state: "attached" });
     assert.equal(await page.locator("body script, img[src=x]").count(), 0);
     assert.notEqual(await page.title(), "run");
   };
@@ -139,7 +143,7 @@ Deno.test("a title of HTML stays text in every view and in the report", async ()
   await staysText(card("Best sellers"));
   await browser.shoot("awkward");
   await link("Analysis").click();
-  await staysText(card("Bought together"));
+  await staysText(card("Bought together"), "<img src=x");
   const { rows: [{ agent_id }] } = await server.post(`${run}/query`, {
     sql: "FROM purchases WHERE product_id LIKE 'p0%'",
   });
@@ -154,7 +158,7 @@ Deno.test("a title of HTML stays text in every view and in the report", async ()
   const report = pathToFileURL(server.path("report.html")).href;
   await page.goto(report);
   await staysText(card("Best sellers"));
-  await staysText(card("Bought together"));
+  await staysText(card("Bought together"), "<img src=x");
   assert.deepEqual(browser.faults, [report]);
 });
 

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { query } from "../../analysis/simulate.ts";
 import { replayRun } from "../../workers/run/run.ts";
-import { spawnServer, testServer } from "../support/http.ts";
+import { testServer } from "../support/http.ts";
+import { spawnServer } from "../support/http_client.ts";
 import { sandbox } from "../support/runs.ts";
 
 const SMALL = { agents: 200, rounds: 6 };

@@ -6,13 +6,13 @@ import type { VNode } from "preact";
 export const COLOURS = { main: "#3d5bd9", soft: "#8fa3ee", accent: "#e8701a", faint: "#d3d8e1", ink: "#191d27" };
 
 /** The width of a chart in half of the page. It is scaled to the room that it gets. */
-export const HALF_WIDTH = 570;
+const HALF_WIDTH = 570;
 
 /** Draws with Plot into whatever document it is rendered in: the browser's, or the report's. */
 export function Chart({ label, options }: { label: string; options: PlotOptions }): VNode {
   const draw = (holder: HTMLElement | null): void => {
     if (!holder) return;
-    const svg = plot({ width: HALF_WIDTH, ...options, document: holder.ownerDocument });
+    const svg = plot({ width: HALF_WIDTH, marginTop: 28, ...options, document: holder.ownerDocument });
     // The content security policy forbids Plot's inline style sheet; panels.css stands in for it.
     svg.querySelector("style")?.remove();
     svg.setAttribute("font-size", "11.5");

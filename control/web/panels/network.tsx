@@ -59,12 +59,13 @@ export function Network({ sample, spread, round, linkTo }: NetworkProps): VNode 
     width: 780,
     height: 430,
     margin: 10,
+    marginTop: 10,
     axis: null,
     r: { type: "identity" },
     marks: [
       path(sample.friendships.map(({ source, target }) => [source, target]), { stroke: "#e6e9ef", strokeWidth: 0.7 }),
-      path(told(false), { stroke: COLOURS.soft, strokeWidth: 0.7, strokeOpacity: 0.45 }),
-      path(told(true), { stroke: COLOURS.main, strokeWidth: 1.1, strokeOpacity: 0.75 }),
+      path(told(false), { stroke: COLOURS.soft, strokeWidth: 1, strokeOpacity: 0.6 }),
+      path(told(true), { stroke: COLOURS.main, strokeWidth: 1.4, strokeOpacity: 0.8 }),
       Plot.dot(nodes, {
         x: "x",
         y: "y",

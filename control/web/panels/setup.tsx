@@ -7,26 +7,28 @@ import { Card, Facts } from "./card.tsx";
 
 const LONGEST_LIST = 5;
 
-/** Such as `price: products p1, p2; factor 0.8`. */
-function describeAction({ round: _round, until: _until, ...actions }: Intervention): string {
+/** Such as `price: Red Mug (factor 0.8)`. */
+function describeAction(
+  { round: _round, until: _until, ...actions }: Intervention,
+  titles: Dashboard["titles"],
+): string {
   const [[name, action]] = Object.entries(actions);
-  const text = (value: unknown): string =>
-    !Array.isArray(value)
-      ? String(value)
-      : value.slice(0, LONGEST_LIST).join(", ") + (value.length > LONGEST_LIST ? "…" : "");
-  const details = typeof action === "string"
-    ? [action]
-    : Object.entries(action).flatMap(([key, value]) => text(value) ? `${key} ${text(value)}` : []);
-  return `${name}: ${details.join("; ")}`;
+  if (typeof action === "string") return `${name}: ${action}`;
+  const list = (items: unknown[]): string =>
+    items.slice(0, LONGEST_LIST).join(", ") + (items.length > LONGEST_LIST ? "…" : "");
+  const { products, categories, ...details } = action;
+  const settings = Object.entries(details).map(([key, value]) => `${key} ${list([value].flat())}`).join("; ");
+  const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return `${words}: ${list([...products.map((id) => titles[id] ?? id), ...categories])}${settings && ` (${settings})`}`;
 }
 
-export function Interventions({ interventions }: { interventions: Intervention[] }): VNode {
+export function Interventions({ dashboard: { scenario, titles } }: { dashboard: Dashboard }): VNode {
   return (
     <ul class="lines">
-      {interventions.map((intervention, index) => (
+      {scenario.interventions.map((intervention, index) => (
         <li key={index}>
           <span class="tag">round {intervention.round}{intervention.until && ` to ${intervention.until}`}</span>{" "}
-          {describeAction(intervention)}
+          {describeAction(intervention, titles)}
         </li>
       ))}
     </ul>
@@ -45,11 +47,12 @@ export function SettingsText({ settings }: { settings: unknown }): VNode {
   );
 }
 
-export function Setup({ dashboard: { scenario, state } }: { dashboard: Dashboard }): VNode {
+export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
+  const { scenario, state } = dashboard;
   const { products, orders, mind, model, network, social, shop, assumptions, interventions } = scenario;
   const assumed = {
     ...assumptions,
-    elasticity: assumptions.elasticity ?? "from the orders where they allow, or else 1.5",
+    elasticity: assumptions.elasticity ?? "from the orders, or the default",
   };
   const facts = {
     Shop: [products, orders].flatMap((path) => path?.split(/[/\\]/).at(-1) ?? []).join(", ") || "The built-in shop",
@@ -61,8 +64,8 @@ export function Setup({ dashboard: { scenario, state } }: { dashboard: Dashboard
     }`,
     Recommender: shop.recommender.split(/[/\\]/).at(-1),
     Assumed: mind.kind !== "llm" && Object.entries(assumed).map(([name, value]) => `${name} ${value}`).join("; "),
-    Interventions: interventions.length > 0 && <Interventions interventions={interventions} />,
-    Digest: <code>{state.digest}</code>,
+    Interventions: interventions.length > 0 && <Interventions dashboard={dashboard} />,
+    Digest: <code title={state.digest}>{state.digest.slice(0, 16)}</code>,
   };
   return (
     <Card title="Scenario">

@@ -110,11 +110,7 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
 
 function describe({ kind, title, stars, text }: Deed, peer: VNode): ComponentChildren {
   const product = <b>{title}</b>;
-  const about = title && (
-    <>
-      about {product} <Stars stars={stars} />
-    </>
-  );
+  const about = title && [" about ", product, " ", <Stars key="stars" stars={stars} />];
   const words = text && ` “${text}”`;
   switch (kind) {
     case "plan":
@@ -155,9 +151,9 @@ function describe({ kind, title, stars, text }: Deed, peer: VNode): ComponentChi
     case "hear":
       return <>Heard from {peer}{about}</>;
     case "watch":
-      return <>Watched the stream of {peer}.</>;
+      return <>Watched the stream of {peer}</>;
     case "skip":
-      return <>Skipped the stream of {peer}.</>;
+      return <>Skipped the stream of {peer}</>;
     case "comment":
       return <>Commented to {peer}{words}</>;
     case "reflect":

@@ -55,7 +55,7 @@ interface InterveneProps extends RunProps {
   onDone(choice: Choice): void;
 }
 
-export function Intervene({ path, run, dashboard: { scenario }, suggested, onDone }: InterveneProps): VNode {
+export function Intervene({ path, run, dashboard, suggested, onDone }: InterveneProps): VNode {
   const [name, setName] = useState(Object.keys(MOVES)[0]);
   const [picked, setPicked] = useState<Choice>();
   const [{ amount, make }, choice] = [MOVES[name], picked ?? suggested];
@@ -99,7 +99,7 @@ export function Intervene({ path, run, dashboard: { scenario }, suggested, onDon
         </div>
       </Form>
       <div role="status">
-        <Interventions interventions={scenario.interventions} />
+        <Interventions dashboard={dashboard} />
       </div>
     </Card>
   );

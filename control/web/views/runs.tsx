@@ -85,7 +85,7 @@ function StartForm(
   );
   const mindHint = model
     ? `${model}: ${count(Math.max(0, budget.tokens - spent.tokens))} tokens of the server's budget are left.`
-    : "For a language model, start the server with --model or --base-url.";
+    : "A language model needs the server's --model flag.";
   return (
     <Form submit="Start run" onSubmit={start}>
       <Field label="Name">
@@ -117,7 +117,7 @@ function StartForm(
         )
         : (
           <p class="muted">
-            Shop: {shop ?? "the built-in one. For your own, start the server with --products or --data"}.
+            Shop: {shop ?? "built in. Yours needs the server's --products flag"}.
           </p>
         )}
       <Field label="Mind" hint={mindHint}>
