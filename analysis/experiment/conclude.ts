@@ -105,7 +105,11 @@ function notesOf({ arms: [{ world, scenario }], worlds }: Plan): string[] {
   const of = (some: unknown[]): string => `${some.length} of the ${products.length} products`;
   return [
     "Intervals are 95% and cover only luck: not the assumptions, nor how far agents differ from real shoppers.",
-    scenario.mind.kind === "local" && "The agents had the local mind: a choice model, not a language model.",
+    scenario.mind.module
+      ? "The agents had a mind of your own."
+      : scenario.mind.kind === "local" && "The agents had the local mind: a choice model, not a language model.",
+    scenario.mind.kind === "hybrid" &&
+    "A panel asked the model; the other agents followed a choice model fitted to it.",
     priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
     costed.length > 0 && costed.length < products.length && `Profit counts only the ${of(costed)} that have a cost.`,
   ].filter((note) => typeof note === "string");

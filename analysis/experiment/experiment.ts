@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, StopError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
@@ -13,7 +14,8 @@ import { type Plan, planExperiment, type WorldSource } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
 import { type ExperimentInput, parseExperiment } from "./settings.ts";
 
-export interface ExperimentOptions extends Omit<RunOptions, "pool" | "beforeRound" | "sharedBudget" | "disposable"> {
+export interface ExperimentOptions
+  extends Omit<RunOptions, "pool" | "beforeRound" | "sharedBudget" | "disposable" | "world"> {
   /** A new folder, or one that holds this experiment, to go on with it. By default a new one under `runs`. */
   out?: string;
   /** Where the jobs are run; by default on this machine. */
@@ -79,7 +81,10 @@ export async function conduct(
       ...outlineOf(plan, outcomes),
       ...conclude(plan, observations),
       validation,
-      bySeed: observations.map(({ byRound: _byRound, tables: _tables, ...row }) => row),
+      bySeed: observations.map(({ byRound: _byRound, tables: _tables, run, ...row }) => ({
+        ...row,
+        run: run && existsSync(join(folder.path, run)) ? run : undefined,
+      })),
       model: budget.total(plan.arms[0].scenario.model),
       seconds: (performance.now() - startedMs) / 1000,
     };

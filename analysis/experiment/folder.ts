@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdir
 import { join, resolve } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
+import { mapPaths } from "../../world/import/load_scenario.ts";
 import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
 import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
 import { pack, readStored, unpack, writeJson, writeWhole, writing } from "../../workers/store/files.ts";
@@ -46,6 +47,11 @@ export function fingerprintOf(value: unknown): string {
   return fingerprint(pack(value));
 }
 
+/** A module that was edited makes another experiment, as other data does. A missing one is refused when it is loaded. */
+function withCode(path: string, isCode: boolean): string {
+  return isCode && existsSync(path) ? fingerprint(readFileSync(path)) : path;
+}
+
 /** Makes a folder if need be, and keeps other writers out of it until the lock is closed or the process ends. */
 export function lockFolder(path: string): Deno.FsFile {
   const lock = writing(path, () => {
@@ -76,12 +82,14 @@ export class ExperimentFolder implements Disposable {
     this.#questions = fingerprintOf(plan.questions);
     const fixed = fingerprintOf(JSON.stringify([
       plan.experiment.arms,
-      plan.arms.map(({ scenario, world }) => [world, { ...scenario, seed: 0, budget: 0, model: scenario.model.name }]),
+      plan.arms.map((
+        { scenario, world },
+      ) => [world, { ...mapPaths(scenario, withCode), seed: 0, budget: 0, model: scenario.model.name }]),
     ]));
     const stored = isExperiment(path) ? readJson<StoredPlan>(join(path, PLAN_FILE)) : undefined;
     if (!stored) requireVacant(path);
     else if (stored.fixed !== fixed) {
-      throw new InputError(`"${path}" holds an experiment with other settings or other data: choose another --out.`);
+      throw new InputError(`"${path}" holds an experiment with other settings, data or modules: choose another --out.`);
     }
     this.#lock = lockFolder(path);
     this.isNew = !stored;

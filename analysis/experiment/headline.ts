@@ -55,7 +55,9 @@ export function headlineOf(effect: Effect, { unit }: Metric, sensitivities: Sens
         `${from === "unclear" ? `${to} above` : `${from} below`} about ${Number(at.toPrecision(2))}`
       );
       const verdict = flips.length ? `flips: ${turns.join(", ")}, and otherwise ${VERDICTS.unclear}` : "holds";
-      return `  with ${ASSUMPTIONS[assumption]} not ${figure(own)}: ${others.join(", ")}. The verdict ${verdict}.`;
+      return `  ${ASSUMPTIONS[assumption]} is assumed to be ${figure(own)}: ${
+        others.join(", ")
+      }. The verdict ${verdict}.`;
     }),
   ];
 }

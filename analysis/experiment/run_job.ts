@@ -44,7 +44,7 @@ export async function runJob(job: Job, options: JobOptions): Promise<Outcome> {
     }
     options.progress(job, outcome.length);
   }
-  if (!job.keep) { for (const folder of folders) rmSync(folder, { recursive: true, force: true }); }
+  for (const folder of job.keep ? [] : folders) rmSync(folder, { recursive: true, force: true });
   rmSync(carriedFolder(options.folder, job), { recursive: true, force: true });
   return outcome;
 }
@@ -54,13 +54,16 @@ async function finishRun(job: Job, index: number, folders: string[], options: Jo
   const { scenario, parent, perturb: perturbation, world: key } = job.runs[index];
   const out = folders[index];
   const begun = existsSync(join(out, FILES.manifest));
-  if (begun && readRun(out).manifest.status === "done") return;
+  const disposable = !job.keep && !/\bmemories\b/i.test(JSON.stringify([job.questions.metrics, job.questions.tables]));
+  const stored = begun ? readRun(out).manifest : undefined;
+  // A run that ended as disposable lacks its last checkpoint and its memories, and gets them by going on.
+  if (stored?.status === "done" && (disposable || stored.checkpointRound === stored.round)) return;
   const { world, file } = worlds.get(key)!;
   const common = {
     ...rest,
     sharedBudget,
     world: perturbation ? perturb(world, scenario, perturbation) : world,
-    disposable: !job.keep && !/\bmemories\b/i.test(JSON.stringify([job.questions.metrics, job.questions.tables])),
+    disposable,
     async beforeRound(session: Session): Promise<void> {
       // A slip in the user's SQL should come to light before a model is paid.
       if (session.round === 0 && scenario.mind.kind !== "local") await measure(out, job.questions);

@@ -115,7 +115,7 @@ Deno.test("a stopped experiment goes on to the same result, whatever the workers
   const onProgress = (task, done) => task === "Runs" && done === 3 && stopper.abort();
   const stopped = await conduct(box, { seeds: 3 }, { out, signal: stopper.signal, onProgress });
   assert.deepEqual([stopped.status, stopped.runs.done, stopped.effects], ["stopped", 2, []]);
-  await assert.rejects(conduct(box, { base: { agents: 99 } }, { out }), /other settings or other data/);
+  await assert.rejects(conduct(box, { base: { agents: 99 } }, { out }), /other settings, data or modules/);
   const counts = [];
   const resumed = await conduct(box, { seeds: 4 }, {
     out,
