@@ -8,7 +8,7 @@ import type { Job } from "./job.ts";
 
 /** Holds the journal lines of an unfinished job that were paid for on other machines. */
 export function carriedFolder(experimentFolder: string, job: Job): string {
-  return join(experimentFolder, "answers", job.id);
+  return join(experimentFolder, "runs", ".answers", job.id);
 }
 
 export function carriedJournal(experimentFolder: string, job: Job, index: number): string {

@@ -7,13 +7,13 @@ import type { Server } from "./server.ts";
 const ANSWER_MS = 3 * HEARTBEAT_MS;
 
 /** The workers as an experiment knows them: by their answers to its offers. */
-export class Crew implements Disposable {
+export class Crew {
   readonly #heard = new Map<string, { version: string; atMs: number }>();
   readonly #inbox = createInbox();
   #staffedAtMs = performance.now();
   #saidWaiting = false;
 
-  constructor(private readonly server: Server, private readonly offer: Omit<Offer, "over">) {
+  constructor(private readonly server: Server, private readonly offer: Offer) {
     server.connection.subscribe(this.#inbox, {
       callback: (_, message) => {
         const { worker, version } = readMessage(greetingSchema, message) ?? {};
@@ -34,7 +34,7 @@ export class Crew implements Disposable {
    */
   muster(faults: Map<string, Error>, anyAtWork: boolean): Error | undefined {
     const { server, offer } = this;
-    this.#announce(false);
+    server.connection.publish(OFFERS, JSON.stringify(offer), { reply: this.#inbox });
     const now = performance.now();
     const present = [...this.#heard].filter(([worker, { atMs }]) => now - atMs < ANSWER_MS && !faults.has(worker));
     if (anyAtWork || present.some(([, { version }]) => version === offer.version)) {
@@ -49,13 +49,5 @@ export class Crew implements Disposable {
     if (idleMs < ANSWER_MS || this.#saidWaiting) return;
     this.#saidWaiting = true;
     server.log(`${missing}: ${advice}. Waiting.`);
-  }
-
-  #announce(over: boolean): void {
-    this.server.connection.publish(OFFERS, JSON.stringify({ ...this.offer, over }), { reply: this.#inbox });
-  }
-
-  [Symbol.dispose](): void {
-    if (!this.server.connection.isClosed()) this.#announce(true);
   }
 }

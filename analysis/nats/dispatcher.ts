@@ -28,6 +28,7 @@ export class Dispatcher implements Calls {
   readonly #setbacks = new Map<Job["id"], number>();
   readonly #images: Set<string | null>;
   readonly #pictures = new Map<string, Promise<string>>();
+  #unreadablePictures = 0;
 
   /** @param stop Is aborted, here or by the caller, with the reason why no more work is to be done. */
   constructor(
@@ -111,8 +112,16 @@ export class Dispatcher implements Calls {
       await this.#vital(() => this.parcels.put(name, url));
       return name;
     };
+    const unreadable = (error: Error): never => {
+      // An `InputError` means that the cache cannot be written, which is no fault of this picture.
+      if (error instanceof InputError) this.stop.abort(error);
+      else if (++this.#unreadablePictures === 1) {
+        this.log("Cannot read some products' pictures, so the model sees their text alone; the workers name them.");
+      }
+      throw error;
+    };
     // A failure is kept too, so that all workers see the same shop.
-    if (!this.#pictures.has(key)) this.#pictures.set(key, loadPicture(image, pixels).then(upload));
+    if (!this.#pictures.has(key)) this.#pictures.set(key, loadPicture(image, pixels).then(upload, unreadable));
     return await this.#pictures.get(key)!;
   }
 

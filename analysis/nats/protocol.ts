@@ -7,6 +7,8 @@ import type { Spending } from "../../workers/models/budget.ts";
 import { fingerprint } from "../validation/fingerprint.ts";
 
 export const OFFERS = "lmagent.offers";
+/** Carries the id of a sitting that has ended. */
+export const ENDINGS = "lmagent.endings";
 export const CONSUMER = "workers";
 export const HEARTBEAT_MS = 1000;
 
@@ -23,7 +25,6 @@ export const offerSchema = z.object({
   jobsAtOnce: z.int().min(1),
   /** How long a worker carries on without word from the experiment. */
   patienceMs: z.number().positive(),
-  over: z.boolean(),
 });
 
 export type Offer = z.infer<typeof offerSchema>;

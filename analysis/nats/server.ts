@@ -20,7 +20,8 @@ export interface ServerOptions {
 }
 
 const RETRY_MS = 250;
-const TRIES_WHILE_CONNECTED = 5;
+/** With growing waits, enough for a cluster to elect a leader. */
+const TRIES_WHILE_CONNECTED = 8;
 
 /** A connection to a NATS server with JetStream. It outlasts the server's restarts. */
 export class Server implements AsyncDisposable {
@@ -67,7 +68,8 @@ export class Server implements AsyncDisposable {
         : "check the address, or start one with `nats-server -js`";
       throw new InputError(`Cannot connect to the NATS server at ${address} (${error.message}): ${advice}.`);
     });
-    const client = jetstream(connection, { timeout: 15_000 });
+    // JetStream's package is typed for an older client, which checks the certificate of an IP address wrongly.
+    const client = jetstream(connection as unknown as Parameters<typeof jetstream>[0], { timeout: 15_000 });
     const manager = await client.jetstreamManager().catch(async (error: Error) => {
       await connection.close();
       throw new InputError(
@@ -80,7 +82,7 @@ export class Server implements AsyncDisposable {
 
   /** Does something that is safe to repeat, beginning again whenever the connection breaks under it. */
   async persist<T>(action: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    for (let failures = 0;; await sleep(RETRY_MS)) {
+    for (let failures = 0;; await sleep(RETRY_MS * Math.max(1, failures))) {
       signal.throwIfAborted();
       this.closed.throwIfAborted();
       if (!this.connected) continue;

@@ -46,12 +46,16 @@ export class Shift {
     this.#call = caller(machine.server, namesOf(offer.id).calls, gone);
   }
 
-  /** False if a job failed here. The fault may lie with this machine, so the other jobs are left to others. */
+  /** False if something failed here. The fault may lie with this machine, so the other jobs are left to others. */
   async work(): Promise<boolean> {
-    const { threads, folder } = this.machine;
+    const { server, threads, folder } = this.machine;
     const lanes = Math.min(threads, this.offer.jobsAtOnce);
-    // A lane ends early when the server or the queue is away. What it held is delivered again.
-    await Promise.allSettled(Array.from({ length: lanes }, () => this.#lane(Math.floor(threads / lanes))));
+    const giveUp = (error: Error): void => {
+      if (this.gone.aborted) return;
+      this.#failed = true;
+      server.log(`Leaving an experiment: ${error.message}`);
+    };
+    await Promise.all(Array.from({ length: lanes }, () => this.#lane(Math.floor(threads / lanes)).catch(giveUp)));
     rmSync(folder, { recursive: true, force: true });
     return !this.#failed;
   }

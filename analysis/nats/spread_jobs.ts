@@ -16,7 +16,7 @@ import { Dispatcher } from "./dispatcher.ts";
 import { Leases } from "./leases.ts";
 import { Parcels } from "./parcels.ts";
 import { requirePortable } from "./portable_job.ts";
-import { CONSUMER, engineVersion, HEARTBEAT_MS, namesOf } from "./protocol.ts";
+import { CONSUMER, ENDINGS, engineVersion, HEARTBEAT_MS, namesOf } from "./protocol.ts";
 import { Server, type ServerOptions } from "./server.ts";
 
 export interface NatsOptions extends ServerOptions {
@@ -70,7 +70,7 @@ async function sit(server: Server, id: string, jobs: Job[], workload: Workload, 
     for (const [key, { file }] of workload.worlds) await parcels.putBytes(`world-${key}`, readFileSync(file));
     const dispatcher = new Dispatcher(jobs, workload, parcels, leases, stop, server.log);
     answerCalls(server, calls, dispatcher, 2 * patienceMs);
-    using crew = new Crew(server, { id, version: engineVersion(), jobsAtOnce: jobsAtOnce(jobs), patienceMs });
+    const crew = new Crew(server, { id, version: engineVersion(), jobsAtOnce: jobsAtOnce(jobs), patienceMs });
     for (let beatAtMs = -Infinity; dispatcher.open.size > 0; await sleep(10)) {
       end.signal.throwIfAborted();
       if (!server.connected || server.closed.aborted || performance.now() - beatAtMs < HEARTBEAT_MS) continue;
@@ -111,8 +111,9 @@ async function fillQueue(server: Server, id: string, jobs: Job[], silenceMs: num
 }
 
 /** Whether nothing of that sitting is left on the server. */
-async function clearAway({ connected, manager }: Server, id: string): Promise<boolean> {
-  if (!connected) return false;
+async function clearAway({ connected, closed, connection, manager }: Server, id: string): Promise<boolean> {
+  if (!connected || closed.aborted) return false;
+  connection.publish(ENDINGS, id);
   const { stream, bucket } = namesOf(id);
   const remove = (name: string): Promise<boolean> =>
     manager.streams.delete(name).catch((error: Error) => error.name === "StreamNotFoundError");

@@ -11,6 +11,7 @@ import { Pool } from "../../workers/pool/pool.ts";
 import { cacheFolder, makeCacheFolder } from "../../workers/store/cache.ts";
 import { lockFolder } from "../experiment/folder.ts";
 import {
+  ENDINGS,
   engineVersion,
   type Greeting,
   HEARTBEAT_MS,
@@ -30,6 +31,9 @@ export interface WorkerOptions extends ServerOptions {
   /** Gives back the jobs in hand, and ends. */
   signal?: AbortSignal;
 }
+
+/** No new job is taken from an experiment that has been silent for this long. */
+const UNHEARD_MS = 5 * HEARTBEAT_MS;
 
 interface Known {
   offer: Offer;
@@ -58,33 +62,36 @@ export async function serveExperiments(url: string, options: WorkerOptions): Pro
     signal,
   };
   const known = new Map<string, Known>();
+  const forget = (id: string): void => {
+    known.get(id)?.gone.abort();
+    known.delete(id);
+  };
+  server.connection.subscribe(ENDINGS, { callback: (error, message) => error ? undefined : forget(message.string()) });
   server.connection.subscribe(OFFERS, {
-    callback(_, message) {
+    callback(error, message) {
+      if (error) return server.log(`Cannot hear of experiments: ${error.message}`);
       const offer = readMessage(offerSchema, message);
       if (!offer) return;
-      message.respond(JSON.stringify(greeting));
+      const foreign = offer.version !== greeting.version;
       if (!known.has(offer.id)) {
-        const declined = offer.version !== greeting.version;
-        if (declined && !offer.over) server.log(`Passing over an experiment of version ${offer.version}.`);
-        known.set(offer.id, { offer, heardAtMs: 0, gone: new AbortController(), declined });
+        if (foreign) server.log(`Passing over an experiment of version ${offer.version}.`);
+        known.set(offer.id, { offer, heardAtMs: 0, gone: new AbortController(), declined: foreign });
       }
-      Object.assign(known.get(offer.id)!, { offer, heardAtMs: performance.now() });
+      const experiment = Object.assign(known.get(offer.id)!, { heardAtMs: performance.now() });
+      if (foreign || !experiment.declined) message.respond(JSON.stringify(greeting));
     },
   });
   const watch = setInterval(() => {
-    for (const [id, { offer, heardAtMs, gone }] of known) {
-      const cutOff = signal.aborted && (!server.connected || performance.now() - heardAtMs > 5 * HEARTBEAT_MS);
-      if (!offer.over && !cutOff && performance.now() - heardAtMs < offer.patienceMs) continue;
-      gone.abort();
-      known.delete(id);
+    for (const [id, { offer, heardAtMs }] of known) {
+      if (performance.now() - heardAtMs > (signal.aborted ? UNHEARD_MS : offer.patienceMs)) forget(id);
     }
-  }, 50);
+  }, HEARTBEAT_MS);
   try {
     await server.connection.flush();
     server.log(`Worker ${machine.name}, version ${greeting.version}, is waiting for jobs from ${server.address}.`);
     for (; !signal.aborted; await sleep(20)) {
       for (const experiment of known.values()) {
-        const isHeard = (): boolean => performance.now() - experiment.heardAtMs < 5 * HEARTBEAT_MS;
+        const isHeard = (): boolean => performance.now() - experiment.heardAtMs < UNHEARD_MS;
         if (experiment.declined || !isHeard() || signal.aborted) continue;
         setMaxListeners(0, experiment.gone.signal);
         experiment.declined = !await new Shift(machine, experiment.offer, experiment.gone.signal, isHeard).work();
