@@ -27,6 +27,9 @@ export async function readCases(
   const blank = ids.indexOf("");
   if (blank >= 0) throw cannotRead(table, `row ${table.rows[blank]} has no case id`);
 
+  const unreadable = picks.findIndex((cell) => !Number.isInteger(numberOf(cell)));
+  if (unreadable >= 0) throw badCell(table, "picks", unreadable, "is not a whole number");
+
   const cases = Array.from(Map.groupBy(ids.keys(), (row) => ids[row]), ([id, rows]) => {
     const refuse = (problem: string) => cannotRead(table, `the case in row ${table.rows[rows[0]]} ${problem}`);
     const stated = <Value>(cells: string[], read: (cell: string) => Value, what: string): Value | undefined => {
@@ -42,8 +45,8 @@ export async function readCases(
       })),
     ];
     if (options.length > MOST_OPTIONS) throw refuse(`has over ${MOST_OPTIONS} products, the limit`);
-    const count = stated(picks, (cell) => Number(cell.normalize("NFKC").replace(/,0+$/, "")), "picks") ?? NaN;
-    if (!Number.isInteger(count) || count < 1 || count > options.length) {
+    const count = stated(picks, numberOf, "picks") ?? 0;
+    if (count < 1 || count > options.length) {
       throw refuse(`needs picks to be a whole number from 1 to ${options.length}, the number of its products`);
     }
     return { id, customer: stated(customers, findCustomer, "customers") ?? NONE, options, count };
@@ -55,6 +58,10 @@ export async function readCases(
     );
   }
   return cases;
+}
+
+function numberOf(cell: string): number {
+  return Number(cell.normalize("NFKC").replace(/,0+$/, ""));
 }
 
 /** Finds an id as it is written or, if that leaves no doubt, as a spreadsheet may have changed it. */
