@@ -139,7 +139,7 @@ function studyContent({ study, status, findings, notes, tables, model }: StudyRe
       <>
         <Card title="Findings" empty={findings.length === 0 && "A stopped study has no findings yet."}>
           {findings.map((finding) => <p key={finding}>{finding}</p>)}
-          {notes.map((note) => <p key={note} class="notice">{note}</p>)}
+          {notes.length > 0 && <ul class="notice">{notes.map((note) => <li key={note}>{note}</li>)}</ul>}
         </Card>
         {tables.map(({ title, columns, rows }) => (
           <Card key={title} title={title}>

@@ -41,15 +41,20 @@ export function usePolled<T>(path: string): Loaded<T> {
 /** Follows the status of a run or an experiment. `reconnect` looks again at once, such as after resuming it. */
 export function useStatus<T>(path: string): Loaded<T> & { reconnect(): void } {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
-  const [connection, setConnection] = useState(0);
-  const reconnect = (): void => setConnection((count) => count + 1);
+  const connection = useRef<AbortController>(undefined);
+  // Every connection starts with the status as it is, which need not draw the page again.
+  const show = (data: T): void => setLoaded((old) => JSON.stringify(old) === JSON.stringify({ data }) ? old : { data });
+  function reconnect(): void {
+    connection.current?.abort();
+    const { signal } = connection.current = new AbortController();
+    listen<T>(`${path}/events`, signal, show)
+      .catch(({ message }) => signal.aborted || setLoaded((old) => ({ ...old, fault: message })))
+      .then(() => setTimeout(() => signal.aborted || reconnect(), POLL_MS));
+  }
   useEffect(() => {
-    const leaving = new AbortController();
-    listen<T>(`${path}/events`, leaving.signal, (data) => setLoaded({ data }))
-      .catch(({ message }) => leaving.signal.aborted || setLoaded((old) => ({ ...old, fault: message })))
-      .then(() => setTimeout(() => leaving.signal.aborted || reconnect(), POLL_MS));
-    return () => leaving.abort();
-  }, [path, connection]);
+    reconnect();
+    return () => connection.current!.abort();
+  }, [path]);
   return { ...loaded, reconnect };
 }
 

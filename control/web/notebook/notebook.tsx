@@ -128,6 +128,7 @@ function CellView(
       <div class="halves">
         <div class="stack">
           <textarea
+            class="sql"
             aria-label="SQL"
             spellcheck={false}
             rows={Math.min(24, cell.sql.split("\n").length + 3)}

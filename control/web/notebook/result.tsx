@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
 import { cellText } from "../../../analysis/csv.ts";
-import type { Result } from "../../../analysis/open_run.ts";
+import type { Result, Row } from "../../../analysis/open_run.ts";
 import type { Notebook } from "../../http/schemas.ts";
 import { Chart, COLOURS, Legend } from "../panels/chart.tsx";
 import { barChart, heatMap } from "../panels/charts.ts";
@@ -9,7 +9,13 @@ import { barChart, heatMap } from "../panels/charts.ts";
 export type Cell = Notebook["cells"][number];
 
 /** How many rows each way of showing them takes. */
-export const ROWS_SHOWN: Record<Cell["view"], number> = { "table": 500, "bars": 30, "line": 10_000, "heat map": 900 };
+export const ROWS_SHOWN: Record<Cell["view"], number> = {
+  "table": 500,
+  "bars": 30,
+  "line": 10_000,
+  "heat map": Infinity,
+};
+const HEAT_MAP_LABELS = 12;
 const SERIES_COLOURS = [COLOURS.main, COLOURS.accent, "#14936a", "#9b51c4", "#6b7383", "#c9a400"];
 
 /** A query's result. A chart takes its axes from the order of the columns. */
@@ -22,17 +28,30 @@ export function ResultView({ result: { columns, rows: all }, view }: { result: R
   const needs = (shape: string): VNode => <p class="empty">This chart needs {shape}.</p>;
   if (view === "bars") {
     if (measures.length === 0) return needs("a column of labels, then one of numbers");
-    const bars = rows.map((row) => ({ label: cellText(row[first]), value: row[measures[0]] as number ?? 0 }));
+    const labels = rows.map((row) => cellText(row[first]));
+    // Rows of the same label would be stacked into one bar.
+    const bars = labels.map((label, index) => ({
+      label: labels.indexOf(label) < index ? `${label} (row ${index + 1})` : label,
+      value: rows[index][measures[0]] as number ?? 0,
+    }));
     return <Chart label={`${measures[0]} by ${first}`} options={barChart(bars, measures[0])} />;
   }
   if (view === "heat map") {
     if (!numeric.includes(third)) return needs("two columns of labels, then one of numbers");
+    const [down, across] = [first, second].map((axis) => heaviestLabels(rows, axis, columns[3]));
     const cells = rows.map((row) => ({
       row: cellText(row[first]),
       column: cellText(row[second]),
       value: row[third] as number | null,
-    }));
-    return <Chart label={`${third} by ${first} and ${second}`} options={heatMap(cells)} />;
+    }))
+      .filter(({ row, column }) => down.has(row) && across.has(column));
+    const chosen = numeric.includes(columns[3]) ? `with the most ${columns[3]}` : "that come first";
+    return (
+      <>
+        <Chart label={`${third} by ${first} and ${second}`} options={heatMap(cells)} />
+        {cells.length < rows.length && <p class="muted">Each axis shows the {HEAT_MAP_LABELS} labels {chosen}.</p>}
+      </>
+    );
   }
   if (view === "line") {
     if (!numeric.includes(first) || measures.length === 0) {
@@ -76,4 +95,13 @@ export function ResultView({ result: { columns, rows: all }, view }: { result: R
       </table>
     </div>
   );
+}
+
+function heaviestLabels(rows: Row[], axis: string, weight?: string): Set<string> {
+  const weights = new Map<string, number>();
+  for (const row of rows) {
+    const label = cellText(row[axis]);
+    weights.set(label, (weights.get(label) ?? 0) + (Number(weight && row[weight]) || 0));
+  }
+  return new Set([...weights].sort((a, b) => b[1] - a[1]).slice(0, HEAT_MAP_LABELS).map(([label]) => label));
 }

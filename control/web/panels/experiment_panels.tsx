@@ -30,7 +30,7 @@ export function ExperimentPanels({ result, settings }: { result: ExperimentResul
       <Tiles figures={figures} />
       <Card
         title="Findings"
-        note="Against the control, with 95% intervals. They cover luck, not a wrong assumption."
+        note="Each arm against the control, with 95% intervals."
         empty={effects.length === 0 && "Too few seeds are finished to compare anything."}
       >
         <ul class="lines">
@@ -41,7 +41,7 @@ export function ExperimentPanels({ result, settings }: { result: ExperimentResul
             </li>
           ))}
         </ul>
-        {[validation.text, ...notes].map((note) => <p key={note} class="notice">{note}</p>)}
+        <ul class="notice">{[validation.text, ...notes].map((note) => <li key={note}>{note}</li>)}</ul>
       </Card>
       {effects.length > 0 && (
         <>

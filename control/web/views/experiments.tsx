@@ -8,20 +8,25 @@ import { useFetched, usePolled } from "../hooks.ts";
 import { Card, Table } from "../panels/card.tsx";
 import { readSettings } from "./runs.tsx";
 
-/** Fits any shop. */
-const EXAMPLE = `title: What moves sales?
-base: { agents: 2000, rounds: 10 }
+const DESIGN = `base: { agents: 2000, rounds: 10 }
 seeds: 10
 arms:
-  best sellers first:
+`;
+const EXAMPLE_FOR_ANY_SHOP = `title: What moves sales?
+${DESIGN}  best sellers first:
     shop.recommender: popular
   no social contact:
     social.enabled: false
 `;
-const SALE_IN_BUILT_IN_SHOP = `  games at 20% off:
+const EXAMPLE_FOR_BUILT_IN_SHOP = `title: How to sell more games
+${DESIGN}  20% off:
     interventions:
       - round: 3
         price: { categories: [Video Games], factor: 0.8 }
+  promoted:
+    interventions:
+      - round: 3
+        promote: { categories: [Video Games] }
 `;
 
 async function start({ experiment }: Record<string, string>): Promise<void> {
@@ -53,7 +58,7 @@ export function ExperimentsView(): VNode {
                   aria-label="The experiment, as YAML"
                   rows={16}
                   spellcheck={false}
-                  defaultValue={EXAMPLE + (settings.data.shop ? "" : SALE_IN_BUILT_IN_SHOP)}
+                  defaultValue={settings.data.shop ? EXAMPLE_FOR_ANY_SHOP : EXAMPLE_FOR_BUILT_IN_SHOP}
                 />
               </Form>
             )
