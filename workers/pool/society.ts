@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { transfer } from "comlink";
-import { type Message, NO_WORDS, SHOP } from "../../actors/messages.ts";
 import type { Learner } from "../../actors/minds/hybrid/learner.ts";
 import type { Shop } from "../../world/shop.ts";
+import type { ShopView } from "../../world/shop_view.ts";
 import type { Progress } from "../store/run_folder.ts";
-import { buffersOf, type Frame, Mailboxes, Outbox } from "./mail.ts";
+import { buffersOf } from "./mail.ts";
 import type { Pool } from "./pool.ts";
+import { type Hosts, playPhases, type Sent } from "./round.ts";
 
 /** A row of the `rounds` table. */
 export interface Accounts {
@@ -28,72 +29,53 @@ export interface Tally extends Progress {
 
 export const UNSTARTED: Tally = { round: -1, digest: "", events: 0, messages: 0, purchases: 0, walletCents: 0 };
 
-/** Leads the agents and the shop through rounds. Each phase ends at a barrier, where the mail changes hands. */
-export class Society {
-  #messages = 0;
-
+/** Leads the pool's agents and the shop through rounds, and keeps their accounts. */
+export class Society implements Hosts {
   constructor(private readonly pool: Pool, readonly shop: Shop, public tally: Tally, readonly learner?: Learner) {}
+
+  get ends(): number[] {
+    return this.pool.ends;
+  }
 
   /** Round 0, in which nothing happens but the wallets are filled. */
   begin(): Promise<Accounts> {
-    return this.#account(0, 0, 0);
+    return this.#account({ unitsSold: 0, messages: 0, revenueCents: 0, feeCents: 0 });
   }
 
   async playRound(): Promise<Accounts> {
-    const { pool, shop } = this;
-    const view = shop.open(this.tally.round + 1);
+    const { shop } = this;
     const before = shop.state.revenueCents;
-
-    const acted = await this.#withCrowd(await pool.each((worker) => worker.act(view)));
-    const answered = await this.#deliver(acted);
-
-    const orders = this.#shopMail([...acted, ...answered])
-      .map(({ from, product, words }) => ({ agent: from, product, discount: words.discount ?? 0 }));
-    const refused = shop.settle(orders, view);
-    const answers = new Outbox(pool.ends);
-    for (const order of orders) {
-      const statement = { product: order.product, stance: 0, words: NO_WORDS };
-      answers.send(order.agent, SHOP, refused.has(order) ? "sold_out" : "receipt", statement);
-    }
-
-    const closed = await this.#deliver([answers.frames(), ...answered]);
-    shop.publish(
-      this.#shopMail(closed).map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })),
-    );
-
+    const { view, ...played } = await playPhases(this, shop, this.tally.round + 1);
     const feeCents = [...view.bookings.values()].flat().reduce(
       (sum, booking) => sum + (booking.kind === "stream" ? booking.feeCents : 0),
       0,
     );
-    return this.#account(orders.length - refused.size, shop.state.revenueCents - before, feeCents);
+    return this.#account({ ...played, revenueCents: shop.state.revenueCents - before, feeCents });
   }
 
-  /** @param sent By sender, its frame for each worker. */
-  async #deliver(sent: Frame[][]): Promise<Frame[][]> {
+  async act(view: ShopView): Promise<Sent> {
+    return this.#withCrowd(await this.pool.each((worker) => worker.act(view)));
+  }
+
+  async deliver(sent: Sent): Promise<Sent> {
     const replies = await this.pool.each((worker, index) => {
       const frames = sent.map((frames) => frames[index]);
-      this.#messages += frames.reduce((sum, { count }) => sum + count, 0);
       return worker.deliver(transfer(frames, buffersOf(frames)));
     });
     return this.#withCrowd(replies);
   }
 
   /** In a hybrid run only the panel has played the phase so far. Learns from it, and lets the crowd follow. */
-  async #withCrowd(sent: Frame[][]): Promise<Frame[][]> {
+  async #withCrowd(sent: Sent): Promise<Sent> {
     const { pool, learner } = this;
     if (!learner) return sent;
     const learnt = learner.learn((await pool.each((worker) => worker.takeLessons())).flat());
     return [...sent, ...await pool.each((worker) => worker.follow(learnt))];
   }
 
-  #shopMail(sent: Frame[][]): Message[] {
-    const mail = new Mailboxes(sent.map((frames) => frames.at(-1)!), SHOP, SHOP + 1).of(SHOP);
-    this.#messages += mail.length;
-    return mail;
-  }
-
   /** Has the workers stage the round's tables, and checks their books against the shop's. */
-  async #account(unitsSold: number, revenueCents: number, feeCents: number): Promise<Accounts> {
+  async #account(sums: Record<"unitsSold" | "messages" | "revenueCents" | "feeCents", number>): Promise<Accounts> {
+    const { unitsSold, messages, revenueCents, feeCents } = sums;
     const { tally } = this;
     const round = tally.round + 1;
     const reports = await this.pool.each((worker) => worker.stageRound(round));
@@ -103,8 +85,6 @@ export class Society {
     if (purchases !== unitsSold || walletCents !== tally.walletCents + incomeCents - revenueCents) {
       throw new Error(`The books of the shop and the agents differ after round ${round}.`);
     }
-    const messages = this.#messages;
-    this.#messages = 0;
     this.tally = {
       round,
       digest: createHash("sha256").update([tally.digest, ...reports.flatMap(({ digests }) => digests)].join()).digest(

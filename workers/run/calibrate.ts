@@ -1,4 +1,3 @@
-import { NO_WORDS, SHOP } from "../../actors/messages.ts";
 import type { Services } from "../../actors/mind.ts";
 import { matchShares, type Pages } from "../../actors/minds/fit/match_shares.ts";
 import { Scorer } from "../../actors/minds/fit/scorer.ts";
@@ -14,7 +13,7 @@ import { parseScenario, type Scenario } from "../../world/scenario.ts";
 import { Shop } from "../../world/shop.ts";
 import { dot } from "../../world/vectors.ts";
 import { Host } from "../pool/host.ts";
-import { type Frame, Mailboxes, Outbox } from "../pool/mail.ts";
+import { type Hosts, playPhases } from "../pool/round.ts";
 import { matchChains } from "./match_chains.ts";
 import { type SampleShopper, sampleShoppers } from "./sample_shoppers.ts";
 
@@ -100,24 +99,13 @@ async function playPilot(world: World, scenario: Scenario): Promise<number> {
   const shop = new Shop(world, scenario, network.superstars);
   const assignment = { scenario, network, shards: [{ index: 0, first: 0, end: agents }], ends: [agents] };
   const host = new Host(world, assignment, new LocalMind({ world, scenario, services: {} as Services }));
-  const deliver = (...sent: Frame[][]) => host.deliver(sent.map((frames) => frames[0]));
-  const shopMail = (...sent: Frame[][]) => new Mailboxes(sent.map((frames) => frames[1]), SHOP, SHOP + 1).of(SHOP);
+  const hosts: Hosts = {
+    ends: [agents],
+    act: (view) => host.open(view).then(async () => [await host.act()]),
+    deliver: async (sent) => [await host.deliver(sent.map(([frame]) => frame))],
+  };
   let purchases = 0;
-  for (let round = 1; round <= PILOT.rounds; round++) {
-    const view = shop.open(round);
-    await host.open(view);
-    const acted = await host.act();
-    const answered = await deliver(acted);
-    const orders = shopMail(acted, answered).map(({ from, product }) => ({ agent: from, product, discount: 0 }));
-    shop.settle(orders, view);
-    purchases += orders.length;
-    const receipts = new Outbox([agents]);
-    for (const { agent, product } of orders) {
-      receipts.send(agent, SHOP, "receipt", { product, stance: 0, words: NO_WORDS });
-    }
-    const reviews = shopMail(await deliver(receipts.frames(), answered));
-    shop.publish(reviews.map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })));
-  }
+  for (let round = 1; round <= PILOT.rounds; round++) purchases += (await playPhases(hosts, shop, round)).unitsSold;
   const timing = timingOf(world.orders);
   let wanted = 0;
   for (let id = 0; id < agents; id++) wanted += needOf(host.personas.of(id).pace, timing);
