@@ -1,7 +1,5 @@
 // A mind of your own: deno task simulate --set mind.module=examples/own_mind.ts
-import type { Agent } from "../actors/agent.ts";
-import type { Answer, MindFactory, Move, Page, Verdict } from "../actors/mind.ts";
-import { LocalMind } from "../actors/minds/local.ts";
+import { type Agent, type Answer, LocalMind, type MindFactory, type Move, type Page, type Verdict } from "lmagent";
 
 /** Looks at the cheapest thing on a page that it does not own, and buys it unless the reviews are bad. */
 class BargainHunter extends LocalMind {

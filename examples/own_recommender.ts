@@ -1,5 +1,5 @@
 // A recommender of your own. Use it with `--set shop.recommender=examples/own_recommender.ts`, or in an intervention.
-import type { RecommenderFactory } from "../mod.ts";
+import type { RecommenderFactory } from "lmagent";
 
 /** Within the categories that a shopper last bought from, the products that earn the shop the most come first. */
 const byMargin: RecommenderFactory = ({ products, view }) => {
