@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { columns, count, percent } from "../control/terminal.ts";
 import type { RunResult } from "../mod.ts";
 import { startModelServer, textOf } from "../tests/support/model_server.ts";
+import { cacheFolder } from "../workers/store/cache.ts";
 import { Purpose, Random } from "../world/random.ts";
 import { hardware, measure, measureCommand, scratchFolder } from "./support/measure.ts";
 
@@ -49,11 +51,15 @@ export async function run(args: string[]): Promise<void> {
 
   async function ours(rounds: number, concurrency: string): Promise<Sample> {
     using out = scratchFolder();
+    // A real model's words are new, so their vectors must not come from an earlier run's cache.
+    using cache = scratchFolder();
+    const models = Deno.env.get("LMAGENT_MODELS") || join(cacheFolder(), "models");
+    const environment = { LMAGENT_CACHE: cache.path, LMAGENT_MODELS: models };
     const { stdout, peakMegabytes } = await measureCommand([
       ...["simulate", "--mind", "llm", "--base-url", server.baseUrl, "--budget-tokens", 1e12, "--json"],
       ...["--agents", agents, "--rounds", rounds, "--out", out.path],
       ...["--set", `model.concurrency=${concurrency}`, "--set", `mind.images=${values.images}`],
-    ]);
+    ], environment);
     const { seconds, turns, model }: RunResult = JSON.parse(stdout);
     const sql = `SELECT count(*) AS calls FROM model_calls WHERE round = ${rounds}`;
     const [{ calls }] = JSON.parse((await measureCommand(["query", out.path, sql, "--json"])).stdout);

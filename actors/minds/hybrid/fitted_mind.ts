@@ -19,7 +19,7 @@ import type {
   Viewing,
 } from "../../mind.ts";
 import { LocalMind } from "../local.ts";
-import { COMMENTS, PHRASES, PITCHES, REPLIES } from "../phrases.ts";
+import { COMMENTS, PHRASES, PITCHES } from "../phrases.ts";
 import type { Learnt, Search } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
 import * as questions from "./questions.ts";
@@ -126,8 +126,8 @@ export class FittedMind extends LocalMind {
 
   override reply(agent: Agent, chat: Message): Answer<Speech> {
     const random = agent.random(Purpose.talk).branch(chat.from);
-    if (chat.product === NONE) return { mind, reason, product: NONE, stance: 0, words: random.pick(REPLIES) };
-    return this.#opine(agent, chat.product, "reply", random) ?? super.reply(agent, chat);
+    const speech = chat.product === NONE ? undefined : this.#opine(agent, chat.product, "reply", random);
+    return speech ?? super.reply(agent, chat);
   }
 
   #opine(agent: Agent, product: number, occasion: string, random: Random): Speech | undefined {
