@@ -34,13 +34,22 @@ const EXPLORATION = 2 / 3;
 function personalised({ products, view, related, pastSales }: RecommenderContext): Recommender {
   const width = related.length / products.length;
   const salesTotals = runningExposure(view, pastSales);
-  return function* ({ history }, random) {
-    while (true) {
-      const personal = history.length > 0 && random.next() >= EXPLORATION;
-      const next = personal ? related[recent(history, random) * width + Math.floor(width * random.next() ** 2)] : NONE;
-      yield next === NONE ? random.weighted(salesTotals) : next;
-    }
-  };
+  return ({ history }, random) => drawPersonalised(history, random, related, width, salesTotals);
+}
+
+// A generator that was defined anew each round would have V8 compile the whole visit anew with it.
+function* drawPersonalised(
+  history: Int32Array,
+  random: Random,
+  related: Int32Array,
+  width: number,
+  salesTotals: Float64Array,
+): Generator<number> {
+  while (true) {
+    const personal = history.length > 0 && random.next() >= EXPLORATION;
+    const next = personal ? related[recent(history, random) * width + Math.floor(width * random.next() ** 2)] : NONE;
+    yield next === NONE ? random.weighted(salesTotals) : next;
+  }
 }
 
 /** The best-seller list, the same for everyone. */

@@ -105,7 +105,9 @@ export class LocalMind implements Mind {
     let strongest = 0;
     for (const memory of agent.recall()) {
       const sway = memory.product === NONE ? 0 : this.choice.sway(agent, memory);
-      if (sway > strongest) [product, strongest] = [memory.product, sway];
+      if (sway <= strongest) continue;
+      product = memory.product;
+      strongest = sway;
     }
     if (draw >= CHANCE.tip * agent.state.leaning("search") * (1 - Math.exp(-strongest))) return;
     return { text: agent.shop.products[product].title, product };
