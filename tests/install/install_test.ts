@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { promisify } from "node:util";
+import { pathToFileURL } from "node:url";
 import { Program } from "../nats/cluster.ts";
 import { command, sandbox } from "../support/runs.ts";
+import { commitAll, copyOfProject, ROOT, run } from "./project.ts";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const SMALL = ["--agents", "200", "--rounds", "3"];
 
 const OWN_MIND = `import { LocalMind, type MindFactory } from "lmagent";
@@ -18,19 +16,6 @@ export default ((context) => new Mine(context)) satisfies MindFactory;`;
 
 const OWN_RECOMMENDER = `import { NONE, type RecommenderFactory } from "lmagent";
 export default (() => function* () { yield NONE + 1; }) satisfies RecommenderFactory;`;
-
-async function run(cwd, program, ...args) {
-  return (await promisify(execFile)(program, args, { cwd, env: { ...Deno.env.toObject(), NO_COLOR: "1" } })).stdout;
-}
-
-/** The checkout as it stands, uncommitted changes included. */
-async function copyOfProject(box) {
-  const files = await run(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  for (const path of files.split("\0").filter((path) => path && existsSync(join(ROOT, path)))) {
-    cpSync(join(ROOT, path), box.path(`project/${path}`));
-  }
-  return box.path("project");
-}
 
 /** Installs under a prefix of its own, deletes the sources, and gives a way to run `lmagent` in an empty folder. */
 async function install(box, source, ...flags) {
@@ -63,7 +48,8 @@ async function assertServes(lmagent) {
     const json = async (path, options) => JSON.parse(new TextDecoder().decode(await get(path, options)));
     assert.match(new TextDecoder().decode(await get("/")), /page\.js/);
     for (const path of ["/page.js", "/duckdb.js", "/duckdb.wasm"]) assert.ok((await get(path)).length > 100_000, path);
-    let { id, status } = await json("/api/runs", { method: "POST", body: JSON.stringify({ agents: 200, rounds: 2 }) });
+    const { id } = await json("/api/runs", { method: "POST", body: JSON.stringify({ agents: 200, rounds: 2 }) });
+    let status = "queued";
     while (status === "queued" || status === "running") {
       await new Promise((resolve) => setTimeout(resolve, 200));
       ({ status } = await json(`/api/runs/${id}`));
@@ -100,9 +86,7 @@ Deno.test("a package built here installs, and works without the checkout or inst
 Deno.test("a local git URL installs, and works without the checkout", async () => {
   using box = sandbox();
   const project = await copyOfProject(box);
-  await run(project, "git", "init");
-  await run(project, "git", "add", ".");
-  await run(project, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Test");
+  await commitAll(project);
   const lmagent = await install(box, `git+${pathToFileURL(project)}`);
   await assertSimulates(lmagent);
   await assertServes(lmagent);
