@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const USUAL = { size: 120, shareOfAgents: 0.05, firstRoundFactor: 6 };
+const USUAL = { size: 250, shareOfAgents: 0.05, firstRoundFactor: 3 };
 /** Every answer of a round is held, and crosses threads, with all its options' features. */
 const MAX_PANEL = 10_000;
 
