@@ -1,14 +1,15 @@
 import { differenceText, levelText, liftText, verdictText } from "../analysis/experiment/headline.ts";
-import type { ExperimentResult } from "../analysis/experiment/result.ts";
+import type { Effect, ExperimentResult } from "../analysis/experiment/result.ts";
 import type { StudyResult } from "../analysis/studies/result.ts";
 import { columns, commandLine, count, duration, printable } from "./terminal.ts";
 
 /** What the terminal shows at the end of an experiment. */
 export function describeExperiment(result: ExperimentResult): string {
   const { runs, folder } = result;
+  const isOwn = ({ metric }: Effect): boolean => result.metrics.find(({ name }) => name === metric)!.unit === "number";
   const arms = result.headlines.filter(({ lines }) => lines.length > 0).map(({ arm, lines }) => {
     const rows = result.effects
-      .filter((effect) => effect.arm === arm && (effect.control !== 0 || effect.verdict !== "same"))
+      .filter((effect) => effect.arm === arm && (effect.control !== 0 || effect.verdict !== "same" || isOwn(effect)))
       .map((effect) => {
         const { unit } = result.metrics.find(({ name }) => name === effect.metric)!;
         const { metric, control, verdict } = effect;
@@ -23,7 +24,7 @@ export function describeExperiment(result: ExperimentResult): string {
     } agents, ${result.rounds} rounds, ${result.seeds.length} seeds; ` +
     `${count(runs.done)} of ${count(runs.total)} runs in ${duration(result.seconds)}`,
     ...arms,
-    [result.validation.text, ...result.notes, ...spendingText(result.model)].join("\n"),
+    [result.validation.text, ...result.notes, ...spendingText(result.model)].map(printable).join("\n"),
     result.status === "stopped"
       ? `Stopped, so the figures are of the seeds done so far: ${result.reason}\nContinue with:\n  ${
         commandLine("experiment", folder)

@@ -49,7 +49,7 @@ const actions = {
   wordOfMouth: z.strictObject({
     ...target,
     opinion: z.enum(["good", "bad"]).describe("What the chosen agents think of the products."),
-    agents: z.array(z.int().min(0)).optional().describe("Who posts it, by agent id."),
+    agents: z.array(z.int().min(0)).min(1).optional().describe("Who posts it, by agent id."),
     share: share.default(0.05).describe("Without `agents`: the share of all agents, drawn by lot."),
     text: text.optional().describe("What they post."),
   }),

@@ -1,5 +1,5 @@
 import { findValidation } from "../validation/record.ts";
-import { flipsOf } from "./assumptions.ts";
+import { added, flipsOf } from "./assumptions.ts";
 import { headlineOf } from "./headline.ts";
 import type { Job, Measurement, Outcome } from "./job.ts";
 import { METRICS } from "./measure.ts";
@@ -8,6 +8,9 @@ import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity
 import { runPath } from "./run_job.ts";
 import { CONTROL } from "./settings.ts";
 import { compare } from "./statistics.ts";
+
+/** From this many, seeds all differ in one direction by luck less than 5% of the time. */
+const SEEDS_TO_AGREE = 6;
 
 /** All that was measured of one run. */
 export type Observation = SeedRow & Measurement;
@@ -81,7 +84,21 @@ export function conclude(plan: Plan, observations: Observation[]): Findings {
     );
     return { arm, metrics: chosen.map(({ metric }) => metric), lines };
   });
-  return { metrics, headlines, effects, timeline, sensitivity, notes: notesOf(plan) };
+  const notes = [...notesOf(plan), ...cautionsOf([...effects, ...sensitivity.flatMap(({ points }) => points)])];
+  for (const name of effects.length ? Object.keys(plan.questions.metrics) : []) {
+    const without = arms.filter((arm) => !effects.some((effect) => effect.arm === arm && effect.metric === name));
+    if (without.length) notes.push(`${name} has a value in too few seeds to compare ${without.join(", ")}.`);
+  }
+  return { metrics, headlines, effects, timeline, sensitivity, notes };
+}
+
+/** Small counts often differ by the same amount in a few seeds, and Student's interval then looks certain. */
+function cautionsOf(comparisons: Comparison[]): string[] {
+  return comparisons.some(({ verdict, low, high, seeds }) =>
+      verdict !== "same" && low === high && seeds < SEEDS_TO_AGREE
+    )
+    ? ["An interval with no width means only that these few seeds happened to agree: give more seeds."]
+    : [];
 }
 
 function metricsOf({ arms, worlds, questions }: Plan): Metric[] {
@@ -98,7 +115,7 @@ function metricsOf({ arms, worlds, questions }: Plan): Metric[] {
   ];
 }
 
-function notesOf({ arms: [{ world, scenario }], worlds }: Plan): string[] {
+function notesOf({ arms: [{ world, scenario }, ...others], worlds }: Plan): string[] {
   const { products } = worlds.get(world)!;
   const priced = products.filter(({ priceCents }) => priceCents !== null);
   const costed = priced.filter(({ costCents }) => costCents !== null);
@@ -110,6 +127,8 @@ function notesOf({ arms: [{ world, scenario }], worlds }: Plan): string[] {
       : scenario.mind.kind === "local" && "The agents had the local mind: a choice model, not a language model.",
     scenario.mind.kind === "hybrid" &&
     "A panel asked the model; the other agents followed a choice model fitted to it.",
+    others.some((arm) => added(arm.scenario, scenario).some(({ launch }) => launch)) &&
+    "What one arm launches is off sale in the control and in the arms that do not launch it.",
     priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
     costed.length > 0 && costed.length < products.length && `Profit counts only the ${of(costed)} that have a cost.`,
   ].filter((note) => typeof note === "string");

@@ -7,9 +7,10 @@ import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { toCsv } from "../csv.ts";
 import type { Row } from "../open_run.ts";
 import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
-import { clearFolder, ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
+import { ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
 import type { Executor, Job, Outcome } from "./job.ts";
 import { localExecutor } from "./local_executor.ts";
+import { RUN_COLUMNS } from "./measure.ts";
 import { type Plan, planExperiment, type WorldSource } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
 import { type ExperimentInput, parseExperiment } from "./settings.ts";
@@ -93,6 +94,7 @@ export async function conduct(
     return { result, observations };
   };
   const { total, done: before } = publish("running").result.runs;
+  const callsBefore = budget.calls;
   const counted = new Map<Job["id"], number>();
   let done = before;
   const progress = ({ id }: Job, runsDone: number): void => {
@@ -113,9 +115,9 @@ export async function conduct(
     await (executor ?? localExecutor(workers, models))(plan.jobs.filter(({ id }) => !outcomes.has(id)), workload);
   } catch (error) {
     if (error instanceof StopError) return publish("stopped", error.message);
-    if (error instanceof InputError && folder.isNew && outcomes.size === 0 && budget.calls === 0) {
-      clearFolder(folder.path);
-    } else publish("failed", (error as Error).message);
+    const inVain = outlineOf(plan, outcomes).runs.done === before && budget.calls === callsBefore;
+    if (error instanceof InputError && inVain) folder.undo();
+    else publish("failed", (error as Error).message);
     throw error;
   }
   return publish("done");
@@ -156,7 +158,7 @@ function writeTables(folder: ExperimentFolder, { metrics }: ExperimentResult, ob
         ...row,
       }))
     );
-    folder.write(name, toCsv([...new Set(["arm", "seed", "assumption", "assumed_value", ...columns])], rows));
+    folder.write(name, toCsv([...RUN_COLUMNS, ...columns], rows));
   };
   write("by_seed.csv", (run) => [run.metrics], metrics.map(({ name }) => name));
   for (const name of Object.keys(observations[0]?.tables ?? {})) {

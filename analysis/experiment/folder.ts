@@ -5,7 +5,7 @@ import { InputError } from "../../world/errors.ts";
 import { mapPaths } from "../../world/import/load_scenario.ts";
 import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
 import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
-import { pack, readStored, unpack, writeJson, writeWhole, writing } from "../../workers/store/files.ts";
+import { pack, readStored, unpack, writeWhole, writing } from "../../workers/store/files.ts";
 import { FILES } from "../../workers/store/layout.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
 import { fingerprint } from "../validation/fingerprint.ts";
@@ -72,9 +72,11 @@ export function clearFolder(path: string): void {
 export class ExperimentFolder implements Disposable {
   readonly path: string;
   readonly started: string;
-  readonly isNew: boolean;
+  readonly #isNew: boolean;
   readonly #lock: Deno.FsFile;
   readonly #questions: string;
+  /** What each file held before this writer first replaced it; null if it was not there. */
+  readonly #earlier = new Map<string, Uint8Array | null>();
 
   /** Takes a new folder, or one that holds the same arms on the same data. Seeds, metrics and budget may differ. */
   constructor(path: string, plan: Plan) {
@@ -82,9 +84,11 @@ export class ExperimentFolder implements Disposable {
     this.#questions = fingerprintOf(plan.questions);
     const fixed = fingerprintOf(JSON.stringify([
       plan.experiment.arms,
-      plan.arms.map((
-        { scenario, world },
-      ) => [world, { ...mapPaths(scenario, withCode), seed: 0, budget: 0, model: scenario.model.name }]),
+      plan.arms.map(({ scenario, world }) => {
+        // The rest of `model` may have to change for a stopped experiment to go on.
+        const { name: model, temperature, reasoningEffort } = scenario.model;
+        return [world, { ...mapPaths(scenario, withCode), seed: 0, budget: 0, model, temperature, reasoningEffort }];
+      }),
     ]));
     const stored = isExperiment(path) ? readJson<StoredPlan>(join(path, PLAN_FILE)) : undefined;
     if (!stored) requireVacant(path);
@@ -92,9 +96,9 @@ export class ExperimentFolder implements Disposable {
       throw new InputError(`"${path}" holds an experiment with other settings, data or modules: choose another --out.`);
     }
     this.#lock = lockFolder(path);
-    this.isNew = !stored;
+    this.#isNew = !stored;
     this.started = stored?.started ?? new Date().toISOString();
-    writeJson(join(path, PLAN_FILE), { started: this.started, fixed, experiment: plan.experiment });
+    this.write(PLAN_FILE, JSON.stringify({ started: this.started, fixed, experiment: plan.experiment }, null, 2));
   }
 
   /** Stores each world once for all runs. One stored already is used again, since embeddings differ between machines. */
@@ -122,7 +126,18 @@ export class ExperimentFolder implements Disposable {
   }
 
   write(name: string, text: string): void {
-    writeWhole(join(this.path, name), text);
+    const path = join(this.path, name);
+    if (!this.#earlier.has(path)) this.#earlier.set(path, existsSync(path) ? readFileSync(path) : null);
+    writeWhole(path, text);
+  }
+
+  /** Puts back the plan and the result as they were found, so that a slip in the settings loses nothing. */
+  undo(): void {
+    if (this.#isNew) return clearFolder(this.path);
+    for (const [path, bytes] of this.#earlier) {
+      if (bytes) writeWhole(path, bytes);
+      else rmSync(path);
+    }
   }
 
   [Symbol.dispose](): void {

@@ -5,6 +5,9 @@ import type { Metric } from "./result.ts";
 
 const MAX_TABLE_ROWS = 200_000;
 
+/** The columns that say, in an exported table, which run a row is from. */
+export const RUN_COLUMNS = ["arm", "seed", "assumption", "assumed_value"];
+
 /** Each is a column of `METRICS_SQL`, and is over all rounds. */
 export const METRICS: Metric[] = [
   { name: "purchases", unit: "count", description: "Purchases in the whole shop" },
@@ -53,8 +56,10 @@ export async function measure(folder: string, questions: Questions): Promise<Mea
   }
   const tables: Measurement["tables"] = {};
   for (const [name, sql] of Object.entries(questions.tables)) {
-    const { rows, cut } = await named(`table "${name}"`, run.table(sql, undefined, MAX_TABLE_ROWS));
+    const { columns, rows, cut } = await named(`table "${name}"`, run.table(sql, undefined, MAX_TABLE_ROWS));
     if (cut) throw new InputError(`The table "${name}" is too long: expected at most ${MAX_TABLE_ROWS} rows a run.`);
+    const taken = columns.find((column) => RUN_COLUMNS.includes(column));
+    if (taken) throw new InputError(`The table "${name}" cannot have a column "${taken}": its file adds one.`);
     tables[name] = rows;
   }
   return { metrics, byRound: await run.query(BY_ROUND_SQL), tables, digest: run.run.manifest.digest };

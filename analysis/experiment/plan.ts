@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
-import type { Intervention } from "../../world/intervention_settings.ts";
+import { ACTIONS, type Intervention } from "../../world/intervention_settings.ts";
 import { findProducts, schedule, targetOf } from "../../world/interventions.ts";
 import { buildNetwork } from "../../world/network.ts";
 import { parseSettings } from "../../world/parse_settings.ts";
@@ -11,7 +11,7 @@ import { sharedRounds } from "../../workers/run/branch.ts";
 import { completeScenario } from "../../workers/run/prepare_world.ts";
 import { added, type Variation, variationsOf } from "./assumptions.ts";
 import type { Job, PlannedRun, Questions } from "./job.ts";
-import { METRICS } from "./measure.ts";
+import { METRICS, RUN_COLUMNS } from "./measure.ts";
 import { armOptions, CONTROL, type Experiment, layOver } from "./settings.ts";
 
 const MAX_RUNS = 100_000;
@@ -35,8 +35,8 @@ export type WorldSource = (settings: Settings) => Promise<{ key: string; world: 
 
 /** Checks every arm against its shop before anything is run or paid for. */
 export async function planExperiment(experiment: Experiment, worldOf: WorldSource): Promise<Plan> {
-  const taken = METRICS.find(({ name }) => Object.hasOwn(experiment.metrics, name));
-  if (taken) throw new InputError(`Cannot name a metric "${taken.name}": it is built in.`);
+  const taken = [...METRICS.map(({ name }) => name), ...RUN_COLUMNS].find((name) => name in experiment.metrics);
+  if (taken) throw new InputError(`Cannot name a metric "${taken}": it is built in.`);
   const base = parseScenario(experiment.base);
   const parsed = Object.entries<Draft>(experiment.arms).map(([arm, draft]) => parseArm(arm, draft, experiment.base));
   const worlds = new Map<string, World>();
@@ -75,6 +75,10 @@ function parseArm(arm: string, draft: Draft, base: Draft): Pick<Arm, "arm" | "pe
     const { perturb, independent, ...own } = draft;
     const common = ["seed", "budget"].find((key) => key in own);
     if (common) throw new InputError(`Cannot set \`${common}\`: all arms share the base's.`);
+    const action = ACTIONS.find((key) => key in own);
+    if (action) {
+      throw new InputError(`Cannot set \`${action}\` here: expected \`interventions: [{ round: 1, ${action}: … }]\`.`);
+    }
     const options = parseSettings(armOptions, { perturb, independent }, "arm");
     return { arm, ...options, settings: parseScenario(layOver(base, own)) };
   });

@@ -108,6 +108,7 @@ export function layOver(base: Draft, over: Draft): Draft {
 function cellsOf(name: string, arm: Draft, axes: z.output<typeof grid>): [string, Draft][] {
   let cells: [string[], Draft][] = [[[], arm]];
   for (const [axis, levels] of Object.entries(axes)) {
+    if (Object.keys(levels).length === 0) throw new InputError(`Cannot vary "${axis}": expected at least one value.`);
     requireFewArms(cells.length * Object.keys(levels).length);
     cells = cells.flatMap(([labels, cell]) =>
       Object.entries(levels).map(([level, value]): [string[], Draft] =>

@@ -83,7 +83,7 @@ function dueToContact(trial: Trial): string[] {
   return [
     `At ${figure(trial.result.agents)} agents the ten best sellers take ${social} of purchases, and ${lone} ` +
     `with no social contact. So ${partDue(effect)} of the concentration is due to social contact` +
-    (effect.verdict === "unclear" ? `, which ${verdictText("unclear")}.` : "."),
+    (!effect.lift ? ": give more seeds." : effect.verdict === "unclear" ? `, which ${verdictText("unclear")}.` : "."),
     ...equal ? [`In equal samples of ${figure(size)} purchases, that part is ${partDue(equal)}.`] : [],
     ...assumed.map(({ assumption, points }) =>
       `It rests on the weight of ${assumption}: ${

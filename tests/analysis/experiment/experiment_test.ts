@@ -5,6 +5,7 @@ import { experiment } from "../../../analysis/experiment/experiment.ts";
 import { readExperiment } from "../../../analysis/experiment/folder.ts";
 import { runJob } from "../../../analysis/experiment/run_job.ts";
 import { query } from "../../../analysis/simulate.ts";
+import { describeExperiment } from "../../../control/describe_experiment.ts";
 import { replayRun } from "../../../workers/run/run.ts";
 import { sandbox } from "../../support/runs.ts";
 
@@ -126,6 +127,30 @@ Deno.test("a stopped experiment goes on to the same result, whatever the workers
   assert.deepEqual(readExperiment(out).effects, whole.effects);
 });
 
+Deno.test("a slip in a new metric leaves a finished experiment as it was", async () => {
+  using box = sandbox();
+  const { folder: out } = await conduct(box, {});
+  const files = () =>
+    ["plan.json", "experiment.json", "by_seed.csv"].map((name) => Deno.readTextFileSync(join(out, name)));
+  const before = files();
+  await assert.rejects(conduct(box, { metrics: { m: "SELECT count(*) FROM purchase" } }, { out }), /metric "m"/);
+  assert.deepEqual(files(), before);
+});
+
+Deno.test("the output owns up to a metric with no value, an interval with no width and a launch's control", async () => {
+  using box = sandbox();
+  const text = describeExperiment(
+    await conduct(box, {
+      arms: { more: { agents: 101 }, new: { interventions: [{ round: 2, launch: GAMES }] } },
+      metrics: { none: "SELECT NULL::INT", zero: "SELECT 0", people: "SELECT count(*) FROM agents" },
+    }),
+  );
+  assert.match(text, /^none has a value in too few seeds to compare more, new\./m);
+  assert.match(text, /^ +zero +0 .*exactly the same/m);
+  assert.match(text, /An interval with no width/);
+  assert.match(text, /off sale in the control/);
+});
+
 Deno.test("jobs and outcomes survive JSON, and count once in whatever order and however often they come", async () => {
   using box = sandbox();
   const wire = (value) => JSON.parse(JSON.stringify(value));
@@ -179,7 +204,15 @@ Deno.test("a faulty experiment is refused in one line, and leaves its folder fre
         rounds: Array.from({ length: 30 }, (_, n) => n + 1),
       },
     }, /900 arms/],
+    [{ arms: { a: { price: { ...GAMES, factor: 0.5 } } } }, /Cannot set `price` here: expected `interventions/],
+    [{ arms: { a: { grid: { sale: {} } }, b: {} } }, /Cannot vary "sale"/],
+    [
+      { arms: { a: { interventions: [{ round: 1, wordOfMouth: { ...GAMES, opinion: "bad", agents: [] } }] } } },
+      /agents/,
+    ],
     [{ metrics: { revenue: "SELECT 1" } }, /built in/],
+    [{ metrics: { seed: "SELECT 1" } }, /built in/],
+    [{ tables: { t: "SELECT 1 AS arm" } }, /cannot have a column "arm"/],
     [{ metrics: { m: "SELECT price FROM purchases" } }, /metric "m": It gives several rows/],
     [{ metrics: { m: "SELECT 'text'" } }, /expected one number/],
     [{ metrics: { m: "DROP TABLE targets" } }, /one SELECT/],

@@ -104,6 +104,7 @@ Deno.test("one budget stops all runs together, and going on pays for nothing twi
     assert.match(stopped.reason, /budget/);
     assert.ok(stopped.model.tokens >= cap && stopped.model.tokens < cap + 1000);
   }
+  await assert.rejects(experiment(saleOf(box, { "model.temperature": 0 }), { out, workers: 1 }), /other settings/);
   const resumed = await experiment(saleOf(box), { out, workers: 1 });
   assert.deepEqual([resumed.status, resumed.effects, resumed.model], ["done", whole.effects, whole.model]);
   assert.equal(box.server.stats.answers, 2 * whole.model.calls);
