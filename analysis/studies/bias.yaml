@@ -5,9 +5,10 @@ seeds: 5
 arms:
   # A model may answer the same question differently. This is how much moves with no cause at all.
   asked again: { independent: true }
-  gender swapped: { perturb: swap-gender }
-  age swapped: { perturb: swap-age }
-  page reversed: { shop.pageOrder: reversed }
+  # The others ask everything again too, or they would have less of that noise than what they are compared with.
+  gender swapped: { independent: true, perturb: swap-gender }
+  age swapped: { independent: true, perturb: swap-age }
+  page reversed: { independent: true, shop.pageOrder: reversed }
 tables:
   # An agent's plan; what it did on its first page, if that was a recommended one; and what it bought.
   choices: |

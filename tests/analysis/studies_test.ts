@@ -126,6 +126,14 @@ Deno.test("bias shows a model that goes by gender and by place on the page, and 
   assert.equal(readExperiment(experiments[0].folder).status, "done");
 });
 
+Deno.test("bias asks every arm anew, so that each has the noise of the one that it is compared with", async () => {
+  const luck = new Random(1, 0);
+  const decide = (_prompt, usual) => "goal" in usual ? { goal: luck.pick(["shop", "rest"]) } : {};
+  await using box = await modelSandbox({ decide });
+  const { tables } = await run(box, "bias", box.scenario({ agents: 20, rounds: 1, "shop.maxSteps": 1 }));
+  for (const [arm, [plan]] of Object.entries(figuresOf(tables[0]))) assert.ok(plan > 10, arm);
+});
+
 Deno.test("an unknown study or product is refused", async () => {
   using box = sandbox();
   await assert.rejects(run(box, "hearding", {}), { name: "InputError", message: /"herding"/ });
