@@ -59,6 +59,14 @@ export async function reportHtml(folder: string, mayRead: (path: string) => bool
     </main>,
     document.body,
   );
+  // In an attribute linkedom escapes only quotation marks, and labels hold products' titles.
+  for (const { attributes } of document.querySelectorAll("*")) {
+    for (const attribute of attributes) {
+      if (/[&<]/.test(attribute.value)) {
+        attribute.value = attribute.value.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+      }
+    }
+  }
   const styles = ["base.css", "panels.css"].map((name) => readFileSync(PAGE_FILES[name](), "utf8"));
   // The heading's markup is escaped already, which linkedom would not do for a title.
   return `<!DOCTYPE html>

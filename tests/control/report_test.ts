@@ -14,6 +14,7 @@ function read({ file }) {
   const html = Deno.readTextFileSync(file);
   const { document } = parseHTML(html);
   assert.equal(document.querySelectorAll("script, link, [href], [onerror], [src]:not([src^='data:'])").length, 0);
+  assert.doesNotMatch(html, /<script|<img src=x/);
   assert.doesNotMatch(document.body.textContent, /NaN|undefined/);
   return { html, document, card: (name) => document.querySelector(`section[aria-label="${name}"]`) };
 }
