@@ -75,7 +75,8 @@ export class ProductFeatures {
   readonly #places: Map<number, number>;
   readonly #changing = new Float64Array(CHANGING_COUNT);
   readonly #fixed = new Float64Array(FIXED_COUNT);
-  #agent?: Agent;
+  /** The history that the scorer holds. */
+  #history?: Int32Array;
 
   constructor(private readonly world: World) {
     const { category, sales } = world.fit;
@@ -89,8 +90,7 @@ export class ProductFeatures {
 
   changing(agent: Agent, product: number, discount: number): Float64Array {
     const { shop, state } = agent;
-    if (agent !== this.#agent) this.#scorer.attend(state.history, state.history.length);
-    this.#agent = agent;
+    this.#attend(state.history);
     const features = this.#changing;
     features.set(this.#scorer.describe(product));
     let [praise, warning, pitch] = [0, 0, 0];
@@ -113,6 +113,13 @@ export class ProductFeatures {
     features[at++] = warning;
     features[at++] = pitch;
     return features;
+  }
+
+  /** Goes by the history and not the agent, whose history grows between two purchases of one round. */
+  #attend(history: Int32Array): void {
+    const held = this.#history;
+    if (held?.length === history.length && held.every((product, at) => product === history[at])) return;
+    this.#scorer.attend(this.#history = history.slice(), history.length);
   }
 
   fixed(product: number): Float64Array {

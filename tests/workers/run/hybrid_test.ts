@@ -91,3 +91,21 @@ Deno.test("a hybrid run is the same on other workers, resumed, branched and repl
   assertSame(await resumeRun(branch, { pool: box.pool }));
   assertSame(await replayRun(resumed.folder, { pool: box.pool, out: box.path() }));
 });
+
+Deno.test("agents who buy twice in a round teach the same lessons, whoever is answered in between", async () => {
+  const decide = (prompt) => ({
+    ...prompt.includes("what will you do?") && { goal: "shop" },
+    ...prompt.includes("give a letter to buy") || prompt.includes("Give a letter") ? { action: "A" } : {},
+    ...prompt.includes("Buy it,") && { action: "buy" },
+  });
+  await using box = await modelSandbox({ decide });
+  const campaign = { products: ["p1", "p2", "p3"], reach: 1, discount: 0.8 };
+  const settings = { ...HYBRID, rounds: 2, "mind.panel": { size: 12 }, interventions: [{ round: 1, campaign }] };
+  const inTurn = await box.run({ ...settings, "model.concurrency": 1 });
+  const twice = `SELECT agent_id FROM events WHERE kind = 'purchase' AND mind = 'llm'
+    GROUP BY agent_id, round HAVING count(*) > 1`;
+  assert.ok((await column(inTurn, twice)).length > 10);
+  box.server.options.shuffleMs = 20;
+  const shuffled = await box.run(settings, { pool: undefined, workers: 2 });
+  assert.deepEqual([shuffled.digest, shuffled.hybrid], [inTurn.digest, inTurn.hybrid]);
+});
