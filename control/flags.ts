@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { parse } from "yaml";
 import { InputError } from "../world/errors.ts";
-import { type Draft, mergeSettings } from "../world/import/load_scenario.ts";
+import { type Draft, mergeSettings, parseYaml } from "../world/import/load_scenario.ts";
 import type { RunOptions } from "../workers/run/run.ts";
 import { interruption, progressBar } from "./terminal.ts";
 
@@ -93,7 +92,7 @@ function readAssignment(assignment: string): Draft {
   if (key === undefined) throw new InputError(`Cannot read --set ${JSON.stringify(assignment)}: expected KEY=VALUE.`);
   if (!/^([[{"]|true$|false$|-?[\d.]+(e-?\d+)?$)/.test(text)) return { [key]: text };
   try {
-    return { [key]: parse(text) };
+    return { [key]: parseYaml(text) };
   } catch (error) {
     throw new InputError(`Cannot read the value of --set ${key}: ${(error as Error).message.split("\n")[0]}`);
   }

@@ -28,3 +28,19 @@ Deno.test("a file's paths are relative to it, and overrides win key by key", () 
   assert.deepEqual([scenario.network.k, scenario.network.p], [4, 0]);
   assert.deepEqual([scenario.mind.kind, scenario.mind.images], ["llm", false]);
 });
+
+Deno.test("a scenario keeps its settings under CR line ends, and an id its leading zeros", () => {
+  using box = sandbox();
+  const { agents, shop } = parseScenario(
+    loadScenario(box.write("s.yaml", "# Mine\ragents: 20\rshop: { unreleased: [007, 7, 0] }\r")),
+  );
+  assert.deepEqual([agents, shop.unreleased], [20, ["007", "7", "0"]]);
+});
+
+Deno.test("a file that is no scenario is named for what it is", () => {
+  using box = sandbox();
+  assert.throws(() => loadScenario(box.write("e.yaml", "title: A\narms: { b: {} }")), /it is an experiment/);
+  assert.throws(() => loadScenario(box.path(".")), /it is a folder/);
+  Deno.writeFileSync(box.path("old.yaml"), Buffer.from("products: caf\xe9.csv", "latin1"));
+  assert.throws(() => loadScenario(box.path("old.yaml")), /save it as UTF-8/);
+});

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { parse } from "yaml";
+import { parse, type ScalarTag } from "yaml";
 import { InputError } from "../errors.ts";
 
 /** Settings that have not been checked yet. */
@@ -10,14 +10,29 @@ function isDraft(value: unknown): value is Draft {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** YAML would read the product id 007 as the number 7. */
+const LEADING_ZEROS: ScalarTag = { tag: "!id", default: true, test: /^0\d+$/, resolve: (digits) => digits };
+
+/** By the code of an error or, for the decoder's, which has none, by its name. */
+const FILE_PROBLEMS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  TypeError: "it is not UTF-8 text; save it as UTF-8",
+};
+
+/** The parser does not end a line at a lone CR, so a first comment would swallow such a file. */
+export function parseYaml(text: string): unknown {
+  return parse(text.replace(/\r\n?/g, "\n"), { customTags: (tags) => [LEADING_ZEROS, ...tags] });
+}
+
 /** Reads a YAML or JSON file of settings. `what` names it in errors. */
 export function readSettingsFile(path: string, what: string): Draft {
   let content: unknown;
   try {
-    content = parse(readFileSync(path, "utf8")) ?? {};
+    content = parseYaml(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))) ?? {};
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const problem = code === "ENOENT" ? "there is no such file" : message.split("\n")[0].replace(/:$/, "");
+    const { code, name, message } = error as NodeJS.ErrnoException;
+    const problem = FILE_PROBLEMS[code ?? name] ?? message.split("\n")[0].replace(/:$/, "");
     throw new InputError(`Cannot read the ${what} "${path}": ${problem}.`);
   }
   if (isDraft(content)) return content;
@@ -27,6 +42,9 @@ export function readSettingsFile(path: string, what: string): Draft {
 /** A scenario file, or none, with `overrides` laid over it. Its paths are relative to it, and theirs to here. */
 export function loadScenario(path: string | undefined, overrides: Draft = {}): Draft {
   const file = path === undefined ? {} : resolvePaths(readSettingsFile(path, "scenario"), dirname(path));
+  if ("arms" in file || "grid" in file) {
+    throw new InputError(`Cannot read the scenario "${path}": it is an experiment; run it with \`experiment\`.`);
+  }
   return mergeSettings(file, resolvePaths(overrides, "."));
 }
 
