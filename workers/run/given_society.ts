@@ -21,9 +21,8 @@ const PRODUCTS_PER_INTEREST = 8;
 
 export async function loadSociety(settings: Settings): Promise<GivenSociety> {
   const personas = settings.personas ? await loadPersonas(settings.personas, settings.import) : undefined;
-  const ids = personas?.every(({ id }) => id !== undefined) ? personas.map(({ id }) => id!) : undefined;
   const { file } = settings.network;
-  const network: GivenNetwork = file ? await loadNetwork(file, ids, settings.import) : {};
+  const network: GivenNetwork = file ? await loadNetworkOf(personas ?? [], file, settings) : {};
   const size = network.agents ?? personas?.length ?? 0;
   if (size > MAX_AGENTS) {
     throw new InputError(`Cannot run the ${size} agents in your files: the limit is ${MAX_AGENTS}.`);
@@ -34,6 +33,22 @@ export async function loadSociety(settings: Settings): Promise<GivenSociety> {
     network.superstars = Int32Array.from(personas.keys()).filter((agent) => personas[agent].superstar);
   }
   return { personas, network };
+}
+
+/** Refuses a pair of files that would put a persona in another's place, or leave one out. */
+async function loadNetworkOf(personas: GivenPersona[], file: string, settings: Settings): Promise<GivenNetwork> {
+  const [ids, names] = (["id", "name"] as const).map((field) =>
+    personas.length && personas.every((persona) => persona[field]) ? personas.map((each) => each[field]!) : undefined
+  );
+  if (!ids && personas.some(({ id }) => id)) {
+    const first = personas.findIndex(({ id }) => !id) + 1;
+    throw new InputError(`Persona ${first} has no id: with a network, expected one for every persona or for none.`);
+  }
+  const network = await loadNetwork(file, ids, settings.import, names);
+  if (network.agents >= personas.length) return network;
+  throw new InputError(
+    `The network has ${network.agents} agents for ${personas.length} personas: give each persona an agent_id.`,
+  );
 }
 
 /** Looks each persona's history up in the shop and, where it has none, finds products for its interests. */

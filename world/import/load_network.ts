@@ -1,5 +1,5 @@
 import type { InputError } from "../errors.ts";
-import { looseKey } from "./cells.ts";
+import { isBlank, looseKey } from "./cells.ts";
 import { cannotRead, firstBytes, readTable, requireColumn } from "./read_table.ts";
 import { readText } from "./read_text.ts";
 import type { ImportSettings } from "./settings.ts";
@@ -32,21 +32,31 @@ const MAX_AGENTS = 2 ** 26;
 
 /**
  * Reads an edge list (source, target and optionally kind) or GEXF. `ids` are the personas' ids, by agent: with them,
- * every label must be one. Repeated edges count once, and nobody is their own friend.
+ * every label must be one. Without them, so must labels that are not numbers be one of the personas' `names`.
+ * Repeated edges count once, and nobody is their own friend.
  */
-export async function loadNetwork(path: string, ids?: string[], settings?: ImportSettings): Promise<GivenNetwork> {
+export async function loadNetwork(
+  path: string,
+  ids?: string[],
+  settings?: ImportSettings,
+  names?: string[],
+): Promise<GivenNetwork> {
   const refuse: Refuse = (problem) => cannotRead({ path, wanted: { what: "a network" } }, problem);
   const edges = /\.(gexf|xml)(\.gz)?$/i.test(path)
     ? await readGexf(path, settings?.encoding ?? "utf-8", refuse)
     : await readEdgeList(path, settings);
-  const { agents, agentOf } = ids ? numberByIds(ids) : numberByLabels(edges);
+  const { agents, agentOf } = ids ? numberByIds(ids) : numberByLabels(edges, names, refuse);
   const pairs = { friend: new Array<number>(), fan: new Array<number>() };
   edges.source.forEach((_, edge) => {
     const [source, target] = [edges.source[edge], edges.target[edge]].map((label) => {
       if (!label) throw refuse(`${edges.place(edge)} needs both a source and a target`);
       const agent = agentOf(label);
       if (agent !== undefined) return agent;
-      throw refuse(`${JSON.stringify(label.slice(0, 60))} in ${edges.place(edge)} is not the id of any persona`);
+      throw refuse(
+        `${JSON.stringify(label.slice(0, 60))} in ${edges.place(edge)} is not the ${
+          ids ? "id" : "name"
+        } of any persona`,
+      );
     });
     const kind = edges.kind?.[edge].toLowerCase().replace(/s$/, "") || "friend";
     if (kind !== "friend" && kind !== "fan") {
@@ -122,11 +132,23 @@ function numberByIds(ids: string[]): Numbering {
 }
 
 /** Whole numbers from 0 keep their value, even with some agents friendless. Other labels are numbered in order. */
-function numberByLabels({ nodes, source, target }: Edges): Numbering {
+function numberByLabels(
+  { nodes, source, target, place }: Edges,
+  names: string[] | undefined,
+  refuse: Refuse,
+): Numbering {
   const distinct = new Set(nodes);
   source.forEach((label, edge) => distinct.add(label).add(target[edge]));
   const labels = [...distinct];
-  if (!labels.every(isNumber)) return numberByIds(labels);
+  const words = labels.filter((label) => !isNumber(label));
+  if (words.length > 0 && words.length < labels.length && words.every(isBlank)) {
+    const edge = source.findIndex((label, edge) => isBlank(label) || isBlank(target[edge]));
+    if (edge >= 0) throw refuse(`${place(edge)} needs both a source and a target`);
+  }
+  if (words.length > 0) {
+    if (!names || new Set(names).size === names.length) return numberByIds(names ?? labels);
+    throw refuse("two personas have the same name; give each an agent_id, and use those here");
+  }
   const numbers = [...new Set(Float64Array.from(labels, numberOf).sort())];
   const last = numbers.at(-1)!;
   if (numbers[0] === 0 && last < 2 * numbers.length) return { agents: last + 1, agentOf: numberOf };
@@ -134,10 +156,10 @@ function numberByLabels({ nodes, source, target }: Edges): Numbering {
   return { agents: numbers.length, agentOf: (label) => rank.get(numberOf(label)) };
 }
 
-/** R writes the label 100000 as 1e+05, and pandas may write 7 as 7.0. */
+/** R writes the label 100000 as 1e+05, and pandas may write 7 as 7.0. But 1.000 may be a thousand. */
 function numberOf(label: string): number {
   const digits = label.normalize("NFKC");
-  return /^\d+(\.\d+)?(e\+\d+)?$/i.test(digits) ? Number(digits) : NaN;
+  return /^\d+(\.0|(\.\d+)?e\+\d+)?$/i.test(digits) ? Number(digits) : NaN;
 }
 
 function isNumber(label: string): boolean {

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { loadSociety } from "../../../workers/run/given_society.ts";
 import { loadNetwork } from "../../../world/import/load_network.ts";
 import { loadPersonas } from "../../../world/import/load_personas.ts";
+import { parseScenario } from "../../../world/scenario.ts";
 import { file, parquet, refuses } from "./fixtures.ts";
 
 Deno.test("personas read the same from CSV and Parquet, and a blank leaves a field out", async () => {
@@ -64,6 +66,19 @@ Deno.test("labels become agents by the personas' ids, or else in order", async (
   await refuses(networkOf("a,z\n", ["a", "b"]), /"z" in row 1 is not the id of any persona/);
   await refuses(networkOf("0,1,enemy\n"), /"enemy" in row 1 is not friend or fan/);
   await refuses(networkOf("left,right\n0,1\n"), /looks like a header/);
+  await refuses(networkOf("0,1\n2,NaN\n"), /row 2 needs both a source and a target/);
+  assert.equal((await networkOf("1;2\n1.000;2\n"))[0], 3);
+});
+
+Deno.test("no persona takes another's place in a network, or is left out of it", async () => {
+  const load = (personas, edges) =>
+    loadSociety(parseScenario({ personas: file(personas), network: { file: file(edges) } }));
+  const { network } = await load("name\nAnn\nBob\nCy\n", "Cy,Bob\n");
+  assert.deepEqual([network.agents, [...network.friends]], [3, [1, 2]]);
+  await refuses(load("name\nAnn\nBob\n", "Ann,Cy\n"), /"Cy" in row 1 is not the name of any persona/);
+  await refuses(load("name\nAnn\nAnn\nBob\n", "Ann,Bob\n"), /same name/);
+  await refuses(load("id,age\nb,30\n,40\na,50\n", "a,b\n"), /Persona 2 has no id/);
+  await refuses(load("age\n30\n40\n50\n", "2,3\n"), /2 agents for 3 personas/);
 });
 
 Deno.test("GEXF keeps friendless agents, and a friend may also be a fan", async () => {
