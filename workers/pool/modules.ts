@@ -1,8 +1,13 @@
 import { pathToFileURL } from "node:url";
-import type { Mind, MindContext, MindFactory } from "../../actors/mind.ts";
+import type { Answer, Mind, MindContext, MindFactory } from "../../actors/mind.ts";
 import { LocalMind } from "../../actors/minds/local.ts";
 import { InputError } from "../../world/errors.ts";
+import type { Decision } from "../../world/events.ts";
 import { type RecommenderFactory, RECOMMENDERS } from "../../world/recommenders.ts";
+
+/** The questions whose answers are recorded with a mind and a reason. */
+const DECISIONS = ["plan", "browse", "consider", "judge", "speak", "reply", "watch", "reflect"] as const;
+const METHODS = [...DECISIONS, "nameFor", "perceive", "conclude"] satisfies (keyof Mind)[];
 
 export async function loadRecommender(name: string): Promise<RecommenderFactory> {
   return Object.hasOwn(RECOMMENDERS, name) ? RECOMMENDERS[name] : await importFactory(name, "recommender");
@@ -10,17 +15,42 @@ export async function loadRecommender(name: string): Promise<RecommenderFactory>
 
 export async function loadMind(context: MindContext): Promise<Mind> {
   const { kind, module } = context.scenario.mind;
-  if (module) return (await importFactory<MindFactory>(module, "mind"))(context);
+  if (module) return checked(await (await importFactory<MindFactory>(module, "mind"))(context), module);
   if (kind === "local") return new LocalMind(context);
   const { LlmMind } = await import("../../actors/minds/llm/llm_mind.ts");
   return new LlmMind(context);
 }
 
+/** A user's module is not type-checked, and its slips would otherwise show far away, as a table is written. */
+function checked(mind: Mind, path: string): Mind {
+  const missing = METHODS.find((method) => typeof mind?.[method] !== "function");
+  if (missing) {
+    throw new InputError(`Cannot load the mind "${path}": it has no ${missing}(); extend LocalMind to inherit it.`);
+  }
+  for (const question of DECISIONS) {
+    const ask = mind[question].bind(mind) as (...parameters: unknown[]) => Answer<Decision>;
+    const check = (answer: Decision): Decision => {
+      if (typeof answer?.mind === "string" && typeof answer.reason === "string") return answer;
+      throw new InputError(`The mind "${path}" answered ${question}() without a \`mind\` and a \`reason\` as text.`);
+    };
+    const askAndCheck: typeof ask = (...parameters) => {
+      const answer = ask(...parameters);
+      return answer instanceof Promise ? answer.then(check) : check(answer);
+    };
+    Object.assign(mind, { [question]: askAndCheck });
+  }
+  return mind;
+}
+
 /** The default export of a file on this machine; never a URL. */
 async function importFactory<Factory>(path: string, role: string): Promise<Factory> {
   const module = await import(pathToFileURL(path).href).catch((cause: Error) => {
-    throw new InputError(`Cannot load the ${role} "${path}": ${cause.message.split("\n")[0]}`, { cause });
+    const place = /file:\S+:\d+:\d+/.exec(cause.message)?.[0];
+    const problem = cause.message.split("\n")[0] + (place ? ` at ${place}` : "");
+    throw new InputError(`Cannot load the ${role} "${path}": ${problem}`, { cause });
   });
-  if (typeof module.default === "function") return module.default;
-  throw new InputError(`Cannot load the ${role} "${path}": expected a function as its default export.`);
+  if (typeof module.default === "function" && !/^class\b/.test(String(module.default))) return module.default;
+  throw new InputError(
+    `Cannot load the ${role} "${path}": expected its default export to be a function that returns the ${role}.`,
+  );
 }

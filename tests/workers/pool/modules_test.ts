@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { InputError } from "../../../world/errors.ts";
+import { sandbox } from "../../support/runs.ts";
+
+const IMPORT = 'import { LocalMind } from "lmagent";';
+const answering = (method) =>
+  `${IMPORT} export default (context) => new (class extends LocalMind { ${method} })(context);`;
+
+Deno.test("a slip in a user's own mind is named in one line", async () => {
+  using box = sandbox();
+  const slips = [
+    ["export default () => ({});", /it has no plan\(\); extend LocalMind/],
+    ["export default () => {};", /it has no plan\(\)/],
+    [`${IMPORT} export default class extends LocalMind {}`, /a function that returns the mind/],
+    ["\nconst a = ;", /Expression expected.*\.ts:2:11$/],
+    [answering("consider() { return true; }"), /consider\(\) without a `mind` and a `reason`/],
+    [answering("async plan() { return { goal: 'rest' }; }"), /plan\(\) without a `mind` and a `reason`/],
+  ];
+  for (const [at, [code, message]] of slips.entries()) {
+    const run = box.run({ agents: 30, rounds: 2, mind: { module: box.write(`mind_${at}.ts`, code) } });
+    await assert.rejects(run, (error) => (assert.match(error.message, message), error instanceof InputError));
+  }
+});
