@@ -28,7 +28,7 @@ export function describeValidation(validation: Validation): string {
     played,
     section("Categories bought together", validation.copurchase, describeCopurchase),
     section("Concentration", validation.concentration, describeConcentration),
-    mind !== "llm" && describeFit(validation.fit),
+    ["local", "hybrid"].includes(mind) && describeFit(validation.fit),
     describeSpending(validation.model),
     `Saved in ${join(folder, VALIDATION_FILE)}\nTry next:\n  ${commandLine("report", folder)}`,
   ].filter(Boolean).join("\n\n");

@@ -40,6 +40,8 @@ export interface AnswerOptions extends RunOptions {
 /** A mind of the user's own can be tested if it has `pick`. */
 type Picker = Pick<LlmMind, "pick"> & Partial<Pick<LlmMind, "pickUnaided">>;
 
+export class CannotPick extends InputError {}
+
 const ROUND = 1;
 
 /** Has the scenario's mind answer each case by itself. Throws a `StopError` where the model must not be asked more. */
@@ -67,6 +69,11 @@ export async function answerCases(
   }
 }
 
+/** What results call the mind under test. */
+export function mindName({ mind }: Settings): string {
+  return mind.module ? "custom" : mind.kind;
+}
+
 export function pickLocally({ fit, orders }: World, cases: Case[]): number[][] {
   const scorer = new Scorer(fit);
   return cases.map(({ customer, options, count }) => {
@@ -90,11 +97,19 @@ async function askAgents(
   let done = 0;
   await queue.addAll(cases.map(({ customer, options, count }, at) => async () => {
     if (signal?.aborted) throw new StopError("It was asked to stop.");
-    picks[at] = (await picker.pick(agentOf(customer), options, count))?.products ?? null;
+    picks[at] = productsOf(await picker.pick(agentOf(customer), [...options], count), options, count);
     if (unaided) unaided[at] = (await picker.pickUnaided!(agentOf(customer), options, count))?.products ?? null;
     onProgress?.("Cases", ++done, cases.length);
   })).finally(() => queue.clear());
   return { picks, unaided };
+}
+
+/** Null is a model's answer that stayed invalid. A slip in a user's own mind must not pass for one, or for chance. */
+function productsOf(answer: { products: number[] } | null, options: number[], count: number): number[] | null {
+  if (answer === null) return null;
+  const products = Array.isArray(answer?.products) ? answer.products : [];
+  if (products.length === count && new Set(products).intersection(new Set(options)).size === count) return products;
+  throw new InputError(`The mind's pick() must return { products }, with ${count} of the products that it is given.`);
 }
 
 /** An agent's id is its customer's number, and each case gets a new agent, so no case can affect another. */
@@ -107,7 +122,7 @@ async function stageCustomers(world: World, scenario: Scenario, services: ModelS
   const assignment = { scenario, network, shards: [{ index: 0, first: 0, end: 1 }], ends: [1] };
   const host = await Host.create({ ...world, personas }, assignment, services);
   if (!("pick" in host.mind)) {
-    throw new InputError(`Cannot test the mind "${scenario.mind.module}": it needs pick(agent, products, count).`);
+    throw new CannotPick(`The mind "${scenario.mind.module}" needs pick(agent, products, count) to answer cases.`);
   }
   await host.open(new Shop(world, scenario, network.superstars).open(ROUND));
   const agentOf = (customer: number): Agent => {

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { mapPaths } from "../../world/import/load_scenario.ts";
 import type { Settings } from "../../world/scenario.ts";
 
 /** A short name for some content. */
@@ -17,7 +19,17 @@ export function fingerprint(...parts: (string | ArrayBufferView)[]): string {
 export function whatDecidesAnswers(settings: Settings): object {
   const { products: _products, orders: _orders, import: _import, budget: _budget, model, ...rest } = settings;
   const { name, temperature, reasoningEffort, picturePixels } = model;
-  return { ...rest, model: { name, temperature, reasoningEffort, picturePixels } };
+  return { ...rest, code: ownCode(settings), model: { name, temperature, reasoningEffort, picturePixels } };
+}
+
+/** The text of each module of the user's own that these settings name. A missing one is reported as it is loaded. */
+export function ownCode(settings: Partial<Settings>): string[] {
+  const texts: string[] = [];
+  mapPaths(settings, (path, isCode) => {
+    if (isCode && existsSync(path)) texts.push(readFileSync(path, "utf8"));
+    return path;
+  });
+  return texts;
 }
 
 /** Two servers may give one name, or none, to different models. */

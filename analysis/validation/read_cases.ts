@@ -21,7 +21,7 @@ export async function readCases(
 ): Promise<(Case & { id: string })[]> {
   const table = await readTable(path, { what: "cases", layouts: [{ columns: COLUMNS }], personal: true }, settings);
   const [ids, customers, picks, products] = (["case", "customer", "picks", "product"] as const)
-    .map((field) => requireColumn(table, field));
+    .map((field) => requireColumn(table, field, "expected case_id, customer_id, picks and product_id"));
   const findProduct = finder(shop.products.map(({ id }) => id));
   const findCustomer = finder(shop.customerIds);
   const blank = ids.indexOf("");

@@ -5,7 +5,7 @@ import { cacheFolder } from "../../workers/store/cache.ts";
 import { writeJson } from "../../workers/store/files.ts";
 import type { ShopData } from "../../world/catalogue.ts";
 import type { Settings } from "../../world/scenario.ts";
-import { fingerprint } from "./fingerprint.ts";
+import { fingerprint, ownCode } from "./fingerprint.ts";
 import { isScored, type Validation } from "./result.ts";
 
 /** The headline of a shop's latest validation. A part that had too little data is null. */
@@ -49,6 +49,6 @@ export function recordValidation(shop: ShopData, settings: MindUnderTest, valida
 }
 
 function recordPath(shop: ShopData, { mind, model }: MindUnderTest): string {
-  const tested = [mind.kind, mind.module, mind.kind === "local" ? null : model.name];
+  const tested = [mind.kind, mind.module, mind.kind === "local" ? null : model.name, ...ownCode({ mind })];
   return join(cacheFolder(), "validations", `${fingerprint(...shopKey(shop), JSON.stringify(tested))}.json`);
 }

@@ -13,10 +13,10 @@ import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load
 import { loadShop } from "../../world/import/load_shop.ts";
 import { parseScenario, type ScenarioInput, type Settings } from "../../world/scenario.ts";
 import { openRun } from "../open_run.ts";
-import { answerCases } from "./answer_cases.ts";
+import { answerCases, CannotPick, mindName } from "./answer_cases.ts";
 import { pickByBaselines } from "./baselines.ts";
 import { basketsOfOrders, basketsOfRun, compareConcentration, compareCopurchase, halves } from "./copurchase.ts";
-import { fingerprint, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
+import { fingerprint, ownCode, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
 import { summariseFit } from "./fit_summary.ts";
 import { hidePurchases, LEAST_CUSTOMERS } from "./hidden_purchases.ts";
 import { everyCustomer, keepOrders } from "./hold_out.ts";
@@ -59,7 +59,9 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   }
   // A length of round that cannot be met is refused before anything is paid.
   timingOf(orders, settings.daysPerRound);
-  const name = fingerprint(...shopKey(shop), JSON.stringify([whatDecidesAnswers(settings), customers]));
+  // A module's own imports may have changed unseen, so its results are taken up again only where they were paid for.
+  const afresh = settings.mind.kind === "local" && ownCode(settings).length > 0 ? [crypto.randomUUID()] : [];
+  const name = fingerprint(...shopKey(shop), JSON.stringify([whatDecidesAnswers(settings), customers]), ...afresh);
   const folder = options.out ?? join("runs", `validation-${fingerprint(name, serverOf(settings) ?? "").slice(0, 8)}`);
   claimFolder(folder, name);
 
@@ -67,7 +69,7 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   const { model, ...simulated } = await testSociety(shop, settings, predicted.model, folder, options);
   const validation: Validation = {
     folder: resolve(folder),
-    mind: settings.mind.kind,
+    mind: mindName(settings),
     seed: settings.seed,
     shop: { products: products.length, customers: customerCount(orders), purchases: orders.product.length },
     prediction: predicted.prediction,
@@ -102,8 +104,13 @@ export async function testPrediction(
   // What was bought stays here: a mind is handed the question alone.
   const questions = cases.map(({ customer, options, count }) => ({ customer, options, count }));
   const asking = { ...options, journalFolder: folder, withUnaided: true };
-  const { picks, unaided, model } = await answerCases(world, settings, questions, asking);
-  const mind = settings.mind.module ? "your own mind" : `${settings.mind.kind} mind`;
+  const answers = await answerCases(world, settings, questions, asking).catch((error: Error): Unscored => {
+    if (error instanceof CannotPick) return { message: error.message };
+    throw error;
+  });
+  if (!isScored(answers)) return { prediction: answers, model: NOTHING_SPENT, world };
+  const { picks, unaided, model } = answers;
+  const mind = `${mindName(settings)} mind`;
   const rivals = { ...unaided && { "the model, products alone": unaided }, ...pickByBaselines(world, questions) };
   const methods = [
     { method: mind, role: "mind" as const, ...scorePicks(cases, picks) },

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { openRun } from "../../analysis/open_run.ts";
 import { basketsOfRun, compareConcentration, compareCopurchase, halves } from "../../analysis/validation/copurchase.ts";
 import { hidePurchases } from "../../analysis/validation/hidden_purchases.ts";
-import { findValidation } from "../../analysis/validation/record.ts";
+import { findValidation, recordValidation } from "../../analysis/validation/record.ts";
 import { testPrediction, validate } from "../../analysis/validation/validate.ts";
 import { describeValidation } from "../../control/describe_validation.ts";
 import { readWorld } from "../../workers/store/run_folder.ts";
@@ -108,4 +108,39 @@ Deno.test("top-k shares are compared at equal numbers of purchases", () => {
   assert.equal(purchases, 200);
   assert.equal(shares.at(-1).real, 0.5);
   assert.ok(shares.at(-1).simulated >= 0.5);
+});
+
+const ownMind = (methods) =>
+  `import { LocalMind } from "lmagent";
+  export default (context) => new (class extends LocalMind { ${methods} })(context);`;
+
+Deno.test("a user's mind without pick has its society scored, and an edited one is never scored from before", async () => {
+  using box = sandbox();
+  const module = box.write("mind.ts", ownMind(""));
+  const files = await writeShop(box, lines);
+  const scenario = { ...files, agents: 500, rounds: 4, mind: { module } };
+  const result = await validate(scenario, { out: box.path(), pool: box.pool });
+  assert.match(result.prediction.message, /needs pick\(/);
+  assert.ok(result.concentration.shares.length > 0);
+  assert.match(describeValidation(result), /^The custom mind/);
+  const shop = await loadShop(files);
+  recordValidation(shop, parseScenario(scenario), { ...result, copurchase: { spearman: 0.5 } });
+  assert.ok(findValidation(shop, parseScenario(scenario)));
+
+  box.write("mind.ts", ownMind("name = 'edited';"));
+  assert.equal(findValidation(shop, parseScenario(scenario)), undefined);
+  await assert.rejects(validate(scenario, { out: result.folder }), /exists already/);
+});
+
+Deno.test("a user's picks are scored, and are refused where they are not of the products given", async () => {
+  using box = sandbox();
+  const shop = await loadShop(await writeShop(box, lines));
+  const score = (name, picks) => {
+    const module = box.write(name, ownMind(`pick(agent, products, count) { return ${picks}; }`));
+    return testPrediction(shop, parseScenario({ mind: { module } }), 20, box.path(), {});
+  };
+  const [own, random] = (await score("first.ts", "{ products: products.slice(0, count) }")).prediction.methods;
+  assert.deepEqual([own.method, own.uniform], ["custom mind", random.uniform]);
+  await assert.rejects(score("bare.ts", "products.slice(0, count)"), /must return \{ products \}/);
+  await assert.rejects(score("all.ts", "{ products }"), /must return \{ products \}/);
 });
