@@ -49,6 +49,7 @@ export class RunTables implements Disposable {
   }
 
   async #read(sql: string, parameters: Parameters | undefined, rows: number): Promise<DuckDBResultReader> {
+    if (!/[^\s;]/.test(sql)) throw new Error("it is empty; SHOW TABLES lists what there is");
     if (this.sandboxed) {
       const { StatementType } = await import("@duckdb/node-api");
       const statements = await this.connection.extractStatements(sql);

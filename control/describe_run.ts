@@ -27,7 +27,10 @@ export function describeRun(result: RunResult): string {
       "Concentration",
       overview.concentration.flatMap(({ k, share }) => share === null ? [] : [[`top ${k}`, percent(share)]]),
     ],
-    ["Bought together (PMI)", overview.pairs.map((row) => [row.pmi.toFixed(2), row.category_a, row.category_b])],
+    [
+      "Categories most often bought together (PMI: 0 is chance)",
+      overview.pairs.map((row) => [row.pmi.toFixed(2), row.category_a, row.category_b]),
+    ],
     [
       "Purchases by channel",
       overview.channels.map((row) => [row.channel, count(row.purchases), percent(row.purchases / result.purchases)]),

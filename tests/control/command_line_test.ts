@@ -12,6 +12,7 @@ Deno.test("simulate ends with its results and the next command, and query reads 
   ) {
     assert.ok(stdout.includes(part), part);
   }
+  assert.match((await command(["query", out, " "])).stderr, /it is empty/);
   const sql = "SELECT count(*) AS agents FROM agents";
   const forms = await Promise.all([[], ["--csv"], ["--json"]].map((flags) => command(["query", out, sql, ...flags])));
   assert.deepEqual(forms.map(({ stdout }) => stdout), ["agents\n  1000\n", "agents\n1000\n", '[{"agents":1000}]\n']);
