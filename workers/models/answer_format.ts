@@ -5,6 +5,8 @@ type Fields = Record<string, Field>;
 /** A valid answer, or what was wrong in words that are fit for both the model and the user. */
 export type Reading = { answer: ModelAnswer; problem?: undefined } | { answer?: undefined; problem: string };
 
+export const CUT_OFF = "it was too long and was cut off";
+
 function mapFields<T>(fields: Fields, convert: (field: Field) => T): [string, T][] {
   return Object.entries(fields).map(([name, field]) => [name, convert(field)]);
 }
@@ -68,14 +70,21 @@ function parseObject(text: string): Record<string, unknown>[] {
 
 function validate(object: Record<string, unknown>, fields: Fields): Reading {
   const answer: ModelAnswer = {};
+  const aside = asideOf(fields);
   for (const [name, field] of Object.entries(fields)) {
-    const value = readField(object[name], field);
+    const value = readField(object[name] ?? (name === aside ? "" : undefined), field);
     if (value === undefined) {
       return { problem: `"${name}" must be ${field.type === "text" ? "text" : wanted(field)}` };
     }
     answer[name] = value;
   }
   return { answer };
+}
+
+/** A last text after a choice, such as a search's query, serves one option. Without a schema, models leave it out. */
+function asideOf(fields: Fields): string | undefined {
+  const [choice, text] = Object.keys(fields).slice(-2);
+  return fields[choice]?.type === "choice" && fields[text]?.type === "text" ? text : undefined;
 }
 
 function readField(value: unknown, field: Field): string | number | undefined {

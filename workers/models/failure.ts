@@ -13,6 +13,7 @@ export type FailureKind =
   | "reasoningEffort"
   | "format"
   | "notFound"
+  | "redirect"
   | "transient"
   | "rejected";
 
@@ -37,6 +38,7 @@ export function classify({ status, type, code, param, message }: APIError): Fail
   if (status === undefined) return "transient";
   const words = `${type} ${code} ${param} ${message}`;
   if (status === 402 || QUOTA.test(words)) return "quota";
+  if (status >= 300 && status < 400) return "redirect";
   if (status === 429) return "rateLimit";
   if (status === 401 || (status === 403 && code !== "model_not_found")) return "key";
   const passing = status >= 500 || status === 408 || status === 409;

@@ -1,4 +1,5 @@
 import { StopError } from "../../world/errors.ts";
+import { CUT_OFF } from "./answer_format.ts";
 
 interface Count {
   questions: number;
@@ -61,11 +62,13 @@ export class FallbackWatch {
   }
 
   #error({ questions, fallbacks }: Count): StopError {
+    const percent = +(this.#maxShare * 100).toFixed(2);
+    const remedy = this.#lastProblem === CUT_OFF
+      ? "a lower model.reasoningEffort, more model.reasoningTokens or another model"
+      : "a more capable model or server";
     return new StopError(
       `Too many fallbacks: the model gave no valid answer to ${fallbacks} of ${questions} questions, above ` +
-        `${+(this.#maxShare * 100).toFixed(
-          2,
-        )}% (last: ${this.#lastProblem}); resume with a more capable model or server`,
+        `${percent}% (last: ${this.#lastProblem}); resume with ${remedy}`,
     );
   }
 }

@@ -2,7 +2,7 @@ import type { APIError, OpenAI } from "openai";
 import type { ModelRequest } from "../../actors/minds/model.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import type { ModelSettings } from "../../world/model_settings.ts";
-import { answerTokens, schemaOf } from "./answer_format.ts";
+import { answerTokens, CUT_OFF, schemaOf } from "./answer_format.ts";
 import { classify, type FailureKind, retryAfterMs } from "./failure.ts";
 import type { Usage } from "./ledger.ts";
 import type { ServerAccess } from "./server_access.ts";
@@ -136,11 +136,15 @@ export class ModelClient {
   #read(completion: OpenAI.ChatCompletion, request: ModelRequest, content: Content): Reply | Setback {
     const choice = completion?.choices?.[0];
     if (!choice && !completion?.usage) {
-      return { setback: "error", message: "its answer was not a chat completion", waitMs: 0 };
+      // A router that has already sent status 200 reports its provider's failure in the body.
+      const { error } = { ...completion } as { error?: { code?: unknown } };
+      if (!error) return { setback: "error", message: "its answer was not a chat completion", waitMs: 0 };
+      const status = typeof error.code === "number" && error.code >= 400 ? error.code : 500;
+      throw new this.#library.APIError(status, error, undefined, new Headers());
     }
     this.#answered = true;
     const message: Record<string, unknown> = { ...choice?.message };
-    const text = typeof message.content === "string" ? this.#access.redactAnswer(message.content) : "";
+    const text = this.#access.redactAnswer(textOf(message.content));
     const usage = usageOf(completion.usage ?? {}, request.system.length / 4 + guessTokens(content), text.length / 4);
     if (message.refusal) return { text: "", problem: "the model refused", usage };
     if (choice?.finish_reason !== "length") return { text, usage };
@@ -148,7 +152,7 @@ export class ModelClient {
       this.#thinks = true;
     }
     this.#thinks ||= /<think/i.test(text);
-    return { text, problem: "it was too long and was cut off", usage };
+    return { text, problem: CUT_OFF, usage };
   }
 
   #setback(kind: FailureKind, error: APIError): Setback {
@@ -184,6 +188,7 @@ export class ModelClient {
     const advice: Partial<Record<FailureKind, string>> = {
       context: `a prompt does not fit its context ${said}; give it a larger one (llama.cpp: -c; vLLM: --max-model-len)`,
       vision: `it cannot see pictures ${said}; use a vision model, or pass --set mind.images=false`,
+      redirect: `it redirects to another address ${said}; give that one with --base-url`,
       notFound: `the server has no such model or path ${said}; check --model, and that --base-url ends in /v1`,
     };
     const message = kind === "key"
@@ -200,6 +205,12 @@ export class ModelClient {
   #quote(text: string): string {
     return this.#access.redact(text).replace(/[\s\p{Cc}]+/gu, " ").slice(0, 200).trim();
   }
+}
+
+/** Some servers give a reasoning model's content in parts, of which the thinking is one. */
+function textOf(content: unknown): string {
+  if (Array.isArray(content)) return content.map((part) => part?.type === "text" ? part.text : "").join("");
+  return typeof content === "string" ? content : "";
 }
 
 function guessTokens(content: Content): number {

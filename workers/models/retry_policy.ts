@@ -42,7 +42,10 @@ export class RetryPolicy {
     if (!this.#reached) patienceMs = Math.min(patienceMs, FIRST_CONTACT_MS);
     if ((failingMs > patienceMs && count > 1) || count >= MOST_SETBACKS) {
       const state = this.#reached ? `keeps failing (${message})` : "cannot be reached";
-      throw new StopError(`${start} ${state}; check it and --base-url, then resume`);
+      const remedy = setback === "timeout"
+        ? "if it is only slow, resume with a lower model.concurrency or a higher model.timeoutSeconds"
+        : "check it and --base-url, then resume";
+      throw new StopError(`${start} ${state}; ${remedy}`);
     }
     // The jitter spreads retries out. It changes when an answer comes, never what it is.
     const backoffMs = Math.min(LONGEST_BACKOFF_MS, FIRST_WAIT_MS * 2 ** (count - 1)) * (0.5 + Math.random() / 2);

@@ -31,3 +31,11 @@ Deno.test("braces and tags in a text are text, and a draft inside thinking is no
   assert.equal(readAnswer(`<think>Perhaps ${draft}, or`, fields).answer, undefined);
   assert.equal(readAnswer(`Perhaps ${draft}</think>No idea.`, fields).answer, undefined);
 });
+
+Deno.test("a query that the choice does not need may be null or absent, and a reason may not", () => {
+  const browsing = { reason: fields.reason, action: fields.action, query: fields.reason };
+  const read = (object) => readAnswer(JSON.stringify(object), browsing).answer;
+  const answer = { reason: "Too dear", action: "leave", query: "" };
+  assert.deepEqual([read({ ...answer, query: null }), read({ ...answer, query: undefined })], [answer, answer]);
+  assert.equal(read({ ...answer, reason: undefined }), undefined);
+});

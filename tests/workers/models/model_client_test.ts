@@ -123,3 +123,28 @@ Deno.test("an address that holds a secret is refused without quoting it", () => 
     assert.throws(fromEnvironment, (error: Error) => error.name === "InputError" && !error.message.includes(KEY));
   }
 });
+
+Deno.test("an answer that comes in parts is read past its thinking", async () => {
+  const answer = { reason: "Cheap", action: "A", importance: 3 };
+  const content = [{ type: "thinking", thinking: "Hmm" }, { type: "text", text: JSON.stringify(answer) }];
+  await using run = await setUp({ answer: () => Response.json({ choices: [{ message: { content } }] }) });
+  assert.deepEqual(await (await run.open()).ask(question(0)), answer);
+});
+
+Deno.test("a failure that comes with status 200 is named, and a spent quota is not retried", async () => {
+  await using run = await setUp({ answer: () => Response.json({ error: { code: 402, message: "No credits" } }) });
+  await assert.rejects((await run.open()).ask(question(0)), { name: "StopError", message: /quota.*No credits/ });
+  assert.equal(run.server.stats.requests, 1);
+  run.server.options.answer = () => Response.json({ error: { message: "Provider down" } });
+  await assert.rejects((await run.open({ model: { outageSeconds: 0.01 } })).ask(question(0)), /Provider down/);
+});
+
+Deno.test("a slow server, endless thinking and a redirect each name the setting that mends them", async () => {
+  await using run = await setUp({ latencyMs: 200 });
+  const hasty = await run.open({ model: { timeoutSeconds: 0.02, outageSeconds: 0.01 } });
+  await assert.rejects(hasty.ask(question(0)), /model\.timeoutSeconds/);
+  Object.assign(run.server.options, { latencyMs: 0, malformed: "cutOff" });
+  await assert.rejects(askMany(await run.open(), 20), /model\.reasoningTokens/);
+  run.server.options.answer = () => Response.redirect(`${run.server.baseUrl}/moved`, 308);
+  await assert.rejects((await run.open()).ask(question(99)), refused(/redirects.*--base-url/));
+});
