@@ -92,7 +92,8 @@ export async function interview(
   const deeds = events.map((event) => describeDeed(agent, event, indices.get(event.product_id!)));
   const asked = { agent: agentId, name: agent.persona.name, round: agent.round, question };
   const byTemplates = (mind: Interview["mind"], tokens: number): Interview => {
-    return { ...asked, answer: answerByTemplates(agent, question, deeds), mind, note: NOTE, tokens };
+    const note = mind === "fallback" ? `The model was asked, and gave no valid answer. ${NOTE}` : NOTE;
+    return { ...asked, answer: answerByTemplates(agent, question, deeds), mind, note, tokens };
   };
   const { kind, module } = tables.run.scenario.mind;
   // Beside a fitted or a user's own mind, the model answers only for those whom it played.

@@ -47,7 +47,8 @@ Deno.test("the model answers for its agent from its tastes and deeds, and the ru
   }
   box.server.options.malformed = "prose";
   const failed = await interview(run.folder, id, "Why did you buy that?");
-  assert.ok(failed.mind === "fallback" && failed.note && failed.answer.includes(title));
+  assert.ok(failed.mind === "fallback" && failed.answer.includes(title));
+  assert.match(failed.note, /gave no valid answer.*No language model wrote this/);
   assert.deepEqual(contentsOf(run.folder), before);
 });
 
