@@ -79,7 +79,7 @@ export function conclude(plan: Plan, observations: Observation[]): Findings {
       headlineOf(
         effect,
         metrics.find(({ name }) => name === effect.metric)!,
-        sensitivity.filter((each) => each.arm === arm && each.metric === effect.metric && effect.verdict !== "same"),
+        sensitivity.filter((each) => each.arm === arm && each.metric === effect.metric),
       )
     );
     return { arm, metrics: chosen.map(({ metric }) => metric), lines };

@@ -45,9 +45,10 @@ export function liftText({ lift }: Comparison): string {
 export function headlineOf(effect: Effect, { unit }: Metric, sensitivities: Sensitivity[]): string[] {
   const size = (comparison: Comparison): string => liftText(comparison) || differenceText(comparison, unit);
   const first = `${effect.metric}: ${VERDICTS[effect.verdict]}${effect.verdict === "same" ? "" : `, ${size(effect)}`}`;
+  const telling = sensitivities.filter(({ points }) => points.some(({ verdict }) => verdict !== "same"));
   return [
     first,
-    ...sensitivities.map(({ assumption, own, points, flips }) => {
+    ...telling.map(({ assumption, own, points, flips }) => {
       const others = points.filter(({ value }) => value !== own).map((point) =>
         `${size(point)} at ${figure(point.value)}`
       );

@@ -109,6 +109,19 @@ Deno.test("the headline gives a result at half and twice each assumption that it
   assert.match(result.validation.text, /not been validated/);
 });
 
+Deno.test("an effect that is nil only by assumption is given at another value too", async () => {
+  using box = sandbox();
+  const { headlines: [{ lines }] } = await conduct(box, {
+    base: { agents: 300, rounds: 1, "assumptions.elasticity": 0 },
+    sensitivity: true,
+    arms: { sale: { interventions: [{ round: 1, price: { ...GAMES, factor: 0.5 } }] } },
+  });
+  assert.match(
+    lines.slice(0, 2).join(),
+    /target_purchases: exactly the same, +elasticity is assumed to be 0: \+.* at 1/,
+  );
+});
+
 Deno.test("a stopped experiment goes on to the same result, whatever the workers, and takes more seeds", async () => {
   using box = sandbox();
   const whole = await conduct(box, { seeds: 4 }, { workers: 2 });
