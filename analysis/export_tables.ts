@@ -33,7 +33,7 @@ export async function writeNotebookDatabase(tables: RunTables, path: string): Pr
   if (rows > MAX_NOTEBOOK_ROWS) {
     throw new InputError(
       `This run is too large for the browser: about ${Math.round(rows / 1e6)} million rows, and the limit is ` +
-        `${MAX_NOTEBOOK_ROWS / 1e6} million. The \`query\` command and the library run the same SQL at any size.`,
+        `${MAX_NOTEBOOK_ROWS / 1e6} million. The query command and the library run the same SQL at any size.`,
     );
   }
   await tables.connection.run(`ATTACH ${quoteText(path)} AS notebook (STORAGE_VERSION 'v1.4.0')`);

@@ -10,9 +10,9 @@ import type { StudyResult } from "../../analysis/studies/result.ts";
 import { type Validation, VALIDATION_FILE } from "../../analysis/validation/result.ts";
 import { readStored, writeWhole } from "../../workers/store/files.ts";
 import { PAGE_FILES } from "../installed_files.ts";
-import { describeMind } from "../web/format.ts";
+import { count, describeMind } from "../web/format.ts";
 import { Card, Table } from "../web/panels/card.tsx";
-import { ExperimentPanels } from "../web/panels/experiment_panels.tsx";
+import { ExperimentPanels, Sentences } from "../web/panels/experiment_panels.tsx";
 import { describeSample, Network } from "../web/panels/network.tsx";
 import { Analysis, BestSellers, describeCost, Headline, Remarks, Rounds } from "../web/panels/run_panels.tsx";
 import { Setup } from "../web/panels/setup.tsx";
@@ -139,18 +139,22 @@ function validationContent(result: Validation): Content {
   };
 }
 
-function studyContent({ study, status, findings, notes, tables, model }: StudyResult): Content {
+function studyContent({ study, status, findings, notes, tables, model, experiments }: StudyResult): Content {
+  const last = experiments.at(-1);
+  const design = last
+    ? ` · ${count(last.agents)} agents, ${last.rounds} rounds, ${last.seeds.length} seeds · ${last.mind} mind`
+    : "";
   return {
     title: `The ${study} study`,
-    subtitle: `Simulated by lmagent · ${status} · model cost: ${describeCost(model).toLowerCase()}`,
+    subtitle: `Simulated by lmagent · ${status}${design} · model cost: ${describeCost(model).toLowerCase()}`,
     panels: (
       <>
         <Card title="Findings" empty={findings.length === 0 && "A stopped study has no findings yet."}>
-          {findings.map((finding) => <p key={finding}>{finding}</p>)}
+          <Sentences lines={findings} />
           {notes.length > 0 && <ul class="notice">{notes.map((note) => <li key={note}>{note}</li>)}</ul>}
         </Card>
         {tables.map(({ title, columns, rows }) => (
-          <Card key={title} title={title}>
+          <Card key={title} title={title} note="± is a 95% margin.">
             <div class="scroll tall">
               <Table head={columns} rows={rows} />
             </div>

@@ -141,6 +141,7 @@ Deno.test("a title of HTML stays text in every view and in the report", async ()
   await staysText(card("All runs"));
   await link(html).click();
   await staysText(card("Best sellers"));
+  await button(page, "Replay").waitFor();
   await browser.shoot("awkward");
   await link("Analysis").click();
   await staysText(card("Bought together"), "<img src=x");
@@ -171,6 +172,7 @@ Deno.test("the notebook says when a run is too large for the browser, and what t
   await browser.page.goto(server.link);
   await browser.page.goto(`${server.url}/#${run}/notebook`);
   await browser.page.getByText(/too large for the browser.*query/).waitFor();
+  assert.equal(await browser.page.getByText("DuckDB in your browser").count(), 0);
   await browser.shoot("too_large");
   assert.deepEqual(browser.faults, []);
 });

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { parseHTML } from "linkedom";
 import { experiment } from "../../analysis/experiment/experiment.ts";
 import { query } from "../../analysis/simulate.ts";
+import { study } from "../../analysis/studies/study.ts";
 import { validate } from "../../analysis/validation/validate.ts";
 import { report } from "../../control/report/report.tsx";
 import { AWKWARD_PRODUCTS, AWKWARD_TITLES } from "../support/http.ts";
@@ -62,8 +63,19 @@ Deno.test("an experiment's report lists every effect with its interval", async (
   const { folder, effects } = await experiment({ ...design, sensitivity: false }, { out: local.path(), workers: 1 });
   const { card, document } = read(await report(folder));
   assert.equal(document.querySelector("h1").textContent, title);
+  assert.match(card("revenue").querySelector("svg").textContent, /<\/script>/);
   assert.equal(card("Every effect").querySelectorAll("tbody tr").length, effects.length);
   assert.match(card("Every effect").querySelector("tbody tr").textContent, /\(.+ to .+\)/);
+});
+
+Deno.test("a study's report holds its findings, its tables and its size", async () => {
+  using local = sandbox();
+  const settings = { study: "topology", base: { agents: 50, rounds: 2 }, seeds: 2 };
+  const { folder, findings, tables } = await study(settings, { out: local.path(), workers: 1 });
+  const { card, document } = read(await report(folder));
+  assert.ok(card("Findings").textContent.includes(findings.join("")));
+  assert.equal(document.querySelectorAll("tbody tr").length, tables[0].rows.length);
+  assert.match(document.querySelector("header").textContent, /50 agents, 2 rounds, 2 seeds · local mind/);
 });
 
 Deno.test("a validation's report sets the mind's score beside the baselines'", async () => {

@@ -47,6 +47,14 @@ function Cells({ path, run, first }: RunProps & { first: Cell[] }): VNode {
   };
   const script = (): string =>
     cells.map(({ cell }) => `-- ${cell.title}\n${cell.sql.trim().replace(/;$/, "")}\n;\n`).join("\n");
+  if (opening.fault) {
+    return (
+      <>
+        <Fault message={opening.fault} />
+        <pre class="card">lmagent query '{run.folder.replaceAll("'", `'\\''`)}' "FROM pmi"</pre>
+      </>
+    );
+  }
   return (
     <>
       <div class="row apart">
@@ -67,24 +75,19 @@ function Cells({ path, run, first }: RunProps & { first: Cell[] }): VNode {
         </div>
       </div>
       <Fault message={saving.fault} />
-      <Fault message={opening.fault} />
-      {opening.fault ? <pre class="card">lmagent query {JSON.stringify(run.folder)} "FROM pmi"</pre> : (
-        <>
-          {cells.map(({ key, cell }) => (
-            <CellView
-              key={key}
-              cell={cell}
-              database={database}
-              onChange={(cell) => change(cells.flatMap((old) => old.key !== key ? old : cell ? { key, cell } : []))}
-            />
-          ))}
-          <div>
-            <button type="button" onClick={() => change([...cells, { key: Date.now(), cell: BLANK_CELL }])}>
-              Add a cell
-            </button>
-          </div>
-        </>
-      )}
+      {cells.map(({ key, cell }) => (
+        <CellView
+          key={key}
+          cell={cell}
+          database={database}
+          onChange={(cell) => change(cells.flatMap((old) => old.key !== key ? old : cell ? { key, cell } : []))}
+        />
+      ))}
+      <div>
+        <button type="button" onClick={() => change([...cells, { key: Date.now(), cell: BLANK_CELL }])}>
+          Add a cell
+        </button>
+      </div>
     </>
   );
 }

@@ -37,7 +37,7 @@ export function ExperimentPanels({ result, settings }: { result: ExperimentResul
           {headlines.map(({ arm, lines }) => (
             <li key={arm}>
               <h3>{arm}</h3>
-              {lines.map((line) => <p key={line} class={line.startsWith(" ") ? "muted" : undefined}>{line}</p>)}
+              <Sentences lines={lines} />
             </li>
           ))}
         </ul>
@@ -86,6 +86,12 @@ export function ExperimentPanels({ result, settings }: { result: ExperimentResul
       </Card>
     </>
   );
+}
+
+/** Findings. An indented line qualifies the one before it. */
+export function Sentences({ lines }: { lines: string[] }): VNode {
+  return <>{lines.map((line, at) => <p key={at} class={line.startsWith(" ") ? "muted aside" : undefined}>{line}</p>)}
+  </>;
 }
 
 function MetricCard({ metric: { name, description, unit }, effects }: { metric: Metric; effects: Effect[] }): VNode {
