@@ -1,3 +1,5 @@
+import type { World } from "../../actors/world.ts";
+import type { Scenario } from "../../world/scenario.ts";
 import { findValidation } from "../validation/record.ts";
 import { added, flipsOf } from "./assumptions.ts";
 import { headlineOf } from "./headline.ts";
@@ -134,8 +136,7 @@ function notesOf({ arms: [{ world, scenario }, ...others], worlds }: Plan): stri
   ].filter((note) => typeof note === "string");
 }
 
-export function validationOf({ arms: [{ world: key, scenario }], worlds }: Plan): ExperimentResult["validation"] {
-  const world = worlds.get(key)!;
+export function validationOf(world: World, scenario: Scenario): ExperimentResult["validation"] {
   const record = findValidation(world, scenario);
   if (record) {
     const text = `These agents were validated on this shop's orders on ${

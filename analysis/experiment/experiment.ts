@@ -70,7 +70,7 @@ export async function conduct(
     const outcome = folder.outcomeOf(job);
     if (outcome) outcomes.set(job.id, outcome);
   }
-  const validation = validationOf(plan);
+  const validation = validationOf(plan.worlds.get(plan.arms[0].world)!, plan.arms[0].scenario);
   const publish = (status: ExperimentResult["status"], reason?: string): Awaited<ReturnType<typeof conduct>> => {
     const observations = observationsOf(plan, outcomes);
     const result: ExperimentResult = {

@@ -6,6 +6,7 @@ import { parseSettings } from "../../world/parse_settings.ts";
 import { newRunName } from "../../workers/run/run.ts";
 import { writeJson } from "../../workers/store/files.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
+import { validationOf } from "../experiment/conclude.ts";
 import type { ExperimentOptions } from "../experiment/experiment.ts";
 import { clearFolder, lockFolder, readJson } from "../experiment/folder.ts";
 import { ablation } from "./ablation.ts";
@@ -46,7 +47,7 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
   const stored = storedStudy(out);
   if (stored?.study !== settings.study) requireVacant(out);
   const laboratory = await Laboratory.open(settings, { ...options, out });
-  const { budget, results, scenario } = laboratory;
+  const { budget, results, scenario, world } = laboratory;
   using _lock = lockFolder(out);
   writeJson(join(out, SETTINGS_FILE), settings);
   const outcome = await STUDIES[settings.study](laboratory).then(
@@ -60,13 +61,14 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
       throw error;
     },
   );
-  const last = results.at(-1);
   const result: StudyResult = {
     study: settings.study,
     folder: out,
     ...outcome,
     notes: [
-      ...last ? [last.validation.text, ...last.notes] : [],
+      // Of the whole shop, though an experiment may have had half of its customers.
+      validationOf(world, scenario).text,
+      ...results.at(-1)?.notes ?? [],
       ...laboratory.hasModel ? [] : ["This is no replication of the paper, whose agents are a language model."],
     ],
     experiments: results.map(({ folder, agents, rounds, mind, seeds, effects }) => ({

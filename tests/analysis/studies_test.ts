@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Papa from "papaparse";
 import { readExperiment } from "../../analysis/experiment/folder.ts";
 import { study } from "../../analysis/studies/study.ts";
+import { validate } from "../../analysis/validation/validate.ts";
 import { Random } from "../../world/random.ts";
 import { modelSandbox } from "../support/model_runs.ts";
 import { command, sandbox } from "../support/runs.ts";
@@ -57,7 +58,10 @@ Deno.test("herding asks a model for the best sellers, once however often the stu
 
 Deno.test("copurchase finds the pairs of held-out customers, and loses them with shuffled personas", async () => {
   using box = sandbox();
-  const { tables } = await run(box, "copurchase", { ...pairedShop(box), agents: 1000, rounds: 12 });
+  const shop = pairedShop(box);
+  await validate({ ...shop, agents: 200, rounds: 2 }, { out: box.path(), workers: 1 });
+  const { tables, notes } = await run(box, "copurchase", { ...shop, agents: 1000, rounds: 12 });
+  assert.match(notes[0], /were validated/);
   const { control, "shuffled personas": shuffled } = figuresOf(tables[0]);
   assert.ok(control[0] > 0.3 && control[1] > shuffled[1], JSON.stringify(tables));
 });
