@@ -60,7 +60,10 @@ export class Policy {
       throw new InputError(`Cannot serve the data in "${folder}": expected a folder.`);
     });
     const { products, orders } = this.operator;
-    const shops = [products, orders].flatMap((file) => file && existsSync(file) ? dirname(realpathSync(file)) : []);
+    const shops = [products, orders].filter((file) => file !== undefined).map((file) => {
+      if (existsSync(file)) return dirname(realpathSync(file));
+      throw new InputError(`Cannot serve the shop in "${file}": there is no such file.`);
+    });
     this.pictures = { folders: [realpathSync(BUILT_IN_SHOP), ...shops, ...this.#data], urls: fetchPictures };
   }
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import Papa from "papaparse";
+import { serve } from "../../control/http/serve.ts";
 import { AWKWARD_PRODUCTS, AWKWARD_TITLES, testServer } from "../support/http.ts";
 import { startModelServer } from "../support/model_server.ts";
 import { sandbox } from "../support/runs.ts";
@@ -116,6 +117,12 @@ Deno.test("a picture outside the operator's folders reaches neither the page nor
   await server.until(run, "done");
   const { pictures, bestSellers } = await server.get(`${run}/dashboard`);
   assert.deepEqual([bestSellers.length, Object.keys(pictures)], [2, ["2"]]);
+});
+
+Deno.test("a server does not start on a shop that is not there", () => {
+  using box = sandbox();
+  const options = { port: 0, runs: box.path(), settings: { products: box.path("none.csv") } };
+  assert.throws(() => serve(options), { name: "InputError", message: /none\.csv": there is no such file/ });
 });
 
 Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported CSV", async () => {
