@@ -41,3 +41,8 @@ export const mindSettings = z.strictObject({
     "`random` is a control: whatever an agent picks from a page is swapped for a random product of that page.",
   ),
 });
+
+/** What results call a scenario's mind. A module of the user's own must not pass for a built-in one. */
+export function mindName({ mind }: { mind: { kind: string; module?: string } }): string {
+  return mind.module ? "custom" : mind.kind;
+}

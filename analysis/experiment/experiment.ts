@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, StopError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
+import { mindName } from "../../world/mind_settings.ts";
 import { prepareWorld } from "../../workers/run/prepare_world.ts";
 import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { toCsv } from "../csv.ts";
@@ -138,7 +139,7 @@ function outlineOf({ experiment, arms, seeds, questions, jobs }: Plan, outcomes:
     title: experiment.title,
     agents,
     rounds,
-    mind: mind.kind,
+    mind: mindName({ mind }),
     seeds,
     arms: Object.entries(experiment.arms).map(([name, settings]) => ({ name, settings })),
     targets: questions.targets,

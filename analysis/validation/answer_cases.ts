@@ -11,6 +11,7 @@ import { ModelServices } from "../../workers/run/model_services.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
 import { customerCount, historyOf, NONE } from "../../world/catalogue.ts";
 import { InputError, StopError } from "../../world/errors.ts";
+import { mindName } from "../../world/mind_settings.ts";
 import { buildNetwork } from "../../world/network.ts";
 import type { Scenario, Settings } from "../../world/scenario.ts";
 import { Shop } from "../../world/shop.ts";
@@ -69,9 +70,9 @@ export async function answerCases(
   }
 }
 
-/** What results call the mind under test. */
-export function mindName({ mind }: Settings): string {
-  return mind.module ? "custom" : mind.kind;
+/** What results call the mind that answers cases. A hybrid run's panel is the `llm` mind, and a case has no crowd. */
+export function pickerName(settings: Settings): string {
+  return mindName(settings).replace("hybrid", "llm");
 }
 
 export function pickLocally({ fit, orders }: World, cases: Case[]): number[][] {

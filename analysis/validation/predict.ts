@@ -9,7 +9,7 @@ import { loadShop } from "../../world/import/load_shop.ts";
 import { parseScenario, type ScenarioInput } from "../../world/scenario.ts";
 import { toCsv } from "../csv.ts";
 import { requireReplaceable } from "../output_file.ts";
-import { answerCases, mindName, pickLocally } from "./answer_cases.ts";
+import { answerCases, pickerName, pickLocally } from "./answer_cases.ts";
 import { fingerprint, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
 import { readCases } from "./read_cases.ts";
 import type { Validation } from "./result.ts";
@@ -50,5 +50,5 @@ export async function predict(scenario: ScenarioInput | Draft, options: PredictO
   );
   writeWhole(out, toCsv(COLUMNS, rows));
   const unknownCustomers = cases.filter(({ customer }) => customer === NONE).length;
-  return { cases: cases.length, unknownCustomers, mind: mindName(settings), out, model };
+  return { cases: cases.length, unknownCustomers, mind: pickerName(settings), out, model };
 }

@@ -11,9 +11,10 @@ import { customerCount, type ShopData } from "../../world/catalogue.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
+import { mindName } from "../../world/mind_settings.ts";
 import { parseScenario, type ScenarioInput, type Settings } from "../../world/scenario.ts";
 import { openRun } from "../open_run.ts";
-import { answerCases, CannotPick, mindName } from "./answer_cases.ts";
+import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
 import { pickByBaselines } from "./baselines.ts";
 import { basketsOfOrders, basketsOfRun, compareConcentration, compareCopurchase, halves } from "./copurchase.ts";
 import { fingerprint, ownCode, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
@@ -110,7 +111,7 @@ export async function testPrediction(
   });
   if (!isScored(answers)) return { prediction: answers, model: NOTHING_SPENT, world };
   const { picks, unaided, model } = answers;
-  const mind = `${mindName(settings)} mind`;
+  const mind = `${pickerName(settings)} mind`;
   const rivals = { ...unaided && { "the model, products alone": unaided }, ...pickByBaselines(world, questions) };
   const methods = [
     { method: mind, role: "mind" as const, ...scorePicks(cases, picks) },

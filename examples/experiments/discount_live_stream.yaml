@@ -1,4 +1,5 @@
 # A discount, a live-stream campaign, or both? The cell with neither is the control.
+# p1, p2 and p3 are in the built-in shop. With --products, put your own product ids in their place.
 title: Discount × live stream
 base: { agents: 2000, rounds: 10 }
 seeds: 10

@@ -28,11 +28,11 @@ export class CappedBudget implements Budget {
     const { tokens, usd } = this.#caps;
     if (this.spent.tokens >= tokens) {
       const [cap, used] = [tokens, this.spent.tokens].map((count) => count.toLocaleString("en-US"));
-      throw new StopError(`The budget of ${cap} tokens is spent (${used} used); resume with a higher --budget-tokens`);
+      throw new StopError(`The budget of ${cap} tokens is spent (${used} used); go on with a higher --budget-tokens`);
     }
     if (usd !== undefined && this.spent.usd >= usd) {
       const used = this.spent.usd.toFixed(4);
-      throw new StopError(`The budget of $${usd} is spent ($${used} used); resume with a higher --budget-usd`);
+      throw new StopError(`The budget of $${usd} is spent ($${used} used); go on with a higher --budget-usd`);
     }
   }
 

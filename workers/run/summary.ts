@@ -1,3 +1,4 @@
+import { mindName } from "../../world/mind_settings.ts";
 import type { Manifest, StoredRun } from "../store/run_folder.ts";
 
 /** Where a run stands. */
@@ -22,7 +23,16 @@ export interface RunSummary extends RunState {
 }
 
 export function summarise({ folder, manifest, scenario }: StoredRun): RunState {
-  const { agents, rounds, daysPerRound, seed, mind } = scenario;
+  const { agents, rounds, daysPerRound, seed } = scenario;
   const { format: _format, checkpointRound: _checkpointRound, ...state } = manifest;
-  return { ...state, folder, agents, rounds, daysPerRound, turns: agents * manifest.round, seed, mind: mind.kind };
+  return {
+    ...state,
+    folder,
+    agents,
+    rounds,
+    daysPerRound,
+    turns: agents * manifest.round,
+    seed,
+    mind: mindName(scenario),
+  };
 }

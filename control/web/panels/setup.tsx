@@ -56,7 +56,7 @@ export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
   };
   const facts = {
     Shop: [products, orders].flatMap((path) => path?.split(/[/\\]/).at(-1) ?? []).join(", ") || "The built-in shop",
-    Mind: `${mind.kind}: ${describeMind(mind.module ?? mind.kind)}`,
+    Mind: mind.module ? describeMind("custom") : `${mind.kind}: ${describeMind(mind.kind)}`,
     Model: mind.kind !== "local" && model.name,
     Seed: String(scenario.seed),
     Network: `${network.file ? "From a file" : `Small world, k = ${network.k}, p = ${network.p}`}; social contact ${
