@@ -51,9 +51,9 @@ export function compareCopurchase(
   }
   const pmiOf = (baskets: Baskets) => categoryPmi(groups, baskets);
   const [ours, theirs] = [pmiOf(simulated), pmiOf(real)];
-  for (const [side, { buyers }] of [["real", theirs], ["simulated", ours]] as const) {
-    if (buyers >= LEAST_BUYERS) continue;
-    return { message: `It needs ${LEAST_BUYERS} ${side} buyers of two or more products, and has ${buyers}.` };
+  if (Math.min(ours.buyers, theirs.buyers) < LEAST_BUYERS) {
+    const found = `the society has ${ours.buyers} and what it is compared with ${theirs.buyers}`;
+    return { message: `It needs ${LEAST_BUYERS} buyers of two or more products on each side; ${found}.` };
   }
   // A pair that nobody bought ranks last.
   const ranked = (pmi: (number | null)[]) => pmi.map((value) => value ?? -Number.MAX_VALUE);
