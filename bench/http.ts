@@ -22,7 +22,8 @@ export async function run(args: string[]): Promise<void> {
   /** Asks on a fixed beat, without waiting for answers, so that a stall counts for every request that it holds up. */
   async function sample(path: string, isOver: (status: string) => boolean): Promise<number[]> {
     const timesMs: Promise<number>[] = [];
-    for (let over = false; !over; await sleep(ASK_EVERY_MS)) {
+    let over = false;
+    for (; !over; await sleep(ASK_EVERY_MS)) {
       const askedMs = performance.now();
       timesMs.push(
         server.get(path).then(({ status }) => {
