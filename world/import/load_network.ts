@@ -141,8 +141,10 @@ function numberByLabels(
   source.forEach((label, edge) => distinct.add(label).add(target[edge]));
   const labels = [...distinct];
   const words = labels.filter((label) => !isNumber(label));
-  if (words.length > 0 && words.length < labels.length && words.every(isBlank)) {
-    const edge = source.findIndex((label, edge) => isBlank(label) || isBlank(target[edge]));
+  // A failed formula leaves the likes of #REF!.
+  const isMissing = (label: string): boolean => isBlank(label) || /^#[A-Z/0]+[!?]$/.test(label);
+  if (words.length > 0 && words.length < labels.length && words.every(isMissing)) {
+    const edge = source.findIndex((label, edge) => isMissing(label) || isMissing(target[edge]));
     if (edge >= 0) throw refuse(`${place(edge)} needs both a source and a target`);
   }
   if (words.length > 0) {

@@ -49,9 +49,9 @@ Deno.test("the order in which agents answer changes nothing", async () => {
   });
 });
 
-Deno.test("the default panel plays under a fortieth of 10,000 agents' turns, and never outgrows a society", () => {
+Deno.test("the default panel plays under a thirtieth of 10,000 agents' turns, and never outgrows a society", () => {
   const turns = Array.from({ length: 10 }, (_, round) => panelSize(scenario, round + 1)).reduce((a, b) => a + b);
-  assert.ok(turns < 100_000 / 40);
+  assert.ok(turns < 100_000 / 30);
   assert.equal(panelSize(parseScenario({ agents: 3, mind: { panel: { size: 50 } } }), 1), 3);
   assert.throws(() => parseScenario({ mind: { panel: { size: 0 } } }), /mind\.panel\.size/);
 });

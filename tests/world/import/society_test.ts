@@ -67,6 +67,7 @@ Deno.test("labels become agents by the personas' ids, or else in order", async (
   await refuses(networkOf("0,1,enemy\n"), /"enemy" in row 1 is not friend or fan/);
   await refuses(networkOf("left,right\n0,1\n"), /looks like a header/);
   await refuses(networkOf("0,1\n2,NaN\n"), /row 2 needs both a source and a target/);
+  await refuses(networkOf("0,1\n#REF!,2\n"), /row 2 needs both a source and a target/);
   assert.equal((await networkOf("1;2\n1.000;2\n"))[0], 3);
 });
 
