@@ -1,5 +1,6 @@
 import type { InputError } from "../errors.ts";
 import { isBlank, looseKey } from "./cells.ts";
+import { isFailedFormula } from "./read_delimited.ts";
 import { cannotRead, firstBytes, readTable, requireColumn } from "./read_table.ts";
 import { readText } from "./read_text.ts";
 import type { ImportSettings } from "./settings.ts";
@@ -141,8 +142,7 @@ function numberByLabels(
   source.forEach((label, edge) => distinct.add(label).add(target[edge]));
   const labels = [...distinct];
   const words = labels.filter((label) => !isNumber(label));
-  // A failed formula leaves the likes of #REF!.
-  const isMissing = (label: string): boolean => isBlank(label) || /^#[A-Z/0]+[!?]$/.test(label);
+  const isMissing = (label: string): boolean => isBlank(label) || isFailedFormula(label);
   if (words.length > 0 && words.length < labels.length && words.every(isMissing)) {
     const edge = source.findIndex((label, edge) => isMissing(label) || isMissing(target[edge]));
     if (edge >= 0) throw refuse(`${place(edge)} needs both a source and a target`);

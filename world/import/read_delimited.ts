@@ -87,8 +87,13 @@ function countLines(text: string): number {
   return lines;
 }
 
+/** Whether a cell holds a spreadsheet's error, such as #REF!. */
+export function isFailedFormula(cell: string): boolean {
+  return /^#([A-Z/0]+[!?]|N\/A)$/.test(cell);
+}
+
 function isComment(cells: string[]): boolean {
-  return /^([#%]|sep=|```)/.test(cells[0]);
+  return /^([#%]|sep=|```)/.test(cells[0]) && !isFailedFormula(cells[0]);
 }
 
 function isUnits(cells: string[]): boolean {
