@@ -58,12 +58,10 @@ export async function readRecords(
     lines,
     scan(positions, _ledger, take) {
       let row = 0;
-      // Each string that crosses from DuckDB has a cost, so a row crosses as one. Not as JSON: parsing that
-      // slows down as the distinct values pile up.
-      const cells = positions.map((at) => `replace(coalesce(${asText(at)}, ''), chr(31), ' ')`);
+      // Each string that crosses from DuckDB has a cost, so a row crosses as one.
       return query(
-        `SELECT concat_ws(chr(31), ${cells.join(", ")}) FROM ${from}`,
-        ([line]) => take((line as string).split("\x1f").map((cell) => cell.trim()), ++row),
+        `SELECT to_json([${positions.map(asText).join(", ")}])::VARCHAR FROM ${from}`,
+        ([cells]) => take(JSON.parse(cells as string).map((cell: string | null) => cell?.trim() ?? ""), ++row),
       );
     },
   };
