@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { columns, count } from "../control/terminal.ts";
-import { cacheFolder } from "../workers/store/cache.ts";
+import { modelFolder } from "../workers/store/cache.ts";
 import { hardware, measureCommand, scratchFolder } from "./support/measure.ts";
 import { writeSyntheticShop } from "./support/synthetic_shop.ts";
 
@@ -11,7 +11,7 @@ export async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({ args, options: { case: { type: "string", multiple: true, default: cases } } });
   using scratch = scratchFolder();
   const cache = join(scratch.path, "cache");
-  const env = { LMAGENT_CACHE: cache, LMAGENT_MODELS: Deno.env.get("LMAGENT_MODELS") ?? join(cacheFolder(), "models") };
+  const env = { LMAGENT_CACHE: cache, LMAGENT_MODELS: modelFolder() };
   const shops = new Map<number, string[]>();
   console.log(hardware());
 

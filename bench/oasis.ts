@@ -1,10 +1,9 @@
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { columns, count, percent } from "../control/terminal.ts";
 import type { RunResult } from "../mod.ts";
 import { startModelServer, textOf } from "../tests/support/model_server.ts";
-import { cacheFolder } from "../workers/store/cache.ts";
+import { modelFolder } from "../workers/store/cache.ts";
 import { Purpose, Random } from "../world/random.ts";
 import { hardware, measure, measureCommand, scratchFolder } from "./support/measure.ts";
 
@@ -53,8 +52,7 @@ export async function run(args: string[]): Promise<void> {
     using out = scratchFolder();
     // A real model's words are new, so their vectors must not come from an earlier run's cache.
     using cache = scratchFolder();
-    const models = Deno.env.get("LMAGENT_MODELS") || join(cacheFolder(), "models");
-    const environment = { LMAGENT_CACHE: cache.path, LMAGENT_MODELS: models };
+    const environment = { LMAGENT_CACHE: cache.path, LMAGENT_MODELS: modelFolder() };
     const { stdout, peakMegabytes } = await measureCommand([
       ...["simulate", "--mind", "llm", "--base-url", server.baseUrl, "--budget-tokens", 1e12, "--json"],
       ...["--agents", agents, "--rounds", rounds, "--out", out.path],

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
 import { EMBEDDING_DIMENSIONS } from "../../world/meaning.ts";
-import { cacheFolder, makeCacheFolder } from "../store/cache.ts";
+import { cacheFolder, makeCacheFolder, modelFolder } from "../store/cache.ts";
 import { VectorCache } from "../store/vector_cache.ts";
 import type { EmbeddingReply, EmbeddingRequest } from "./embedder_worker.ts";
 
@@ -33,9 +33,9 @@ export class Embedder {
   #waiting: Waiting = new Map();
   #worker?: Worker;
 
-  constructor({ cache = cacheFolder(), models }: EmbedderFolders = {}) {
+  constructor({ cache = cacheFolder(), models = modelFolder() }: EmbedderFolders = {}) {
     this.#cache = new VectorCache(join(cache, "vectors"), `${MODEL.replace("/", "-")}-${MAX_TOKENS}`);
-    this.#modelFolder = models ?? (Deno.env.get("LMAGENT_MODELS") || join(cacheFolder(), "models"));
+    this.#modelFolder = models;
   }
 
   /**
@@ -88,7 +88,7 @@ export class Embedder {
   }
 
   #ask(texts: string[]): Promise<Float32Array[]> {
-    const modelFolder = makeCacheFolder(this.#modelFolder);
+    const folder = makeCacheFolder(this.#modelFolder);
     const worker = this.#worker ??= new Worker(new URL("./embedder_worker.ts", import.meta.url), { type: "module" });
     return new Promise((resolve, reject) => {
       worker.onmessage = ({ data }: MessageEvent<EmbeddingReply>) =>
@@ -97,7 +97,9 @@ export class Embedder {
         event.preventDefault();
         reject(new Error(`The embedding worker failed: ${event.message}`));
       };
-      worker.postMessage({ model: MODEL, modelFolder, maxTokens: MAX_TOKENS, texts } satisfies EmbeddingRequest);
+      worker.postMessage(
+        { model: MODEL, modelFolder: folder, maxTokens: MAX_TOKENS, texts } satisfies EmbeddingRequest,
+      );
     });
   }
 

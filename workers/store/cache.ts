@@ -12,6 +12,11 @@ export function cacheFolder(): string {
   return resolve(Deno.env.get("LMAGENT_CACHE") || join(userCacheFolder(), "lmagent"));
 }
 
+/** Where the embedding model is kept: `LMAGENT_MODELS`, or `models` in the cache. */
+export function modelFolder(): string {
+  return Deno.env.get("LMAGENT_MODELS") || join(cacheFolder(), "models");
+}
+
 function userCacheFolder(): string {
   if (Deno.build.os === "windows") return Deno.env.get("LOCALAPPDATA") || join(homedir(), "AppData", "Local");
   if (Deno.build.os === "darwin") return join(homedir(), "Library", "Caches");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { openRun, query } from "../../../mod.ts";
-import { cacheFolder } from "../../../workers/store/cache.ts";
+import { modelFolder } from "../../../workers/store/cache.ts";
 import { command, sandbox } from "../../support/runs.ts";
 
 const filesOf = (folder) =>
@@ -27,7 +27,7 @@ Deno.test("the digest and every table are the same on 1, 2 and 5 workers, and di
 Deno.test("the digest is the same with a cold and a warm cache", async () => {
   using box = sandbox();
   const warm = await box.run({ agents: 200, rounds: 3 });
-  const models = Deno.env.get("LMAGENT_MODELS") ?? join(cacheFolder(), "models");
+  const models = modelFolder();
   const { stdout } = await command(["simulate", "--agents", 200, "--rounds", 3, "--out", box.path(), "--json"], {
     LMAGENT_CACHE: box.path("cache"),
     LMAGENT_MODELS: models,
