@@ -1,3 +1,3 @@
-import { runCommandLine } from "./control/command_line.ts";
+import { runCommandLine } from "./control/cli/command_line.ts";
 
 await runCommandLine(Deno.args);

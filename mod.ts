@@ -20,21 +20,21 @@ function lazily<Parameters extends unknown[], Result>(
 }
 
 // Runs.
-export { query, replay, resume, type RunResult, simulate } from "./analysis/simulate.ts";
-export { openRun, type Row, type RunTables } from "./analysis/open_run.ts";
-export const estimate = lazily(async () => (await import("./analysis/estimate.ts")).estimate);
+export { query, replay, resume, type RunResult, simulate } from "./control/api/simulate.ts";
+export { openRun, type Row, type RunTables } from "./analysis/tables/open_run.ts";
+export const estimate = lazily(async () => (await import("./control/api/estimate.ts")).estimate);
 export const interview = lazily(async () => (await import("./analysis/interview.ts")).interview);
 export const report = lazily(async () => (await import("./control/report/report.tsx")).report);
-export const exportRun = lazily(async () => (await import("./analysis/export.ts")).exportRun);
-export type { Estimate } from "./analysis/estimate.ts";
+export const exportRun = lazily(async () => (await import("./analysis/tables/export.ts")).exportRun);
+export type { Estimate } from "./control/api/estimate.ts";
 export type { Interview, InterviewOptions } from "./analysis/interview.ts";
 export type { NewRunOptions, ResumeOptions, RunOptions } from "./workers/run/run.ts";
 
 // Scenarios, and a shop's own files.
 export { InputError, StopError } from "./world/errors.ts";
 export { loadScenario } from "./world/import/load_scenario.ts";
-export type { Scenario, ScenarioInput } from "./world/scenario.ts";
-export { inspect } from "./analysis/inspect.ts";
+export type { Scenario, ScenarioInput } from "./world/settings/scenario.ts";
+export { inspect } from "./control/api/inspect.ts";
 export const predict = lazily(async () => (await import("./analysis/validation/predict.ts")).predict);
 export const validate = lazily(async () => (await import("./analysis/validation/validate.ts")).validate);
 export type { Predicted, PredictOptions } from "./analysis/validation/predict.ts";
@@ -53,11 +53,11 @@ export type { StudyInput } from "./analysis/studies/settings.ts";
 // Servers.
 export const serve = lazily(async () => (await import("./control/http/serve.ts")).serve);
 export type { ServeOptions, Server } from "./control/http/serve.ts";
-export { natsExecutor, type NatsOptions, worker, type WorkerOptions } from "./analysis/nats/mod.ts";
+export { natsExecutor, type NatsOptions, worker, type WorkerOptions } from "./control/nats/mod.ts";
 
 // For a mind or a recommender of your own.
 export type { Agent } from "./actors/agent.ts";
 export type * from "./actors/mind.ts";
-export { LocalMind } from "./actors/minds/local.ts";
+export { LocalMind } from "./actors/minds/local/local_mind.ts";
 export { NONE, type Product } from "./world/catalogue.ts";
-export type { Recommender, RecommenderContext, RecommenderFactory } from "./world/recommenders.ts";
+export type { Recommender, RecommenderContext, RecommenderFactory } from "./world/shop/recommenders.ts";

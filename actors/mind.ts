@@ -1,7 +1,7 @@
 import type { Impression, Memory, Observation } from "../memory/records.ts";
 import type { Decision } from "../world/events.ts";
-import type { Scenario } from "../world/scenario.ts";
-import type { Query } from "../world/storefront.ts";
+import type { Scenario } from "../world/settings/scenario.ts";
+import type { Query } from "../world/shop/storefront.ts";
 import type { Agent } from "./agent.ts";
 import type { Message, Statement, Words } from "./messages.ts";
 import type { AskModel } from "./minds/model.ts";

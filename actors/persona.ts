@@ -1,8 +1,8 @@
 import { customerCount, historyOf } from "../world/catalogue.ts";
-import { SIMILAR_COUNT } from "../world/meaning.ts";
+import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
-import type { Scenario } from "../world/scenario.ts";
-import { paceOf } from "./minds/timing.ts";
+import type { Scenario } from "../world/settings/scenario.ts";
+import { paceOf } from "./demand/timing.ts";
 import { GIVEN_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
 import type { World, WorldPersona } from "./world.ts";
 

@@ -2,7 +2,7 @@ import { isTip } from "../memory/agent_memory.ts";
 import { NONE } from "../world/catalogue.ts";
 import type { Channel, Decision } from "../world/events.ts";
 import { Purpose } from "../world/random.ts";
-import type { Listing, Query } from "../world/storefront.ts";
+import type { Listing, Query } from "../world/shop/storefront.ts";
 import type { Agent } from "./agent.ts";
 import { type Behaviour, notOffered } from "./behaviour.ts";
 import { type Message, NO_WORDS, SHOP, type Words } from "./messages.ts";

@@ -1,7 +1,7 @@
 import { NONE } from "../world/catalogue.ts";
 import type { Decision } from "../world/events.ts";
 import { Purpose } from "../world/random.ts";
-import type { Booking } from "../world/shop_view.ts";
+import type { Booking } from "../world/shop/shop_view.ts";
 import type { Agent } from "./agent.ts";
 import { type Behaviour, notOffered } from "./behaviour.ts";
 import type { Message } from "./messages.ts";

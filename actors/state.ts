@@ -1,4 +1,4 @@
-import { HISTORY_LENGTH } from "./minds/fit/scorer.ts";
+import { HISTORY_LENGTH } from "./demand/scorer.ts";
 import { LEANINGS, type Persona } from "./persona.ts";
 
 const FIELDS = ["walletCents", "budgetCents", "pace", ...LEANINGS] as const;

@@ -1,9 +1,9 @@
 import type { ShopData } from "../world/catalogue.ts";
 import type { GivenPersona } from "../world/given_persona.ts";
-import type { Meaning } from "../world/meaning.ts";
+import type { Meaning } from "../world/text/meaning.ts";
 import type { GivenNetwork } from "../world/network.ts";
-import type { Fit } from "./minds/fit/fit.ts";
-import type { Habits } from "./minds/habits.ts";
+import type { Fit } from "./demand/fit.ts";
+import type { Habits } from "./demand/habits.ts";
 
 /** All that a run takes from the user's files and the embedder. A run keeps it, so it needs neither again. */
 export interface World extends ShopData {

@@ -10,11 +10,11 @@ import { LONGEST_QUESTION, plain, quote } from "../actors/minds/llm/wording.ts";
 import type { World } from "../actors/world.ts";
 import { InputError, StopError } from "../world/errors.ts";
 import { mergeSettings } from "../world/import/load_scenario.ts";
-import { parseScenario, type Scenario, type ScenarioInput } from "../world/scenario.ts";
+import { parseScenario, type Scenario, type ScenarioInput } from "../world/settings/scenario.ts";
 import { type ModelOptions, ModelServices } from "../workers/run/model_services.ts";
 import { openAgent } from "../workers/run/open_agent.ts";
 import { readWorld } from "../workers/store/run_folder.ts";
-import { openRun } from "./open_run.ts";
+import { openRun } from "./tables/open_run.ts";
 
 export interface InterviewOptions extends ModelOptions {
   /** Another server, model or cap than the run's. The cap is on this interview alone. */

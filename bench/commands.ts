@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { columns, count } from "../control/terminal.ts";
+import { columns, count } from "../control/cli/terminal.ts";
 import { modelFolder } from "../workers/store/cache.ts";
 import { hardware, measureCommand, scratchFolder } from "./support/measure.ts";
 import { writeSyntheticShop } from "./support/synthetic_shop.ts";

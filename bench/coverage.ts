@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { experiment } from "../analysis/experiment/experiment.ts";
 import type { Executor } from "../analysis/experiment/job.ts";
 import { runJob } from "../analysis/experiment/run_job.ts";
-import { columns, percent, progressBar } from "../control/terminal.ts";
+import { columns, percent, progressBar } from "../control/cli/terminal.ts";
 import { Pool } from "../workers/pool/pool.ts";
 import { scratchFolder } from "./support/measure.ts";
 

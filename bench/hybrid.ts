@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { describeHybrid } from "../control/describe_hybrid.ts";
-import { columns, count, percent } from "../control/terminal.ts";
+import { describeHybrid } from "../control/cli/describe_hybrid.ts";
+import { columns, count, percent } from "../control/cli/terminal.ts";
 import type { RunResult } from "../mod.ts";
 import { startModelServer } from "../tests/support/model_server.ts";
 import { readRun } from "../workers/store/run_folder.ts";

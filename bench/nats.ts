@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { median } from "simple-statistics";
 import type { ExperimentResult } from "../analysis/experiment/result.ts";
-import { columns, count } from "../control/terminal.ts";
+import { columns, count } from "../control/cli/terminal.ts";
 import { Cluster } from "../tests/nats/cluster.ts";
 import { hardware, measureCommand } from "./support/measure.ts";
 

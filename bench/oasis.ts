@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { columns, count, percent } from "../control/terminal.ts";
+import { columns, count, percent } from "../control/cli/terminal.ts";
 import type { RunResult } from "../mod.ts";
 import { startModelServer, textOf } from "../tests/support/model_server.ts";
 import { modelFolder } from "../workers/store/cache.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { toCsv } from "../analysis/csv.ts";
-import { columns, count } from "../control/terminal.ts";
+import { toCsv } from "../analysis/tables/csv.ts";
+import { columns, count } from "../control/cli/terminal.ts";
 import { writeWhole } from "../workers/store/files.ts";
 import { customerCount, historyOf, type ShopData } from "../world/catalogue.ts";
 import { InputError } from "../world/errors.ts";

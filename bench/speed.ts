@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { median } from "simple-statistics";
-import { columns, count } from "../control/terminal.ts";
+import { columns, count } from "../control/cli/terminal.ts";
 import type { RunResult } from "../mod.ts";
 import { hardware, measure, measureCommand, scratchFolder } from "./support/measure.ts";
 

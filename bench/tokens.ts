@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { estimate } from "../analysis/estimate.ts";
-import { query } from "../analysis/simulate.ts";
-import { columns, count, percent } from "../control/terminal.ts";
+import { estimate } from "../control/api/estimate.ts";
+import { query } from "../control/api/simulate.ts";
+import { columns, count, percent } from "../control/cli/terminal.ts";
 import { type ModelServer, type ModelServerOptions, startModelServer } from "../tests/support/model_server.ts";
 import { type Draft, mergeSettings } from "../world/import/load_scenario.ts";
 import { runScenario } from "../workers/run/run.ts";

@@ -1,6 +1,6 @@
 import { NONE } from "../world/catalogue.ts";
-import { EMBEDDING_DIMENSIONS, type Meaning, MEANING_DIMENSIONS, project } from "../world/meaning.ts";
-import { dot } from "../world/vectors.ts";
+import { EMBEDDING_DIMENSIONS, type Meaning, MEANING_DIMENSIONS, project } from "../world/text/meaning.ts";
+import { dot } from "../world/text/vectors.ts";
 import { type Impression, type Memory, OBSERVATION_KINDS, type ObservationKind } from "./records.ts";
 
 /** Fast memory: the sentence and importance of each routine observation, so that none needs a model call. */

@@ -1,6 +1,6 @@
-import { MEANING_DIMENSIONS } from "../world/meaning.ts";
-import type { Scenario } from "../world/scenario.ts";
-import { dot } from "../world/vectors.ts";
+import { MEANING_DIMENSIONS } from "../world/text/meaning.ts";
+import type { Scenario } from "../world/settings/scenario.ts";
+import { dot } from "../world/text/vectors.ts";
 import type { MemorySpace } from "./bank.ts";
 import { type Memory, type Note, OBSERVATION_KINDS } from "./records.ts";
 

@@ -1,7 +1,7 @@
 import { NONE, type Orders, type Product } from "./catalogue.ts";
 
 /** For each buyer, the indices of the products that it bought. */
-export type Baskets = ArrayLike<number>[];
+export type Histories = ArrayLike<number>[];
 
 /** Products by group: the largest categories in order, then one group for all the smaller ones. */
 export interface Groups {
@@ -19,7 +19,7 @@ export interface Pairs {
   expected: Float64Array;
 }
 
-export function basketsOfOrders({ offsets, product }: Pick<Orders, "offsets" | "product">): Baskets {
+export function historiesOfOrders({ offsets, product }: Pick<Orders, "offsets" | "product">): Histories {
   return Array.from(offsets.subarray(1), (end, customer) => product.subarray(offsets[customer], end));
 }
 
@@ -36,7 +36,7 @@ export function groupByCategory(products: Product[], purchases: Int32Array, coun
 }
 
 /** As the `pmi` view counts them: each ordered pair of a buyer's n distinct products adds 1/(n − 1) to its cell. */
-export function countPairs({ categories, groupOf }: Groups, baskets: Baskets): Pairs {
+export function countPairs({ categories, groupOf }: Groups, baskets: Histories): Pairs {
   const size = categories.length + 1;
   const observed = new Float64Array(size * size);
   const [margins, counts] = [new Float64Array(size), new Float64Array(size)];

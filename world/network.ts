@@ -1,5 +1,5 @@
 import { Purpose, Random } from "./random.ts";
-import type { Scenario } from "./scenario.ts";
+import type { Scenario } from "./settings/scenario.ts";
 
 /** Compressed rows: agent `a` is linked to `targets[offsets[a]]` up to `targets[offsets[a + 1]]`. */
 export interface Links {

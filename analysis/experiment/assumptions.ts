@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { assumedWeights } from "../../actors/minds/choice.ts";
+import { assumedWeights } from "../../actors/demand/choice.ts";
 import type { World } from "../../actors/world.ts";
-import type { Scenario } from "../../world/scenario.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Assumption, Sensitivity, Verdict } from "./result.ts";
 import type { Experiment } from "./settings.ts";
 

@@ -1,5 +1,5 @@
 import type { World } from "../../actors/world.ts";
-import type { Scenario } from "../../world/scenario.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
 import { findValidation } from "../validation/record.ts";
 import { added, flipsOf } from "./assumptions.ts";
 import { headlineOf } from "./headline.ts";

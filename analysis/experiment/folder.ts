@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { mapPaths } from "../../world/import/load_scenario.ts";
-import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
+import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
 import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
 import { pack, readStored, unpack, writeWhole, writing } from "../../workers/store/files.ts";
 import { FILES } from "../../workers/store/layout.ts";

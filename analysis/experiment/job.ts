@@ -1,7 +1,7 @@
 import type { World } from "../../actors/world.ts";
-import type { Scenario } from "../../world/scenario.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
 import type { CappedBudget } from "../../workers/models/budget.ts";
-import type { Row } from "../open_run.ts";
+import type { Row } from "../tables/open_run.ts";
 import type { Perturbation } from "./perturb.ts";
 import type { SeedRow } from "./result.ts";
 

@@ -1,5 +1,5 @@
 import { InputError } from "../../world/errors.ts";
-import { openRun, quoteText, type RunTables } from "../open_run.ts";
+import { openRun, quoteText, type RunTables } from "../tables/open_run.ts";
 import type { Measurement, Questions } from "./job.ts";
 import type { Metric } from "./result.ts";
 

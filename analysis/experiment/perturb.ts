@@ -1,7 +1,7 @@
 import { Personas } from "../../actors/persona.ts";
 import type { World, WorldPersona } from "../../actors/world.ts";
 import { Purpose, Random } from "../../world/random.ts";
-import type { Scenario } from "../../world/scenario.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
 
 export type Perturbation = "swap-gender" | "swap-age" | "shuffle-personas";
 

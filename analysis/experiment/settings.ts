@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings, readSettingsFile } from "../../world/import/load_scenario.ts";
-import { parseSettings } from "../../world/parse_settings.ts";
+import { parseSettings } from "../../world/settings/parse_settings.ts";
 
 export const CONTROL = "control";
 const MAX_ARMS = 500;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { mean } from "simple-statistics";
-import { parseScenario } from "../../world/scenario.ts";
-import { prepareShop } from "../../workers/run/prepare_world.ts";
+import { parseScenario } from "../../world/settings/scenario.ts";
+import { prepareShop } from "../../workers/prepare/prepare_world.ts";
 import { differenceText, liftText, verdictText } from "../experiment/headline.ts";
 import { CONTROL, layOver } from "../experiment/settings.ts";
 import { compare } from "../experiment/statistics.ts";

@@ -2,7 +2,7 @@ import type { Observation } from "../experiment/conclude.ts";
 import { differenceText, verdictText } from "../experiment/headline.ts";
 import { CONTROL } from "../experiment/settings.ts";
 import { compare } from "../experiment/statistics.ts";
-import type { Row } from "../open_run.ts";
+import type { Row } from "../tables/open_run.ts";
 import { meanCell } from "./cells.ts";
 import type { Laboratory } from "./laboratory.ts";
 import type { Findings } from "./result.ts";

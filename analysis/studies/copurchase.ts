@@ -1,8 +1,8 @@
 import { sampleRankCorrelation } from "simple-statistics";
 import { quote } from "../../actors/minds/llm/wording.ts";
-import { prepareShop } from "../../workers/run/prepare_world.ts";
+import { prepareShop } from "../../workers/prepare/prepare_world.ts";
 import { CONTROL } from "../experiment/settings.ts";
-import { type Baskets, basketsOfOrders, compareCopurchase, halves } from "../validation/copurchase.ts";
+import { compareCopurchase, halves, type Histories, historiesOfOrders } from "../validation/copurchase.ts";
 import { everyCustomer, keepOrders } from "../validation/hold_out.ts";
 import { type Copurchase, isScored } from "../validation/result.ts";
 import { meanCell } from "./cells.ts";
@@ -20,12 +20,12 @@ export async function copurchase(laboratory: Laboratory): Promise<Findings> {
   const world = hasOrders ? await prepareShop({ products, orders: seeding }, options.onProgress) : undefined;
   const { arms, runsOf } = await laboratory.run("experiment", {}, world);
   const indexOf = new Map(products.map(({ id }, product) => [id, product]));
-  const basketsOf = (arm: string): Baskets[] =>
+  const basketsOf = (arm: string): Histories[] =>
     runsOf(arm).map(({ tables }) =>
       tables.baskets.map(({ bought }) => (bought as string[]).map((id) => indexOf.get(id)!))
     );
   const controls = basketsOf(CONTROL);
-  const [real, reference] = [heldOut, seeding].map(basketsOfOrders);
+  const [real, reference] = [heldOut, seeding].map(historiesOfOrders);
   const scores = arms.map((arm) =>
     basketsOf(arm).map((simulated, index) =>
       hasOrders

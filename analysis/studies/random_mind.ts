@@ -1,8 +1,8 @@
 import type { Agent } from "../../actors/agent.ts";
 import type { Message, Words } from "../../actors/messages.ts";
 import type { Goal, MindFactory, Move, Opinion, Page, Plan, Speech, Verdict, Viewing } from "../../actors/mind.ts";
-import { LocalMind } from "../../actors/minds/local.ts";
-import { PHRASES } from "../../actors/minds/phrases.ts";
+import { LocalMind } from "../../actors/minds/local/local_mind.ts";
+import { PHRASES } from "../../actors/minds/local/phrases.ts";
 import { NONE } from "../../world/catalogue.ts";
 import { Purpose, type Random } from "../../world/random.ts";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, StopError } from "../../world/errors.ts";
 import { resolvePaths } from "../../world/import/load_scenario.ts";
-import { parseSettings } from "../../world/parse_settings.ts";
+import { parseSettings } from "../../world/settings/parse_settings.ts";
 import { newRunName } from "../../workers/run/run.ts";
 import { writeJson } from "../../workers/store/files.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";

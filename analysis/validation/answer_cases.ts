@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { Agent } from "../../actors/agent.ts";
-import { pickPurchases } from "../../actors/minds/fit/picks.ts";
-import { Scorer } from "../../actors/minds/fit/scorer.ts";
+import { pickPurchases } from "../../actors/demand/picks.ts";
+import { Scorer } from "../../actors/demand/scorer.ts";
 import type { LlmMind } from "../../actors/minds/llm/llm_mind.ts";
 import { StateStore } from "../../actors/state.ts";
 import type { World } from "../../actors/world.ts";
@@ -11,10 +11,10 @@ import { ModelServices } from "../../workers/run/model_services.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
 import { customerCount, historyOf, NONE } from "../../world/catalogue.ts";
 import { InputError, StopError } from "../../world/errors.ts";
-import { mindName } from "../../world/mind_settings.ts";
+import { mindName } from "../../world/settings/mind.ts";
 import { buildNetwork } from "../../world/network.ts";
-import type { Scenario, Settings } from "../../world/scenario.ts";
-import { Shop } from "../../world/shop.ts";
+import type { Scenario, Settings } from "../../world/settings/scenario.ts";
+import { Shop } from "../../world/shop/shop.ts";
 import type { Validation } from "./result.ts";
 
 /** Which `count` of the options does this customer buy next? A customer with no orders is `NONE`. */

@@ -1,8 +1,8 @@
-import { HISTORY_LENGTH, recencyShare } from "../../actors/minds/fit/history.ts";
+import { HISTORY_LENGTH, recencyShare } from "../../actors/demand/history.ts";
 import type { World } from "../../actors/world.ts";
 import { historyOf } from "../../world/catalogue.ts";
-import { MEANING_DIMENSIONS } from "../../world/meaning.ts";
-import { dot } from "../../world/vectors.ts";
+import { MEANING_DIMENSIONS } from "../../world/text/meaning.ts";
+import { dot } from "../../world/text/vectors.ts";
 import type { Case } from "./answer_cases.ts";
 import { everyCustomer } from "./hold_out.ts";
 

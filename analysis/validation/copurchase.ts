@@ -1,11 +1,11 @@
 import { mean, sampleRankCorrelation } from "simple-statistics";
 import type { Product } from "../../world/catalogue.ts";
-import { type Baskets, countPairs, groupByCategory, type Groups } from "../../world/category_pairs.ts";
+import { countPairs, groupByCategory, type Groups, type Histories } from "../../world/category_pairs.ts";
 import { Purpose, Random } from "../../world/random.ts";
-import type { RunTables } from "../open_run.ts";
+import type { RunTables } from "../tables/open_run.ts";
 import type { Concentration, Copurchase, Unscored } from "./result.ts";
 
-export { type Baskets, basketsOfOrders } from "../../world/category_pairs.ts";
+export { type Histories, historiesOfOrders } from "../../world/category_pairs.ts";
 
 const CATEGORY_COUNT = 8;
 /** Three categories have three pairs, whose ranks agree by luck one time in six. */
@@ -18,7 +18,7 @@ const THINNINGS = 10;
 const TOP_COUNTS = [1, 10, 100];
 
 /** A run's purchases. With `onlyNew`, without the products that the agent had bought before the run. */
-export async function basketsOfRun(tables: RunTables, products: Product[], onlyNew: boolean): Promise<Baskets> {
+export async function historiesOfRun(tables: RunTables, products: Product[], onlyNew: boolean): Promise<Histories> {
   const indexOf = new Map(products.map(({ id }, product) => [id, product]));
   const rows = await tables.query<{ bought: string[] }>(
     `SELECT list(product_id ORDER BY round, product_id) AS bought FROM purchases
@@ -40,16 +40,16 @@ export function halves<Item>(items: Item[], seed: number): [Item[], Item[]] {
  */
 export function compareCopurchase(
   products: Product[],
-  simulated: Baskets,
-  real: Baskets,
-  reference: Baskets,
+  simulated: Histories,
+  real: Histories,
+  reference: Histories,
 ): Copurchase | Unscored {
   const groups = groupByCategory(products, flatten(real), CATEGORY_COUNT);
   const { categories } = groups;
   if (categories.length < LEAST_CATEGORIES) {
     return { message: `It needs sales in ${LEAST_CATEGORIES} categories, and the shop has ${categories.length}.` };
   }
-  const pmiOf = (baskets: Baskets) => categoryPmi(groups, baskets);
+  const pmiOf = (baskets: Histories) => categoryPmi(groups, baskets);
   const [ours, theirs] = [pmiOf(simulated), pmiOf(real)];
   if (Math.min(ours.buyers, theirs.buyers) < LEAST_BUYERS) {
     const found = `the society has ${ours.buyers} and what it is compared with ${theirs.buyers}`;
@@ -69,7 +69,11 @@ export function compareCopurchase(
 }
 
 /** Top-k shares. Fewer purchases look more concentrated, so the larger side is thinned to the smaller. */
-export function compareConcentration(products: Product[], simulated: Baskets, real: Baskets): Concentration | Unscored {
+export function compareConcentration(
+  products: Product[],
+  simulated: Histories,
+  real: Histories,
+): Concentration | Unscored {
   const sides = [simulated, real].map(flatten);
   const purchases = Math.min(...sides.map(({ length }) => length));
   if (purchases < LEAST_PURCHASES) {
@@ -89,7 +93,7 @@ export function compareConcentration(products: Product[], simulated: Baskets, re
 }
 
 /** For each pair of the named categories. */
-function categoryPmi(groups: Groups, baskets: Baskets): { buyers: number; pmi: (number | null)[] } {
+function categoryPmi(groups: Groups, baskets: Histories): { buyers: number; pmi: (number | null)[] } {
   const { buyers, observed, expected } = countPairs(groups, baskets);
   const cells = pairsOf([...groups.categories.keys()]).map(([a, b]) => a * (groups.categories.length + 1) + b);
   return { buyers, pmi: cells.map((cell) => observed[cell] ? Math.log(observed[cell] / expected[cell]) : null) };
@@ -99,7 +103,7 @@ function pairsOf<Item>(items: Item[]): [Item, Item][] {
   return items.flatMap((first, at) => items.slice(at + 1).map((second): [Item, Item] => [first, second]));
 }
 
-function flatten(baskets: Baskets): Int32Array {
+function flatten(baskets: Histories): Int32Array {
   const bought = new Int32Array(baskets.reduce((total, { length }) => total + length, 0));
   let end = 0;
   for (const basket of baskets) bought.set(basket, (end += basket.length) - basket.length);
@@ -107,7 +111,7 @@ function flatten(baskets: Baskets): Int32Array {
 }
 
 /** Deals the purchases out again. Each buyer keeps its number of them. */
-function shuffle(baskets: Baskets, seed: number): Baskets {
+function shuffle(baskets: Histories, seed: number): Histories {
   const bought = flatten(baskets);
   const dealt = new Random(seed, Purpose.validation, 2).permutation(bought.length).map((line) => bought[line]);
   let end = 0;

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { mapPaths } from "../../world/import/load_scenario.ts";
-import type { Settings } from "../../world/scenario.ts";
+import type { Settings } from "../../world/settings/scenario.ts";
 
 /** A short name for some content. */
 export function fingerprint(...parts: (string | ArrayBufferView)[]): string {

@@ -1,4 +1,4 @@
-import { timingOf } from "../../actors/minds/timing.ts";
+import { timingOf } from "../../actors/demand/timing.ts";
 import type { World } from "../../actors/world.ts";
 import type { FitSummary } from "./result.ts";
 

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { prepareShop, shopKey } from "../../workers/run/prepare_world.ts";
+import { prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
 import { cacheFolder } from "../../workers/store/cache.ts";
 import { writeWhole } from "../../workers/store/files.ts";
 import { NONE } from "../../world/catalogue.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
-import { parseScenario, type ScenarioInput } from "../../world/scenario.ts";
-import { toCsv } from "../csv.ts";
-import { requireReplaceable } from "../output_file.ts";
+import { parseScenario, type ScenarioInput } from "../../world/settings/scenario.ts";
+import { toCsv } from "../tables/csv.ts";
+import { requireReplaceable } from "../tables/output_file.ts";
 import { answerCases, pickerName, pickLocally } from "./answer_cases.ts";
 import { fingerprint, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
 import { readCases } from "./read_cases.ts";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { shopKey } from "../../workers/run/prepare_world.ts";
+import { shopKey } from "../../workers/prepare/prepare_world.ts";
 import { cacheFolder } from "../../workers/store/cache.ts";
 import { writeJson } from "../../workers/store/files.ts";
 import type { ShopData } from "../../world/catalogue.ts";
-import type { Settings } from "../../world/scenario.ts";
+import type { Settings } from "../../world/settings/scenario.ts";
 import { fingerprint, ownCode } from "./fingerprint.ts";
 import { isScored, type Validation } from "./result.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { timingOf } from "../../actors/minds/timing.ts";
+import { timingOf } from "../../actors/demand/timing.ts";
 import type { World } from "../../actors/world.ts";
-import { prepareShop, shopKey } from "../../workers/run/prepare_world.ts";
+import { prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
 import { resumeRun, type RunOptions, runScenario } from "../../workers/run/run.ts";
 import { writeJson, writeWhole } from "../../workers/store/files.ts";
 import { FILES } from "../../workers/store/layout.ts";
@@ -11,12 +11,12 @@ import { customerCount, type ShopData } from "../../world/catalogue.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
-import { mindName } from "../../world/mind_settings.ts";
-import { parseScenario, type ScenarioInput, type Settings } from "../../world/scenario.ts";
-import { openRun } from "../open_run.ts";
+import { mindName } from "../../world/settings/mind.ts";
+import { parseScenario, type ScenarioInput, type Settings } from "../../world/settings/scenario.ts";
+import { openRun } from "../tables/open_run.ts";
 import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
 import { pickByBaselines } from "./baselines.ts";
-import { basketsOfOrders, basketsOfRun, compareConcentration, compareCopurchase, halves } from "./copurchase.ts";
+import { compareConcentration, compareCopurchase, halves, historiesOfOrders, historiesOfRun } from "./copurchase.ts";
 import { fingerprint, ownCode, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
 import { summariseFit } from "./fit_summary.ts";
 import { hidePurchases, LEAST_CUSTOMERS } from "./hidden_purchases.ts";
@@ -134,7 +134,7 @@ async function testSociety(
   options: RunOptions,
 ): Promise<Pick<Validation, "society" | "copurchase" | "concentration" | "model">> {
   const [seeding, heldOut] = halves(everyCustomer(orders), settings.seed).map((half) => keepOrders(orders, half));
-  const [reference, real] = [seeding, heldOut].map(basketsOfOrders);
+  const [reference, real] = [seeding, heldOut].map(historiesOfOrders);
   // Where real customers in its place would get no score, the society is not worth playing.
   const unplayed: Pick<Validation, "copurchase" | "concentration"> = {
     copurchase: compareCopurchase(products, real, real, reference),
@@ -159,8 +159,8 @@ async function testSociety(
   return {
     society: { run: RUN_FOLDER, agents: run.agents, rounds: run.round, purchases: run.purchases },
     // A product bought again would show the real customer's own pairs, and not the mind's.
-    copurchase: compareCopurchase(products, await basketsOfRun(tables, products, true), real, reference),
-    concentration: compareConcentration(products, await basketsOfRun(tables, products, false), real),
+    copurchase: compareCopurchase(products, await historiesOfRun(tables, products, true), real, reference),
+    concentration: compareConcentration(products, await historiesOfRun(tables, products, false), real),
     model: run.model,
   };
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { toCsv } from "../../analysis/csv.ts";
+import { toCsv } from "../../analysis/tables/csv.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { Purpose, Random } from "../../world/random.ts";
 

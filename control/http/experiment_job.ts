@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { HTTPException } from "hono/http-exception";
 import { readExperiment, RESULT_FILE } from "../../analysis/experiment/folder.ts";
-import type { OnProgress } from "../../workers/run/prepare_world.ts";
+import type { OnProgress } from "../../workers/prepare/prepare_world.ts";
 import { Job } from "./job.ts";
 import type { Player } from "./player.ts";
 import type { ExperimentStatus } from "./schemas.ts";

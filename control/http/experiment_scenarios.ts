@@ -1,5 +1,5 @@
 import { type Experiment, layOver } from "../../analysis/experiment/settings.ts";
-import { parseScenario, type Settings } from "../../world/scenario.ts";
+import { parseScenario, type Settings } from "../../world/settings/scenario.ts";
 
 /** The control's scenario, and each arm's. */
 export function scenariosOf({ base, arms }: Experiment): Settings[] {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { proxy } from "comlink";
 import type { Draft } from "../../world/import/load_scenario.ts";
-import type { OnProgress } from "../../workers/run/prepare_world.ts";
+import type { OnProgress } from "../../workers/prepare/prepare_world.ts";
 import type { RunSummary } from "../../workers/run/summary.ts";
 import { writeJson } from "../../workers/store/files.ts";
 import { Player } from "./player.ts";

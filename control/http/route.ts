@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { InputError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
-import { parseSettings } from "../../world/parse_settings.ts";
+import { parseSettings } from "../../world/settings/parse_settings.ts";
 
 interface Route<Query, Body> {
   summary: string;

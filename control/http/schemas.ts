@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ExperimentResult } from "../../analysis/experiment/result.ts";
-import { MAX_ROUNDS } from "../../world/scenario.ts";
+import { MAX_ROUNDS } from "../../world/settings/scenario.ts";
 import { manifestSchema } from "../../workers/store/run_folder.ts";
 
 const status = z.enum(["queued", "running", "paused", "stopped", "done", "failed"]);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openRun } from "../../analysis/open_run.ts";
+import { openRun } from "../../analysis/tables/open_run.ts";
 import { sandbox } from "../support/runs.ts";
 
 Deno.test("the cascade views agree with following each first hearing back by hand", async () => {

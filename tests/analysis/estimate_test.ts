@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { estimate } from "../../analysis/estimate.ts";
+import { estimate } from "../../control/api/estimate.ts";
 import { modelSandbox } from "../support/model_runs.ts";
 import { command } from "../support/runs.ts";
 

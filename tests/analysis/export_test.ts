@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { exportRun } from "../../analysis/export.ts";
-import { query } from "../../analysis/simulate.ts";
+import { exportRun } from "../../analysis/tables/export.ts";
+import { query } from "../../control/api/simulate.ts";
 import { inventOrders, writeShop } from "../support/invented_shop.ts";
 import { sandbox } from "../support/runs.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { interview } from "../../analysis/interview.ts";
-import { query } from "../../analysis/simulate.ts";
+import { query } from "../../control/api/simulate.ts";
 import { modelSandbox } from "../support/model_runs.ts";
 import { command } from "../support/runs.ts";
 

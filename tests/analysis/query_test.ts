@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { toCsv } from "../../analysis/csv.ts";
-import { VIEWS } from "../../analysis/views.ts";
+import { toCsv } from "../../analysis/tables/csv.ts";
+import { VIEWS } from "../../analysis/tables/views.ts";
 import { InputError, openRun } from "../../mod.ts";
 import { sandbox } from "../support/runs.ts";
 

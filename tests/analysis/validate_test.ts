@@ -1,16 +1,21 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { openRun } from "../../analysis/open_run.ts";
-import { basketsOfRun, compareConcentration, compareCopurchase, halves } from "../../analysis/validation/copurchase.ts";
+import { openRun } from "../../analysis/tables/open_run.ts";
+import {
+  compareConcentration,
+  compareCopurchase,
+  halves,
+  historiesOfRun,
+} from "../../analysis/validation/copurchase.ts";
 import { hidePurchases } from "../../analysis/validation/hidden_purchases.ts";
 import { findValidation, recordValidation } from "../../analysis/validation/record.ts";
 import { testPrediction, validate } from "../../analysis/validation/validate.ts";
-import { describeValidation } from "../../control/describe_validation.ts";
+import { describeValidation } from "../../control/cli/describe_validation.ts";
 import { readWorld } from "../../workers/store/run_folder.ts";
 import { historyOf } from "../../world/catalogue.ts";
 import { StopError } from "../../world/errors.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
-import { parseScenario } from "../../world/scenario.ts";
+import { parseScenario } from "../../world/settings/scenario.ts";
 import { inventOrders, writeShop } from "../support/invented_shop.ts";
 import { modelSandbox } from "../support/model_runs.ts";
 import { sandbox } from "../support/runs.ts";
@@ -38,7 +43,7 @@ Deno.test("the scorecard shows a mind that has learnt the shop, and is kept", as
   await assert.rejects(validate({ ...files, seed: 2 }, { out: result.folder }), /exists already/);
 
   using tables = await openRun(join(result.folder, "run"));
-  const bought = await basketsOfRun(tables, shop.products, false);
+  const bought = await historiesOfRun(tables, shop.products, false);
   const [{ a, b, simulated }] = compareCopurchase(shop.products, bought, bought, bought).pairs;
   const [{ pmi }] = await tables.query("FROM pmi WHERE category_a = $a AND category_b = $b", { a, b });
   assert.ok(Math.abs(pmi - simulated) < 1e-9);

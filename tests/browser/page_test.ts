@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import { VIEWS } from "../../analysis/views.ts";
+import { VIEWS } from "../../analysis/tables/views.ts";
 import { writeJson } from "../../workers/store/files.ts";
 import { AWKWARD_PRODUCTS, AWKWARD_TITLES, testServer } from "../support/http.ts";
 import { spawnServer } from "../support/http_client.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { query } from "../../analysis/simulate.ts";
+import { query } from "../../control/api/simulate.ts";
 import { replayRun } from "../../workers/run/run.ts";
 import { testServer } from "../support/http.ts";
 import { spawnServer } from "../support/http_client.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseHTML } from "linkedom";
 import { experiment } from "../../analysis/experiment/experiment.ts";
-import { query } from "../../analysis/simulate.ts";
+import { query } from "../../control/api/simulate.ts";
 import { study } from "../../analysis/studies/study.ts";
 import { validate } from "../../analysis/validation/validate.ts";
 import { report } from "../../control/report/report.tsx";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { query } from "../../analysis/simulate.ts";
+import { query } from "../../control/api/simulate.ts";
 import { sandbox } from "../support/runs.ts";
 import { startLlamaServer } from "./llama_server.ts";
 

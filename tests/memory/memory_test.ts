@@ -4,10 +4,10 @@ import { AgentMemory } from "../../memory/agent_memory.ts";
 import { describeMemory, MemorySpace } from "../../memory/bank.ts";
 import { OBSERVATION_KINDS } from "../../memory/records.ts";
 import { MemoryStore } from "../../memory/store.ts";
-import { prepareWorld } from "../../workers/run/prepare_world.ts";
-import { SIMILAR_COUNT } from "../../world/meaning.ts";
+import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
+import { SIMILAR_COUNT } from "../../world/text/meaning.ts";
 import { Purpose, Random } from "../../world/random.ts";
-import { parseScenario } from "../../world/scenario.ts";
+import { parseScenario } from "../../world/settings/scenario.ts";
 
 const world = await prepareWorld(parseScenario({}));
 const space = new MemorySpace(world.meaning, world.bank);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { experiment } from "../../analysis/experiment/experiment.ts";
-import { natsExecutor } from "../../analysis/nats/mod.ts";
+import { natsExecutor } from "../../control/nats/mod.ts";
 
 export const discount = (round) => ({ interventions: [{ round, price: { products: ["p1", "p2"], factor: 0.5 } }] });
 

@@ -1,4 +1,4 @@
-import { query } from "../../analysis/simulate.ts";
+import { query } from "../../control/api/simulate.ts";
 import { mergeSettings } from "../../world/import/load_scenario.ts";
 import { startModelServer, textOf } from "./model_server.ts";
 import { sandbox } from "./runs.ts";

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Embedder, EMBEDDING_DIMENSIONS } from "../../workers/models/embedder.ts";
-import { dot } from "../../world/vectors.ts";
+import { dot } from "../../world/text/vectors.ts";
 
 const rowOf = (vectors, row) => vectors.slice(row * EMBEDDING_DIMENSIONS, (row + 1) * EMBEDDING_DIMENSIONS);
 const numbered = (count) => Array.from({ length: count }, (_, index) => `item ${index}`);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { query } from "../../analysis/simulate.ts";
+import { query } from "../../control/api/simulate.ts";
 import { resumeRun } from "../../workers/run/run.ts";
 import { column } from "../support/model_runs.ts";
 import { sandbox } from "../support/runs.ts";

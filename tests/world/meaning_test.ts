@@ -8,10 +8,10 @@ import {
   nearest,
   project,
   SIMILAR_COUNT,
-} from "../../world/meaning.ts";
-import { findNeighbours } from "../../world/neighbours.ts";
+} from "../../world/text/meaning.ts";
+import { findNeighbours } from "../../world/text/neighbours.ts";
 import { Random } from "../../world/random.ts";
-import { dot, normalise } from "../../world/vectors.ts";
+import { dot, normalise } from "../../world/text/vectors.ts";
 
 const TOPICS = 5;
 const rowOf = (table, row, width) => table.subarray(row * width, (row + 1) * width);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { UndirectedGraph } from "graphology";
 import { buildNetwork, linkCount, linksOf } from "../../world/network.ts";
-import { parseScenario } from "../../world/scenario.ts";
+import { parseScenario } from "../../world/settings/scenario.ts";
 
 function friendGraph(agents, network, seed = 1) {
   const { friends } = buildNetwork(parseScenario({ agents, network, seed }));

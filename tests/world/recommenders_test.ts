@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { prepareWorld } from "../../workers/run/prepare_world.ts";
+import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
 import { Purpose, Random } from "../../world/random.ts";
-import { RECOMMENDERS } from "../../world/recommenders.ts";
-import { parseScenario } from "../../world/scenario.ts";
-import { Shop } from "../../world/shop.ts";
-import { Storefront } from "../../world/storefront.ts";
+import { RECOMMENDERS } from "../../world/shop/recommenders.ts";
+import { parseScenario } from "../../world/settings/scenario.ts";
+import { Shop } from "../../world/shop/shop.ts";
+import { Storefront } from "../../world/shop/storefront.ts";
 
 const scenario = { ...parseScenario({}), agents: 10 };
 const world = await prepareWorld(scenario);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import { loadScenario } from "../../world/import/load_scenario.ts";
-import { parseScenario } from "../../world/scenario.ts";
+import { parseScenario } from "../../world/settings/scenario.ts";
 import { sandbox } from "../support/runs.ts";
 
 Deno.test("an unknown key suggests the nearest, at any depth", () => {

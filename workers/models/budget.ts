@@ -1,5 +1,5 @@
 import { InputError, StopError } from "../../world/errors.ts";
-import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
+import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
 
 export interface Spending {
   tokens: number;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
-import { EMBEDDING_DIMENSIONS } from "../../world/meaning.ts";
+import { EMBEDDING_DIMENSIONS } from "../../world/text/meaning.ts";
 import { cacheFolder, makeCacheFolder, modelFolder } from "../store/cache.ts";
 import { VectorCache } from "../store/vector_cache.ts";
 import type { EmbeddingReply, EmbeddingRequest } from "./embedder_worker.ts";

@@ -1,5 +1,5 @@
 import type { PreTrainedModel, PreTrainedTokenizer, Tensor } from "@huggingface/transformers";
-import { normalise } from "../../world/vectors.ts";
+import { normalise } from "../../world/text/vectors.ts";
 
 export interface EmbeddingRequest {
   model: string;

@@ -4,7 +4,7 @@ import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AskModel, ModelAnswer, ModelRequest } from "../../actors/minds/model.ts";
 import { InputError, StopError } from "../../world/errors.ts";
-import type { BudgetSettings, ModelSettings } from "../../world/model_settings.ts";
+import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
 import { describeFields, readAnswer } from "./answer_format.ts";
 import { type Attempt, isFinal, type ModelCall, rowOf } from "./attempt.ts";
 import { type Budget, CappedBudget, requirePrices } from "./budget.ts";

@@ -1,4 +1,4 @@
-import type { ModelSettings } from "../../world/model_settings.ts";
+import type { ModelSettings } from "../../world/settings/model.ts";
 
 /** What a server billed. Cached and cache-write tokens are part of the input, and reasoning is part of the output. */
 export interface Usage {

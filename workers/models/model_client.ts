@@ -1,7 +1,7 @@
 import type { APIError, OpenAI } from "openai";
 import type { ModelRequest } from "../../actors/minds/model.ts";
 import { InputError, StopError } from "../../world/errors.ts";
-import type { ModelSettings } from "../../world/model_settings.ts";
+import type { ModelSettings } from "../../world/settings/model.ts";
 import { answerTokens, CUT_OFF, schemaOf } from "./answer_format.ts";
 import { classify, type FailureKind, retryAfterMs } from "./failure.ts";
 import type { Usage } from "./ledger.ts";

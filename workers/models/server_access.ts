@@ -1,5 +1,5 @@
 import { InputError } from "../../world/errors.ts";
-import { modelSettings } from "../../world/model_settings.ts";
+import { modelSettings } from "../../world/settings/model.ts";
 
 const OPENAI = "https://api.openai.com/v1";
 

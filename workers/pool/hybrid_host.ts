@@ -5,7 +5,7 @@ import type { Learnt, Lesson } from "../../actors/minds/hybrid/learner.ts";
 import { drawPanel } from "../../actors/minds/hybrid/panel.ts";
 import { PanelMind } from "../../actors/minds/hybrid/panel_mind.ts";
 import type { World } from "../../actors/world.ts";
-import { panelSize } from "../../world/panel_settings.ts";
+import { panelSize } from "../../world/settings/panel.ts";
 import { type Assignment, Host } from "./host.ts";
 import type { Frame } from "./mail.ts";
 

@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
 import type { Answer, Mind, MindContext, MindFactory } from "../../actors/mind.ts";
-import { LocalMind } from "../../actors/minds/local.ts";
+import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Decision } from "../../world/events.ts";
-import { type RecommenderFactory, RECOMMENDERS } from "../../world/recommenders.ts";
+import { type RecommenderFactory, RECOMMENDERS } from "../../world/shop/recommenders.ts";
 
 /** The questions whose answers are recorded with a mind and a reason. */
 const DECISIONS = ["plan", "browse", "consider", "judge", "speak", "reply", "watch", "reflect"] as const;

@@ -4,7 +4,7 @@ import type { Services } from "../../actors/mind.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Network } from "../../world/network.ts";
-import type { Scenario } from "../../world/scenario.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
 import { shardsOf } from "../store/layout.ts";
 import { revive, type ServiceLine } from "./service_line.ts";
 import type { ShardWorker } from "./worker.ts";

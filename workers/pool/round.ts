@@ -1,6 +1,6 @@
 import { type Message, NO_WORDS, SHOP } from "../../actors/messages.ts";
-import type { Shop } from "../../world/shop.ts";
-import type { ShopView } from "../../world/shop_view.ts";
+import type { Shop } from "../../world/shop/shop.ts";
+import type { ShopView } from "../../world/shop/shop_view.ts";
 import { type Frame, Mailboxes, Outbox } from "./mail.ts";
 
 /** By sender: its frame for each host, and last its frame for the shop. */

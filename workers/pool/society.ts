@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { transfer } from "comlink";
 import type { Learner } from "../../actors/minds/hybrid/learner.ts";
-import type { Shop } from "../../world/shop.ts";
-import type { ShopView } from "../../world/shop_view.ts";
+import type { Shop } from "../../world/shop/shop.ts";
+import type { ShopView } from "../../world/shop/shop_view.ts";
 import type { Progress } from "../store/run_folder.ts";
 import { buffersOf } from "./mail.ts";
 import type { Pool } from "./pool.ts";

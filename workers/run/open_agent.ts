@@ -1,10 +1,10 @@
 import { Agent } from "../../actors/agent.ts";
 import type { Services } from "../../actors/mind.ts";
-import { LocalMind } from "../../actors/minds/local.ts";
+import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { buildNetwork } from "../../world/network.ts";
-import { Shop } from "../../world/shop.ts";
+import { Shop } from "../../world/shop/shop.ts";
 import { Host, type SavedShard } from "../pool/host.ts";
 import { readStored, unpack } from "../store/files.ts";
 import { checkpointPath, shardsOf } from "../store/layout.ts";

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
-import { parseScenario, type Scenario, type ScenarioInput } from "../../world/scenario.ts";
+import { parseScenario, type Scenario, type ScenarioInput } from "../../world/settings/scenario.ts";
 import { Pool } from "../pool/pool.ts";
 import { pack, writeWhole, writing } from "../store/files.ts";
 import { FILES, type TableName, TABLES } from "../store/layout.ts";
 import { readRun, readWorld, requireVacant, RunWriter, storedParts } from "../store/run_folder.ts";
 import { type ModelOptions, ModelServices } from "./model_services.ts";
-import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "./prepare_world.ts";
+import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "../prepare/prepare_world.ts";
 import { Session, type SessionParts } from "./session.ts";
 import { type RunSummary, summarise } from "./summary.ts";
 

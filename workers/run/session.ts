@@ -1,12 +1,12 @@
 import type { LearnerState } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import { type Intervention, interventionSettings } from "../../world/intervention_settings.ts";
+import { type Intervention, interventionSettings } from "../../world/settings/intervention.ts";
 import { buildNetwork } from "../../world/network.ts";
-import { hasPanel } from "../../world/panel_settings.ts";
-import { parseSettings } from "../../world/parse_settings.ts";
-import type { Scenario } from "../../world/scenario.ts";
-import { Shop, type ShopState } from "../../world/shop.ts";
+import { hasPanel } from "../../world/settings/panel.ts";
+import { parseSettings } from "../../world/settings/parse_settings.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
+import { Shop, type ShopState } from "../../world/shop/shop.ts";
 import { loadRecommender } from "../pool/modules.ts";
 import type { Pool } from "../pool/pool.ts";
 import { type Accounts, Society, type Tally, UNSTARTED } from "../pool/society.ts";

@@ -1,4 +1,4 @@
-import { mindName } from "../../world/mind_settings.ts";
+import { mindName } from "../../world/settings/mind.ts";
 import type { Manifest, StoredRun } from "../store/run_folder.ts";
 
 /** Where a run stands. */

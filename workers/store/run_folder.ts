@@ -5,7 +5,7 @@ import { z } from "zod";
 import { hybridReportSchema } from "../../actors/minds/hybrid/report.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import { parseScenario, type Scenario } from "../../world/scenario.ts";
+import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
 import { damaged, readStored, unpack, writeJson, writing } from "./files.ts";
 import { checkpointFolder, FILES, partPaths, stagingFolder, type TableName } from "./layout.ts";
 

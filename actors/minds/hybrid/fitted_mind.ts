@@ -1,8 +1,8 @@
 import { isTip } from "../../../memory/agent_memory.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import { Purpose, type Random } from "../../../world/random.ts";
-import { recent } from "../../../world/recommenders.ts";
-import type { Query } from "../../../world/storefront.ts";
+import { recent } from "../../../world/shop/recommenders.ts";
+import type { Query } from "../../../world/shop/storefront.ts";
 import type { Agent } from "../../agent.ts";
 import type { Message, Words } from "../../messages.ts";
 import type {
@@ -18,8 +18,8 @@ import type {
   Verdict,
   Viewing,
 } from "../../mind.ts";
-import { LocalMind } from "../local.ts";
-import { COMMENTS, PHRASES, PITCHES } from "../phrases.ts";
+import { LocalMind } from "../local/local_mind.ts";
+import { COMMENTS, PHRASES, PITCHES } from "../local/phrases.ts";
 import type { Learnt, Search } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
 import * as questions from "./questions.ts";

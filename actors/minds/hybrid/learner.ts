@@ -1,7 +1,7 @@
-import { panelSize } from "../../../world/panel_settings.ts";
-import type { Scenario } from "../../../world/scenario.ts";
+import { panelSize } from "../../../world/settings/panel.ts";
+import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { World } from "../../world.ts";
-import { type Choices, fitLogit, logLikelihood, type Prior } from "../fit/logit.ts";
+import { type Choices, fitLogit, logLikelihood, type Prior } from "../../demand/logit.ts";
 import { productPriors, REPORTED_FEATURES } from "./product_features.ts";
 import type { QuestionName } from "./questions.ts";
 import type { HybridReport, Score } from "./report.ts";

@@ -1,7 +1,7 @@
 import type { Network } from "../../../world/network.ts";
-import { panelSize } from "../../../world/panel_settings.ts";
+import { panelSize } from "../../../world/settings/panel.ts";
 import { Purpose, Random } from "../../../world/random.ts";
-import type { Scenario } from "../../../world/scenario.ts";
+import type { Scenario } from "../../../world/settings/scenario.ts";
 
 const SUPERSTARS_SHARE = 0.1;
 

@@ -1,14 +1,14 @@
 import { isTip } from "../../../memory/agent_memory.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import type { Decision } from "../../../world/events.ts";
-import { nearest } from "../../../world/meaning.ts";
+import { nearest } from "../../../world/text/meaning.ts";
 import type { Random } from "../../../world/random.ts";
-import type { Query } from "../../../world/storefront.ts";
+import type { Query } from "../../../world/shop/storefront.ts";
 import { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type { Goal, MindContext, Move, Occasion, Opinion, Page, Plan, Speech, Verdict, Viewing } from "../../mind.ts";
 import { LlmMind } from "../llm/llm_mind.ts";
-import { LocalMind } from "../local.ts";
+import { LocalMind } from "../local/local_mind.ts";
 import type { Lesson } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
 import * as questions from "./questions.ts";

@@ -1,12 +1,12 @@
 import { isHearsay } from "../../../memory/agent_memory.ts";
 import { NONE } from "../../../world/catalogue.ts";
-import type { Scenario } from "../../../world/scenario.ts";
+import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { Agent } from "../../agent.ts";
 import type { World } from "../../world.ts";
-import { assumedWeights, EXPECTED_STARS } from "../choice.ts";
-import type { Prior } from "../fit/logit.ts";
-import { PRIORS, Scorer } from "../fit/scorer.ts";
-import { TEXT_DIMENSIONS } from "../fit/traits.ts";
+import { assumedWeights, EXPECTED_STARS } from "../../demand/choice.ts";
+import type { Prior } from "../../demand/logit.ts";
+import { PRIORS, Scorer } from "../../demand/scorer.ts";
+import { TEXT_DIMENSIONS } from "../../demand/product_profiles.ts";
 
 /** The best-selling categories get a weight each. The others are told apart by their products' text. */
 const CATEGORIES = 32;

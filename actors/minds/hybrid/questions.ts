@@ -5,7 +5,7 @@ import type { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type { Goal, Page } from "../../mind.ts";
 import type { LEANINGS } from "../../persona.ts";
-import { EXPECTED_STARS } from "../choice.ts";
+import { EXPECTED_STARS } from "../../demand/choice.ts";
 
 // Each of a mind's answers as choices among a few options. The panel's answers are read in these terms and the
 // crowd's are drawn in them, so both meet the very same features.

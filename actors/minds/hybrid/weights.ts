@@ -1,7 +1,7 @@
 import { NONE } from "../../../world/catalogue.ts";
 import type { Random } from "../../../world/random.ts";
 import type { Agent } from "../../agent.ts";
-import type { Prior } from "../fit/logit.ts";
+import type { Prior } from "../../demand/logit.ts";
 import { CHANGING_COUNT, FIXED_COUNT, type ProductFeatures } from "./product_features.ts";
 import { type Option, type QuestionName, QUESTIONS, type Situation } from "./questions.ts";
 

@@ -1,6 +1,6 @@
 import type { Impression, Memory } from "../../../memory/records.ts";
 import { NONE } from "../../../world/catalogue.ts";
-import type { PromptName } from "../../../world/mind_settings.ts";
+import type { PromptName } from "../../../world/settings/mind.ts";
 import { Purpose } from "../../../world/random.ts";
 import type { Agent } from "../../agent.ts";
 import type { MindContext, Move } from "../../mind.ts";

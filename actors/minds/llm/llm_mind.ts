@@ -1,8 +1,8 @@
 import type { Impression, Memory, Observation } from "../../../memory/records.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import type { Decision } from "../../../world/events.ts";
-import type { PromptName } from "../../../world/mind_settings.ts";
-import type { Query, Storefront } from "../../../world/storefront.ts";
+import type { PromptName } from "../../../world/settings/mind.ts";
+import type { Query, Storefront } from "../../../world/shop/storefront.ts";
 import type { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type {
@@ -19,7 +19,7 @@ import type {
   Verdict,
   Viewing,
 } from "../../mind.ts";
-import { LocalMind } from "../local.ts";
+import { LocalMind } from "../local/local_mind.ts";
 import type { Field } from "../model.ts";
 import {
   bullets,

@@ -1,5 +1,5 @@
 import type { Decision } from "../../../world/events.ts";
-import type { PromptName } from "../../../world/mind_settings.ts";
+import type { PromptName } from "../../../world/settings/mind.ts";
 import { type Dialogue, REASON } from "./dialogue.ts";
 import type { Slots } from "./wording.ts";
 

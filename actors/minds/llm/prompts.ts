@@ -1,4 +1,4 @@
-import type { PromptName } from "../../../world/mind_settings.ts";
+import type { PromptName } from "../../../world/settings/mind.ts";
 
 /**
  * All that the model is asked. A scenario rewords any of these under `mind.prompts`. A {slot} is filled in from the

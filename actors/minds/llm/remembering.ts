@@ -1,6 +1,6 @@
 import { BANK } from "../../../memory/bank.ts";
 import type { Impression, Memory, Observation, ObservationKind } from "../../../memory/records.ts";
-import type { Scenario } from "../../../world/scenario.ts";
+import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { Reflection } from "../../mind.ts";
 import { describeObservation, describeRecollection } from "./descriptions.ts";
 import { type Dialogue, GIST, words } from "./dialogue.ts";

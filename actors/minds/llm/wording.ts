@@ -1,5 +1,5 @@
 import { InputError } from "../../../world/errors.ts";
-import type { PromptName } from "../../../world/mind_settings.ts";
+import type { PromptName } from "../../../world/settings/mind.ts";
 import type { PromptPart } from "../model.ts";
 import { PROMPTS } from "./prompts.ts";
 

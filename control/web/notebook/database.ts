@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 import { AsyncDuckDB, type AsyncDuckDBConnection, VoidLogger } from "@duckdb/duckdb-wasm";
-import type { Result, Row } from "../../../analysis/open_run.ts";
-import { VIEWS } from "../../../analysis/views.ts";
+import type { Result, Row } from "../../../analysis/tables/open_run.ts";
+import { VIEWS } from "../../../analysis/tables/views.ts";
 import { request } from "../api.ts";
 
 export const MAX_ROWS = 100_000;

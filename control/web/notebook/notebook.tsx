@@ -1,9 +1,9 @@
 /// <reference lib="dom" />
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { toCsv } from "../../../analysis/csv.ts";
-import type { Result } from "../../../analysis/open_run.ts";
-import { VIEWS } from "../../../analysis/views.ts";
+import { toCsv } from "../../../analysis/tables/csv.ts";
+import type { Result } from "../../../analysis/tables/open_run.ts";
+import { VIEWS } from "../../../analysis/tables/views.ts";
 import type { Notebook } from "../../http/schemas.ts";
 import { request, saveFile } from "../api.ts";
 import { Fault, Waiting } from "../controls.tsx";

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
-import { cellText } from "../../../analysis/csv.ts";
-import type { Result, Row } from "../../../analysis/open_run.ts";
+import { cellText } from "../../../analysis/tables/csv.ts";
+import type { Result, Row } from "../../../analysis/tables/open_run.ts";
 import type { Notebook } from "../../http/schemas.ts";
 import { Chart, COLOURS, Legend } from "../panels/chart.tsx";
 import { barChart, heatMap } from "../panels/charts.ts";

@@ -1,6 +1,6 @@
 // The charts of a run, as Plot options. The page, the notebook and the report all draw these.
 import * as Plot from "@observablehq/plot";
-import type { Dashboard } from "../../../analysis/dashboard.ts";
+import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
 import { figure } from "../../../analysis/experiment/headline.ts";
 import { count, percent } from "../format.ts";
 import { COLOURS } from "./chart.tsx";

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import graphology from "graphology";
 import forceAtlas2 from "graphology-layout-forceatlas2";
 import type { VNode } from "preact";
-import type { NetworkSample, Spread } from "../../../analysis/spread.ts";
+import type { NetworkSample, Spread } from "../../../analysis/tables/spread.ts";
 import { count } from "../format.ts";
 import { Chart, COLOURS, Legend } from "./chart.tsx";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Dashboard } from "../../../analysis/dashboard.ts";
-import type { Remark } from "../../../analysis/feed.ts";
+import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
+import type { Remark } from "../../../analysis/tables/feed.ts";
 import { count, describeMind, dollars, percent } from "../format.ts";
 import { Card, Stars, Table, Tiles } from "./card.tsx";
 import { Chart, COLOURS, Legend } from "./chart.tsx";

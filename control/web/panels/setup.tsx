@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { stringify } from "yaml";
-import type { Dashboard } from "../../../analysis/dashboard.ts";
-import type { Intervention } from "../../../world/intervention_settings.ts";
+import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
+import type { Intervention } from "../../../world/settings/intervention.ts";
 import { describeMind } from "../format.ts";
 import { Card, Facts } from "./card.tsx";
 

@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 import type { ComponentChildren, VNode } from "preact";
-import type { AgentStory } from "../../../analysis/agent_story.ts";
+import type { AgentStory } from "../../../analysis/tables/agent_story.ts";
 import { Fault, Waiting } from "../controls.tsx";
 import { count } from "../format.ts";
 import { useFetched } from "../hooks.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { VIEWS } from "../../../analysis/views.ts";
+import { VIEWS } from "../../../analysis/tables/views.ts";
 import { download } from "../api.ts";
 import { Field, Form } from "../controls.tsx";
 import { Card } from "../panels/card.tsx";

@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Dashboard } from "../../../analysis/dashboard.ts";
+import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
 import { post } from "../api.ts";
 import { Field, Form } from "../controls.tsx";
 import { Card } from "../panels/card.tsx";

@@ -1,9 +1,9 @@
 /// <reference lib="dom" />
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Dashboard } from "../../../analysis/dashboard.ts";
-import { FEED_KINDS } from "../../../analysis/feed.ts";
-import type { NetworkSample, Spread } from "../../../analysis/spread.ts";
+import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
+import { FEED_KINDS } from "../../../analysis/tables/feed.ts";
+import type { NetworkSample, Spread } from "../../../analysis/tables/spread.ts";
 import { Waiting } from "../controls.tsx";
 import { useFetched } from "../hooks.ts";
 import { Card } from "../panels/card.tsx";

@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 import type { VNode } from "preact";
-import type { Dashboard } from "../../../analysis/dashboard.ts";
+import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
 import type { RunStatus } from "../../http/schemas.ts";
 import { download, post } from "../api.ts";
 import { Fault, Progress, StatusTag, Tabs, Waiting } from "../controls.tsx";

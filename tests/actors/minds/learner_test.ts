@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Learner } from "../../../actors/minds/hybrid/learner.ts";
-import { PRIORS } from "../../../actors/minds/fit/scorer.ts";
+import { PRIORS } from "../../../actors/demand/scorer.ts";
 import { pack } from "../../../workers/store/files.ts";
-import { panelSize } from "../../../world/panel_settings.ts";
-import { parseScenario } from "../../../world/scenario.ts";
+import { panelSize } from "../../../world/settings/panel.ts";
+import { parseScenario } from "../../../world/settings/scenario.ts";
 
 const scenario = parseScenario({ agents: 10_000 });
 const weights = Object.fromEntries(Object.keys(PRIORS).map((name) => [name, 0]));

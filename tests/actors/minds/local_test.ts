@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { needOf, paceOf, timingOf } from "../../../actors/minds/timing.ts";
-import { query } from "../../../analysis/simulate.ts";
+import { needOf, paceOf, timingOf } from "../../../actors/demand/timing.ts";
+import { query } from "../../../control/api/simulate.ts";
 import { loadShop } from "../../../world/import/load_shop.ts";
 import { inventOrders, writeShop } from "../../support/invented_shop.ts";
 import { sandbox } from "../../support/runs.ts";
-import { ordersOf } from "../fit/shops.ts";
+import { ordersOf } from "../demand/shops.ts";
 
 const lines = await inventOrders(1200);
 const near = (actual, wanted, tolerance) =>

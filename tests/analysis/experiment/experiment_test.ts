@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { experiment } from "../../../analysis/experiment/experiment.ts";
 import { readExperiment } from "../../../analysis/experiment/folder.ts";
 import { runJob } from "../../../analysis/experiment/run_job.ts";
-import { query } from "../../../analysis/simulate.ts";
-import { describeExperiment } from "../../../control/describe_experiment.ts";
+import { query } from "../../../control/api/simulate.ts";
+import { describeExperiment } from "../../../control/cli/describe_experiment.ts";
 import { replayRun } from "../../../workers/run/run.ts";
 import { sandbox } from "../../support/runs.ts";
 

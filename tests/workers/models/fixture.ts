@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { ModelRequest } from "../../../actors/minds/model.ts";
 import { Gateway, type GatewayOptions } from "../../../workers/models/gateway.ts";
 import { Journal } from "../../../workers/models/journal.ts";
-import { budgetSettings, modelSettings } from "../../../world/model_settings.ts";
+import { budgetSettings, modelSettings } from "../../../world/settings/model.ts";
 import { type ModelServerOptions, startModelServer } from "../../support/model_server.ts";
 
 export function question(agent: number, changes: Partial<ModelRequest> = {}): ModelRequest {

@@ -57,7 +57,7 @@ Deno.test("after kill -9, only the calls in flight are made again", async () => 
     import { askMany } from "${import.meta.resolve("./fixture.ts")}";
     import { Gateway } from "${import.meta.resolve("../../../workers/models/gateway.ts")}";
     import { Journal } from "${import.meta.resolve("../../../workers/models/journal.ts")}";
-    import { modelSettings } from "${import.meta.resolve("../../../world/model_settings.ts")}";
+    import { modelSettings } from "${import.meta.resolve("../../../world/settings/model.ts")}";
     const model = modelSettings.parse({ baseUrl: Deno.args[0], concurrency: 4 });
     const journal = Journal.open(Deno.args[1]);
     await askMany(await Gateway.open({ model, budget: { tokens: 1e9 }, journal, products: [], environment: {} }), 100);`;

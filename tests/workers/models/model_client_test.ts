@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { retryAfterMs } from "../../../workers/models/failure.ts";
 import { ServerAccess } from "../../../workers/models/server_access.ts";
-import { modelSettings } from "../../../world/model_settings.ts";
+import { modelSettings } from "../../../world/settings/model.ts";
 import { failure, startModelServer } from "../../support/model_server.ts";
 import { askMany, question, setUp } from "./fixture.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { answerBy, TASTES } from "../../../bench/support/hidden_tastes.ts";
-import { describeRun } from "../../../control/describe_run.ts";
-import { simulate } from "../../../analysis/simulate.ts";
+import { describeRun } from "../../../control/cli/describe_run.ts";
+import { simulate } from "../../../control/api/simulate.ts";
 import { branchRun, inheritJournal } from "../../../workers/run/branch.ts";
 import { replayRun, resumeRun } from "../../../workers/run/run.ts";
 import { column, modelSandbox } from "../../support/model_runs.ts";

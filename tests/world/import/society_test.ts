@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { loadSociety } from "../../../workers/run/given_society.ts";
+import { loadSociety } from "../../../workers/prepare/given_society.ts";
 import { loadNetwork } from "../../../world/import/load_network.ts";
 import { loadPersonas } from "../../../world/import/load_personas.ts";
-import { parseScenario } from "../../../world/scenario.ts";
+import { parseScenario } from "../../../world/settings/scenario.ts";
 import { file, parquet, refuses } from "./fixtures.ts";
 
 Deno.test("personas read the same from CSV and Parquet, and a blank leaves a field out", async () => {

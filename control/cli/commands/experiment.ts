@@ -1,0 +1,78 @@
+import { statSync } from "node:fs";
+import type { Command } from "commander";
+import type { ExperimentOptions } from "../../../analysis/experiment/experiment.ts";
+import { natsExecutor } from "../../nats/mod.ts";
+import { STUDY_NAMES } from "../../../analysis/studies/result.ts";
+import type { StudyInput } from "../../../analysis/studies/settings.ts";
+import { type Draft, mergeSettings } from "../../../world/import/load_scenario.ts";
+import { describeExperiment, describeStudy } from "../describe_experiment.ts";
+import { addFlags, type Flags, numeric, overridesOf, runOptionsOf, SCENARIO_FLAGS } from "../flags.ts";
+import { notice, print } from "../terminal.ts";
+
+type SeriesFlags = Flags & {
+  seeds?: number;
+  keep?: string;
+  sensitivity: boolean;
+  product?: string;
+  judge?: string;
+  nats?: string;
+};
+
+export function addExperimentCommands(program: Command): void {
+  addSeriesFlags(program.command("experiment"))
+    .description("Compare arms with a control over many seeds, with 95% intervals")
+    .argument("<file>", "a YAML or JSON experiment, whose base the flags override; or its folder, to go on with it")
+    .action(async (path: string, flags: SeriesFlags) => {
+      const { experiment } = await import("../../../analysis/experiment/experiment.ts");
+      const { storedExperiment } = await import("../../../analysis/experiment/folder.ts");
+      const { loadExperiment } = await import("../../../analysis/experiment/settings.ts");
+      const resuming = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+      const settings = withFlags(resuming ? storedExperiment(path) : loadExperiment(path), flags);
+      const result = await experiment(settings, optionsOf(resuming ? { out: path, ...flags } : flags));
+      conclude(result, describeExperiment, flags);
+    });
+
+  addSeriesFlags(program.command("study"))
+    .description("Run one of the paper's studies, with controls and intervals")
+    .argument("<name>", `${STUDY_NAMES.join(", ")}; or a study's folder, to go on with it`)
+    .option("--product <id>", "the product of `influence` and `topology` (default: the best seller)")
+    .option("--judge <model>", "the model that rates `believability` (default: the agents' own)")
+    .action(async (name: string, flags: SeriesFlags) => {
+      const { storedStudy, study } = await import("../../../analysis/studies/study.ts");
+      const stored = (STUDY_NAMES as readonly string[]).includes(name) ? undefined : storedStudy(name);
+      const { product, judge } = flags;
+      const settings = mergeSettings(withFlags(stored ?? { study: name }, flags), { product, judge });
+      const result = await study(settings as StudyInput, optionsOf(stored ? { out: name, ...flags } : flags));
+      conclude(result, describeStudy, flags);
+    });
+}
+
+function addSeriesFlags(command: Command): Command {
+  return addFlags(command, ...SCENARIO_FLAGS, "workers", "out", "json")
+    .option("--seeds <n>", "how many seeds", numeric)
+    .option("--keep <runs>", "whose run folders to keep: none, first (seed) or all")
+    .option("--nats <url>", "spread the runs over the workers of this NATS server")
+    .option("--no-sensitivity", "skip the runs at low and high assumptions");
+}
+
+function optionsOf(flags: SeriesFlags): ExperimentOptions {
+  const executor = flags.nats === undefined ? undefined : natsExecutor(flags.nats, { log: notice });
+  return { ...runOptionsOf(flags), executor };
+}
+
+function withFlags(settings: Draft, flags: SeriesFlags): Draft {
+  const { seeds = settings.seeds, keep = settings.keep } = flags;
+  const base = mergeSettings(settings.base as Draft ?? {}, overridesOf(flags));
+  return { ...settings, base, seeds, keep, sensitivity: flags.sensitivity && settings.sensitivity };
+}
+
+function conclude<Result extends { status: string; reason?: string }>(
+  result: Result,
+  describe: (result: Result) => string,
+  { json }: Flags,
+): void {
+  print(json, result, describe);
+  if (result.status !== "stopped") return;
+  if (json) console.error("%s", `Stopped: ${result.reason}`);
+  Deno.exitCode = 3;
+}

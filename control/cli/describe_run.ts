@@ -1,0 +1,72 @@
+import { relative } from "node:path";
+import type { RunResult } from "../api/simulate.ts";
+import type { Validation } from "../../analysis/validation/result.ts";
+import { describeHybrid } from "./describe_hybrid.ts";
+import { columns, commandLine, count, duration, percent } from "./terminal.ts";
+
+const MINDS: Record<string, string> = {
+  local: "a choice model, not a language model",
+  llm: "the language model",
+  fitted: "a choice model fitted to the language model's answers",
+  fallback: "the local mind, after the model's answers stayed invalid",
+  scenario: "an intervention",
+};
+
+/** What the terminal shows at the end of a run. */
+export function describeRun(result: RunResult): string {
+  const { overview, seconds, model } = result;
+  const folder = shortPath(result.folder);
+  const decisions = overview.minds.reduce((total, { decisions }) => total + decisions, 0);
+  const sections: [string, string[][]][] = [
+    ["Funnel", Object.entries(overview.funnel).map(([stage, total]) => [stage, count(total)])],
+    [
+      "Best sellers",
+      overview.bestSellers.slice(0, 5).map((row) => [count(row.purchases), row.title, row.category ?? ""]),
+    ],
+    [
+      "Concentration",
+      overview.concentration.flatMap(({ k, share }) => share === null ? [] : [[`top ${k}`, percent(share)]]),
+    ],
+    [
+      "Categories most often bought together (PMI: 0 is chance)",
+      overview.pairs.map((row) => [row.pmi.toFixed(2), row.category_a, row.category_b]),
+    ],
+    [
+      "Purchases by channel",
+      overview.channels.map((row) => [row.channel, count(row.purchases), percent(row.purchases / result.purchases)]),
+    ],
+    [
+      "Who decided",
+      overview.minds.map((row) => [row.mind, percent(row.decisions / decisions), MINDS[row.mind] ?? "your own mind"]),
+    ],
+    ...result.hybrid ? [describeHybrid(result.hybrid)] : [],
+  ];
+  const next = result.status === "stopped"
+    ? `Stopped: ${result.reason}\nContinue with:\n  ${commandLine("resume", folder)}`
+    : `Try next:\n  ${commandLine("query", folder, "FROM best_sellers LIMIT 20")}\n  ${commandLine("report", folder)}`;
+  return [
+    `${count(result.agents)} agents, ${result.round} of ${result.rounds} rounds: ${
+      count(result.purchases)
+    } purchases and ` +
+    `${count(result.messages)} messages in ${duration(seconds.setup + seconds.rounds + seconds.analysis)}\n` +
+    describeRound(result.daysPerRound),
+    ...sections.map(([title, rows]) => `${title}\n${rows.length ? columns(rows) : "  too little to show"}`),
+    describeSpending(model),
+    `Saved in ${folder} (seed ${result.seed}, digest ${result.digest.slice(0, 16)})\n${next}`,
+  ].filter(Boolean).join("\n\n");
+}
+
+export function describeRound(days?: number): string {
+  if (days === undefined) return "A round stands for no set time: there are no dated orders.";
+  return `A round stands for ${days} ${days === 1 ? "day" : "days"} (daysPerRound).`;
+}
+
+/** Empty where no model was called. */
+export function describeSpending({ calls, tokens, usd, fallbacks }: Validation["model"]): string {
+  const cost = usd === null ? "" : `, $${usd.toFixed(usd < 1 ? 4 : 2)}`;
+  return calls ? `Model: ${count(calls)} calls, ${count(tokens)} tokens${cost}, ${count(fallbacks)} fallbacks` : "";
+}
+
+export function shortPath(path: string): string {
+  return relative(".", path).startsWith("..") ? path : relative(".", path);
+}

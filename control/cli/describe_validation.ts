@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import {
+  type Concentration,
+  type Copurchase,
+  DECOYS,
+  type FitSummary,
+  isScored,
+  type Prediction,
+  type Score,
+  SETTINGS,
+  type Unscored,
+  type Validation,
+  VALIDATION_FILE,
+} from "../../analysis/validation/result.ts";
+import { describeRound, describeSpending, shortPath } from "./describe_run.ts";
+import { columns, commandLine, count, percent } from "./terminal.ts";
+
+/** The scorecard, for the terminal. */
+export function describeValidation(validation: Validation): string {
+  const { mind, shop, society } = validation;
+  const folder = shortPath(validation.folder);
+  const played = society && `${count(society.agents)} agents, seeded from half of the customers, made ` +
+      `${count(society.purchases)} purchases in ${society.rounds} rounds. The other half is the real side below.`;
+  return [
+    `The ${mind} mind on ${count(shop.products)} products, ${count(shop.customers)} customers and ` +
+    `${count(shop.purchases)} purchases`,
+    section("Purchase prediction", validation.prediction, describePrediction),
+    played,
+    section("Categories bought together", validation.copurchase, describeCopurchase),
+    section("Concentration", validation.concentration, describeConcentration),
+    ["local", "hybrid"].includes(mind) && describeFit(validation.fit),
+    describeSpending(validation.model),
+    `Saved in ${join(folder, VALIDATION_FILE)}\nTry next:\n  ${commandLine("report", folder)}`,
+  ].filter(Boolean).join("\n\n");
+}
+
+function section<Part extends object>(title: string, part: Part | Unscored, describe: (part: Part) => string): string {
+  return isScored(part) ? `${title}: ${describe(part)}` : `${title}: no score\n  ${part.message}`;
+}
+
+function describePrediction({ customers, methods }: Prediction): string {
+  const cell = (score?: Score) =>
+    score ? `${score.percent.toFixed(1)} ±${((score.high - score.low) / 2).toFixed(1)}`.padStart(9) : "";
+  const names = [...SETTINGS.filter((setting) => methods[0].uniform[setting]), "average"] as const;
+  const tables = DECOYS.map((decoys) =>
+    columns([
+      [`${decoys} decoys`, ...names.map((name) => name.padStart(9))],
+      ...methods.map((scores) => [scores.method, ...names.map((name) => cell(scores[decoys][name]))]),
+    ])
+  );
+  return `percent of ${count(customers)} customers' hidden purchases picked, with 95% intervals\n${
+    tables.join("\n\n")
+  }`;
+}
+
+function describeCopurchase({ categories, spearman, ceiling, floor }: Copurchase): string {
+  const rows = Object.entries({ simulated: spearman, "other real customers": ceiling, "shuffled purchases": floor });
+  return `rank correlation with real PMI, over pairs of the ${categories.length} largest\n` +
+    columns(rows.map(([name, value]) => [name, value.toFixed(2)]));
+}
+
+function describeConcentration({ purchases, shares }: Concentration): string {
+  const rows = shares.map(({ k, simulated, real }) => [`top ${k}`, percent(simulated), percent(real)]);
+  return `best sellers' share of ${count(purchases)} purchases\n${columns([["", "simulated", "real"], ...rows])}`;
+}
+
+export function describeFit({ weights, elasticity, daysPerRound, purchaseRate, ...habits }: FitSummary): string {
+  return [
+    "The local mind's weights, in log-odds",
+    columns(Object.entries(weights).map(([feature, weight]) => [feature, weight.toFixed(2)])),
+    `  On a page, ${percent(habits.tasteWeight)} of them counts, since the page was picked for the same taste.`,
+    `  Price elasticity: ${elasticity?.toFixed(2) ?? "the orders cannot tell, so it is assumed"}.`,
+    `  The average agent makes ${purchaseRate.toFixed(2)} purchases a round; ${
+      percent(habits.repeatShare)
+    } are repeats.`,
+    `  ${describeRound(daysPerRound ?? undefined)}`,
+  ].join("\n");
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { importSettings } from "../import/settings.ts";
+import { interventionSettings, productIds, recommenderName } from "./intervention.ts";
+import { mindSettings } from "./mind.ts";
+import { budgetSettings, modelSettings } from "./model.ts";
+import { parseSettings } from "./parse_settings.ts";
+
+export const MAX_AGENTS = 2_000_000;
+export const MAX_ROUNDS = 10_000;
+
+const share = z.number().min(0).max(1);
+const file = z.string().min(1).optional();
+
+const network = z.strictObject({
+  k: z.int().min(0).max(100).multipleOf(2).default(10).describe("Neighbours on the ring; even."),
+  p: share.default(0.1).describe("The chance that an edge is rewired: 0 is a ring, 1 a random network."),
+  superstars: z.number().min(0).max(0.1).default(0.001).describe("Their share of all agents; at least 2, unless 0."),
+  file: file.describe("Your own network: an edge list or GEXF."),
+});
+
+const social = z.strictObject({
+  enabled: z.boolean().default(true).describe("Agents chat, post and stream."),
+  streams: z.boolean().default(true).describe("Superstars stream of their own accord."),
+});
+
+const shop = z.strictObject({
+  recommender: recommenderName.default("personalised").describe(
+    "`personalised`, `popular`, `co-purchase`, `random`, or the path of your own module.",
+  ),
+  pageSize: z.int().min(1).max(20).default(6).describe("Products on a page."),
+  pageOrder: z.enum(["ranked", "reversed"]).default("ranked").describe(
+    "`reversed` is a control: each page shows the same products, last first.",
+  ),
+  maxSteps: z.int().min(1).max(20).default(5).describe("Decisions on pages in one visit."),
+  stock: z.union([z.enum(["unlimited", "file"]), z.int().min(0)]).default("unlimited").describe(
+    "`unlimited`, `file` for the stock column of the products file, or the units of every product.",
+  ),
+  unreleased: productIds.default([]).describe("Products that are not on sale until a `launch`."),
+});
+
+const population = z.strictObject({
+  budget: z.number().positive().optional().describe("The median budget. By default, ten times the mean price paid."),
+  refill: share.default(0.1).describe("The share of its budget that an agent gets back each round."),
+});
+
+const memory = z.strictObject({
+  fast: z.enum(["off", "paper", "extended"]).default("extended").describe("How much memory work skips the model."),
+  trivia: z.int().min(0).max(10).default(2).describe("Observations this unimportant, of 10, are dropped."),
+  shortTerm: z.int().min(1).max(32).default(10).describe("Entries in short-term memory."),
+  longTerm: z.int().min(1).max(128).default(32).describe("Entries in long-term memory."),
+  similarity: share.default(0.65).describe("The cosine from which a new memory reinforces an entry."),
+  reinforcements: z.int().min(1).max(20).default(3).describe("Reinforcements that promote an entry."),
+  recall: z.int().min(0).max(20).default(5).describe("Long-term entries that recall returns."),
+  decay: z.number().gt(0).max(1).default(0.9).describe("What a round leaves of a memory's recency."),
+  reflectAfter: z.int().min(1).default(60).describe("The summed importance that sets off a reflection."),
+});
+
+const assumptions = z.strictObject({
+  elasticity: z.number().min(0).max(10).optional().describe(
+    "Percent more demand for 1% off. By default it is estimated where the orders allow, and otherwise 1.5.",
+  ),
+  friends: z.number().min(0).max(10).default(3).describe("Log-odds that a friend's warm word adds to a product."),
+  streams: z.number().min(0).max(10).default(1.5).describe("Log-odds that a streamer's pitch adds to a product."),
+  reviews: z.number().min(0).max(10).default(0.5).describe("Log-odds that one more star adds to a product."),
+});
+
+export const scenarioSettings = z.strictObject({
+  agents: z.int().min(1).max(MAX_AGENTS).optional().describe(
+    "Shoppers: 10,000, or as many as `personas` or `network.file` has.",
+  ),
+  rounds: z.int().min(1).max(MAX_ROUNDS).default(10).describe("Each agent takes one turn a round."),
+  daysPerRound: z.number().positive().optional().describe(
+    "The days that a round stands for; it needs orders with dates. By default it suits how often customers buy.",
+  ),
+  seed: z.int().min(0).default(1).describe("Keys every random draw."),
+  products: file.describe("The products file. Without it and `orders`, the built-in shop."),
+  orders: file.describe("Past orders. Agents start from these customers."),
+  personas: file.describe("Your own personas, one row an agent."),
+  import: importSettings.prefault({}),
+  population: population.prefault({}),
+  network: network.prefault({}),
+  social: social.prefault({}),
+  shop: shop.prefault({}),
+  memory: memory.prefault({}),
+  mind: mindSettings.prefault({}),
+  assumptions: assumptions.prefault({}).describe("What order files cannot reveal. The local mind rests on these."),
+  model: modelSettings.prefault({}),
+  budget: budgetSettings.prefault({}),
+  interventions: z.array(interventionSettings).max(1000).default([]),
+});
+
+/** A scenario as users write it. */
+export type ScenarioInput = z.input<typeof scenarioSettings>;
+/** A scenario with its defaults filled in. The number of agents may still depend on the user's files. */
+export type Settings = z.output<typeof scenarioSettings>;
+/** A scenario that is ready to run. */
+export type Scenario = Settings & { agents: number };
+
+/** Checks a scenario and fills in its defaults. Throws an `InputError` that names the key at fault. */
+export function parseScenario(input: unknown): Settings {
+  return parseSettings(scenarioSettings, input, "scenario");
+}

@@ -1,0 +1,103 @@
+import { NONE, type Product } from "../catalogue.ts";
+import type { Random } from "../random.ts";
+import { BOUGHT_WITH_COUNT, type ShopView } from "./shop_view.ts";
+
+/** What a recommender may know. Products are indices into `products`. */
+export interface RecommenderContext {
+  products: Product[];
+  view: ShopView;
+  /** For each product, an equally long row of those most often bought after it or most like it, padded with NONE. */
+  related: Int32Array;
+  /** By product, in the orders from before the run. */
+  pastSales: ArrayLike<number>;
+}
+
+export interface Shopper {
+  id: number;
+  /** Its latest products, oldest first. */
+  history: Int32Array;
+}
+
+/**
+ * Lists products for a shopper, best first. The list may be endless: the shop takes what it needs, skips repeats and
+ * what is off sale, and fills a short list up at random. Draw from `random` alone, or the run will not replay.
+ */
+export type Recommender = (shopper: Shopper, random: Random) => Iterable<number>;
+
+/** Called once a round on each worker. A recommender module's default export has this type. */
+export type RecommenderFactory = (context: RecommenderContext) => Recommender;
+
+/** The share of a personalised page that is not about the shopper's history. Much less, and nobody leaves a category. */
+const EXPLORATION = 2 / 3;
+
+/** What follows from the shopper's recent purchases, with some of what sells in general. */
+function personalised({ products, view, related, pastSales }: RecommenderContext): Recommender {
+  const width = related.length / products.length;
+  const salesTotals = runningExposure(view, pastSales);
+  return ({ history }, random) => drawPersonalised(history, random, related, width, salesTotals);
+}
+
+// A generator that was defined anew each round would have V8 compile the whole visit anew with it.
+function* drawPersonalised(
+  history: Int32Array,
+  random: Random,
+  related: Int32Array,
+  width: number,
+  salesTotals: Float64Array,
+): Generator<number> {
+  while (true) {
+    const personal = history.length > 0 && random.next() >= EXPLORATION;
+    const next = personal ? related[recent(history, random) * width + Math.floor(width * random.next() ** 2)] : NONE;
+    yield next === NONE ? random.weighted(salesTotals) : next;
+  }
+}
+
+/** The best-seller list, the same for everyone. */
+function popular({ products, view }: RecommenderContext): Recommender {
+  const ranked = [...products.keys()].filter((product) => !view.withheld[product]);
+  ranked.sort((a, b) => view.sales[b] - view.sales[a]);
+  return () => ranked;
+}
+
+/** "Customers who bought this also bought", learned from past orders and as the run goes. */
+function coPurchase({ view }: RecommenderContext): Recommender {
+  return function* ({ history }, random) {
+    for (let line = history.length - 1; line >= 0; line--) {
+      const start = random.below(BOUGHT_WITH_COUNT);
+      for (let slot = 0; slot < BOUGHT_WITH_COUNT; slot++) {
+        const product = view.boughtWith[history[line] * BOUGHT_WITH_COUNT + (start + slot) % BOUGHT_WITH_COUNT];
+        if (product !== NONE && !history.includes(product)) yield product;
+      }
+    }
+  };
+}
+
+function atRandom({ products }: RecommenderContext): Recommender {
+  return function* (_shopper, random) {
+    while (true) yield random.below(products.length);
+  };
+}
+
+export const RECOMMENDERS: Record<string, RecommenderFactory> = {
+  personalised,
+  popular,
+  "co-purchase": coPurchase,
+  random: atRandom,
+};
+
+/** A product of the history, the later the likelier. */
+export function recent(history: Int32Array, random: Random): number {
+  return history[Math.floor(history.length * Math.sqrt(random.next()))];
+}
+
+/**
+ * Products are shown by the geometric mean of their sales before the run and their sales so far, each plus one so that
+ * a new product can be found. Success then breeds success, but a lucky product cannot run away.
+ */
+function runningExposure({ sales }: ShopView, pastSales: ArrayLike<number>): Float64Array {
+  const totals = new Float64Array(sales.length);
+  for (let product = 0, total = 0; product < sales.length; product++) {
+    totals[product] = total += Math.sqrt((sales[product] + 1) * (pastSales[product] + 1));
+  }
+  return totals;
+}
