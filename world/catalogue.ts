@@ -12,6 +12,14 @@ export interface Product {
   stock: number | null;
   /** An absolute path or an http(s) URL. */
   image: string | null;
+  /** The day on which it goes on sale, in days since 1970. */
+  availableFrom?: number;
+  /** The sales count that its page shows at the start. */
+  sold?: number;
+  /** The mean of its stars, from 1 to 5. */
+  rating?: number;
+  /** How many reviews that is the mean of. */
+  reviews?: number;
 }
 
 /** Order lines, one column a field: grouped by customer, and oldest first within a customer. */
@@ -28,12 +36,27 @@ export interface Orders {
   paidCents: Float64Array;
   /** Lines of one order share a number; -1 where the file has no order ids. */
   basket: Int32Array;
+  /** In a file of reviews, from 1 to 5; 0 where unknown. */
+  stars?: Uint8Array;
+}
+
+/** Prices by date, one column a field, oldest first. A row holds until that product's next. */
+export interface PriceCalendar {
+  product: Int32Array;
+  /** Whole days since 1970. */
+  day: Int32Array;
+  priceCents: Float64Array;
+  /** 1 while the product is advertised, as in a mailer. */
+  featured: Uint8Array;
 }
 
 /** A shop's products and past orders. It holds nothing that identifies a customer. */
 export interface ShopData {
   products: Product[];
   orders: Orders;
+  prices?: PriceCalendar;
+  /** An ISO code such as EUR, or a sign such as £, where the files name one. */
+  currency?: string;
 }
 
 /** Stands for no product or no agent in a packed record. */

@@ -25,7 +25,15 @@ const FLAGS = {
     setting: "products",
     help: "the shop's products (default: the built-in shop)",
   },
-  orders: { usage: "--orders <file>", setting: "orders", help: "its past orders" },
+  orders: {
+    usage: "--orders <file>",
+    setting: "orders",
+    read: (text: string, previous?: string | string[]) => previous ? [previous, text].flat() : text,
+    help: "its past orders; repeatable",
+  },
+  prices: { usage: "--prices <file>", setting: "prices", help: "its past and planned prices: product_id, date, price" },
+  from: { usage: "--from <date>", setting: "from", help: "start on this day, ignoring the orders from it on" },
+  weeks: { usage: "--weeks <n>", setting: "weeks", read: numeric, help: "how many weeks, in place of --rounds" },
   agents: { usage: "--agents <n>", setting: "agents", read: numeric, help: "how many shoppers" },
   rounds: { usage: "--rounds <n>", setting: "rounds", read: numeric, help: "how many rounds in all" },
   seed: { usage: "--seed <n>", setting: "seed", read: numeric, help: "keys every random draw" },
@@ -67,9 +75,9 @@ export type FlagName = keyof typeof FLAGS;
 /** The flags as commander parsed them. */
 export type Flags = Draft & { set?: string[]; workers?: number; out?: string; json?: boolean; baseUrl?: string };
 
-export const SHOP_FLAGS: FlagName[] = ["products", "orders", "set"];
+export const SHOP_FLAGS: FlagName[] = ["products", "orders", "prices", "from", "set"];
 export const MODEL_FLAGS: FlagName[] = ["baseUrl", "model", "budgetTokens", "budgetUsd"];
-export const SCENARIO_FLAGS: FlagName[] = [...SHOP_FLAGS, "agents", "rounds", "seed", "mind", ...MODEL_FLAGS];
+export const SCENARIO_FLAGS: FlagName[] = [...SHOP_FLAGS, "agents", "rounds", "weeks", "seed", "mind", ...MODEL_FLAGS];
 
 export function addFlags(command: Command, ...names: FlagName[]): Command {
   for (const name of names) {

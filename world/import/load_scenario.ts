@@ -74,7 +74,10 @@ export function mapPaths(draft: Draft, change: (path: string, isCode: boolean) =
     const named = key === "recommender" && !/[./\\]/.test(owner[key]);
     if (!named) owner[key] = change(owner[key], isCode);
   };
-  for (const key of ["products", "orders", "personas"]) visit(scenario, key);
+  for (const key of ["products", "orders", "prices", "personas"]) visit(scenario, key);
+  if (Array.isArray(scenario.orders)) {
+    scenario.orders = scenario.orders.map((path) => typeof path === "string" && path ? change(path, false) : path);
+  }
   visit(scenario.network, "file");
   visit(scenario.mind, "module", true);
   for (const owner of [scenario.shop, scenario.interventions].flat()) visit(owner, "recommender", true);

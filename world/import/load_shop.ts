@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { dayOf } from "../calendar.ts";
 import { noOrders, type ShopData } from "../catalogue.ts";
 import { type FileReport, type ImportReport, reportFile, reportShop } from "./import_report.ts";
 import { joinOrders } from "./join_orders.ts";
 import { NO_COLUMN } from "./layout.ts";
 import { ORDER_LAYOUTS, type OrderField, PRODUCT_LAYOUTS, type ProductField } from "./layouts.ts";
+import { loadPrices } from "./load_prices.ts";
 import { packOrders } from "./pack_orders.ts";
 import { productsFromOrders } from "./products_from_orders.ts";
 import { readOrderLines } from "./read_order_lines.ts";
@@ -18,7 +20,10 @@ export type { ImportReport };
 /** Where a shop comes from. A scenario has these keys. */
 export interface ShopSource {
   products?: string;
-  orders?: string;
+  orders?: string | string[];
+  prices?: string;
+  /** An ISO date. The orders are read as they stood before that day. */
+  from?: string;
   import?: ImportSettings;
 }
 
@@ -36,14 +41,24 @@ export interface LoadedShop extends ShopData {
  * or both, serves as catalogue and orders. Throws `InputError` for a file that cannot be read in one way only.
  */
 export async function loadShop(source: ShopSource = {}): Promise<LoadedShop> {
-  const { products, orders, import: settings = importSettings.parse({}) } = source;
-  if (orders && (!products || resolve(products) === resolve(orders))) return await loadTransactions(orders, settings);
+  const shop = await loadSales(source);
+  if (source.prices) shop.prices = await loadPrices(source.prices, shop, source);
+  return shop;
+}
+
+async function loadSales(source: ShopSource): Promise<LoadedShop> {
+  const { products, import: settings = importSettings.parse({}) } = source;
+  const [orders] = [source.orders].flat();
+  const endDay = source.from ? dayOf(source.from) : Infinity;
+  if (orders && (!products || resolve(products) === resolve(orders))) {
+    return await loadTransactions(orders, settings, endDay);
+  }
 
   const table = products
     ? await readProductTable(products, settings)
     : await readProductTable(fileURLToPath(import.meta.resolve("./built_in/products.csv")), importSettings.parse({}));
   if (table.columns.buyer) {
-    if (!orders) return await loadTransactions(table.path, settings);
+    if (!orders) return await loadTransactions(table.path, settings, endDay);
     throw cannotRead(table, `its column "${table.headers.buyer}" shows that it holds orders; give it as the orders`);
   }
   requireMapped(table);
@@ -53,16 +68,16 @@ export async function loadShop(source: ShopSource = {}): Promise<LoadedShop> {
 
   const { customer, product, order, date, quantity, paid, total, status } = settings.columns;
   const mapping = { customer, product, order, date, quantity, paid, total, status };
-  const lines = readOrderLines(await readOrderTable(orders, mapping, settings));
+  const lines = readOrderLines(await readOrderTable(orders, mapping, settings), endDay);
   const joined = joinOrders(lines, catalogue);
   files.push(reportFile(lines.table, "orders", lines.standing.length));
   return finish({ products: catalogue.products, ...packOrders(lines, joined.product) }, files, joined.matchRate);
 }
 
-async function loadTransactions(path: string, settings: ImportSettings): Promise<LoadedShop> {
+async function loadTransactions(path: string, settings: ImportSettings, endDay: number): Promise<LoadedShop> {
   const { id, price, stock: _stock, parent: _parent, published: _published, ...columns } = settings.columns;
   const mapping = { ...columns, product: columns.product ?? id, paid: columns.paid ?? price };
-  const lines = readOrderLines(await readOrderTable(path, mapping, settings));
+  const lines = readOrderLines(await readOrderTable(path, mapping, settings), endDay);
   const { products, product } = await productsFromOrders(lines);
   if (!products.length) throw cannotRead(lines.table, "none of its rows is a sale that stands");
   const file = reportFile(lines.table, "products and orders", lines.standing.length);

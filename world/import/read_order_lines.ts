@@ -20,7 +20,7 @@ export interface OrderLines {
 const CANCELLED = /^(wc-)?(cancell?ed|refunded|returned|void(ed)?|failed|expired|declined|(checkout-)?draft|trash)$/i;
 
 /** Reads an order table's values, and sets aside cancellations with what they cancel. */
-export function readOrderLines(table: Table<OrderField>): OrderLines {
+export function readOrderLines(table: Table<OrderField>, endDay: number): OrderLines {
   const { columns, ledger, rows } = table;
   if (!columns.sku && !columns.title) requireColumn(table, "product", "name it with import.columns.product=NAME");
   if (!columns.contact && !columns.order) requireColumn(table, "customer", "name it with import.columns.customer=NAME");
@@ -59,7 +59,8 @@ export function readOrderLines(table: Table<OrderField>): OrderLines {
     const unit = Number.isNaN(paid[row]) ? total[row] / Math.abs(quantity[row]) : paid[row];
     lines.paidCents[row] = toCents(Math.max(0, unit - (discount[row] || 0) / quantity[row]));
     const cancelled = columns.cancelled?.[row] ?? "";
-    if (quantity[row] < 0 || unit < 0) {
+    if (lines.day[row] >= endDay) ledger.note("skipped", "on or after the run's first day", number);
+    else if (quantity[row] < 0 || unit < 0) {
       ledger.note("skipped", "return, cancellation or credit", number);
       if (quantity[row] < 0) returns.push(row);
     } else if (CANCELLED.test(columns.status?.[row] ?? "") || (parseFlag(cancelled) ?? !isBlank(cancelled))) {

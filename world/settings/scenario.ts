@@ -69,12 +69,21 @@ export const scenarioSettings = z.strictObject({
     "Shoppers: 10,000, or as many as `personas` or `network.file` has.",
   ),
   rounds: z.int().min(1).max(MAX_ROUNDS).default(10).describe("Each agent takes one turn a round."),
+  weeks: z.int().min(1).max(520).optional().describe(
+    "The length of the run, in place of `rounds`. It needs dated orders.",
+  ),
   daysPerRound: z.number().positive().optional().describe(
     "The days that a round stands for; it needs orders with dates. By default it suits how often customers buy.",
   ),
   seed: z.int().min(0).default(1).describe("Keys every random draw."),
   products: file.describe("The products file. Without it and `orders`, the built-in shop."),
-  orders: file.describe("Past orders. Agents start from these customers."),
+  orders: z.union([z.string().min(1), z.array(z.string().min(1)).min(1).max(100)]).optional().describe(
+    "Past orders, in one file or several. Agents start from these customers.",
+  ),
+  prices: file.describe("A price calendar. Past rows teach the model, and later ones are the plan."),
+  from: z.iso.date("expected a date such as 2024-01-31").optional().describe(
+    "The first day of the run. Orders from that day on are ignored. By default, the day after the last order.",
+  ),
   personas: file.describe("Your own personas, one row an agent."),
   import: importSettings.prefault({}),
   population: population.prefault({}),
