@@ -23,10 +23,12 @@ function lazily<Parameters extends unknown[], Result>(
 export { query, replay, resume, type RunResult, simulate } from "./control/api/simulate.ts";
 export { openRun, type Row, type RunTables } from "./analysis/tables/open_run.ts";
 export const estimate = lazily(async () => (await import("./control/api/estimate.ts")).estimate);
+export const forecast = lazily(async () => (await import("./control/api/forecast.ts")).forecast);
 export const interview = lazily(async () => (await import("./analysis/interview.ts")).interview);
 export const report = lazily(async () => (await import("./control/report/report.tsx")).report);
 export const exportRun = lazily(async () => (await import("./analysis/tables/export.ts")).exportRun);
 export type { Estimate } from "./control/api/estimate.ts";
+export type { ForecastOptions, ForecastResult } from "./control/api/forecast.ts";
 export type { Interview, InterviewOptions } from "./analysis/interview.ts";
 export type { NewRunOptions, ResumeOptions, RunOptions } from "./workers/run/run.ts";
 

@@ -7,25 +7,35 @@ import { linkCount, linksOf, type Network } from "../world/network.ts";
 import { Random } from "../world/random.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
 import type { Storefront } from "../world/shop/storefront.ts";
+import type { MarketView } from "./demand/market/market.ts";
 import type { MessageKind, Statement } from "./messages.ts";
-import type { Mind } from "./mind.ts";
+import type { Errand, Mind } from "./mind.ts";
 import type { Persona, Personas } from "./persona.ts";
 import { AgentState, type StateStore } from "./state.ts";
+import type { World } from "./world.ts";
 
-/** An order that the shop has yet to answer. Its price has left the wallet. */
-export interface OpenOrder {
+/** An order line that the shop has yet to answer. Its amount has left the wallet. */
+export interface OpenLine {
+  agent: number;
   product: number;
+  /** Within the agent's round until the shop answers, and then the shop's own number for the order. */
+  order: number;
+  units: number;
+  /** Of a unit; null where the product has no price. */
   priceCents: number | null;
   channel: Channel;
   /** Who led to it, or NONE. */
   source: number;
   decision: Decision;
+  /** Days since 1970; NONE where the run has no dates. */
+  day: number;
 }
 
 /** What a worker gives its agents for one round. */
 export interface Stage {
+  world: World;
   scenario: Scenario;
-  shop: Storefront;
+  shop: Storefront<MarketView>;
   network: Network;
   personas: Personas;
   mind: Mind;
@@ -34,10 +44,10 @@ export interface Stage {
   states: StateStore;
   memories: MemoryStore;
   /** By agent. */
-  openOrders: Map<number, OpenOrder[]>;
+  openLines: Map<number, OpenLine[]>;
   send(to: number, from: number, kind: MessageKind, statement: Statement): void;
   record(agent: number, kind: EventKind, decision: Decision, details: EventDetails): void;
-  recordPurchase(agent: number, order: OpenOrder): void;
+  recordPurchase(line: OpenLine): void;
   recordIncome(cents: number): void;
 }
 
@@ -45,9 +55,13 @@ export interface Stage {
 export class Agent {
   readonly state: AgentState;
   readonly memory: AgentMemory;
-  readonly shop: Storefront;
+  readonly shop: Storefront<MarketView>;
   readonly mind: Mind;
   readonly round: number;
+  /** What it is looking for, while it looks. */
+  errand: Errand;
+  /** How many of its open lines the shop has answered. */
+  linesReceived = 0;
   #persona?: Persona;
 
   constructor(readonly id: number, readonly stage: Stage) {

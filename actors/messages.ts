@@ -1,4 +1,5 @@
 import type { Impression } from "../memory/records.ts";
+import type { Line } from "../world/shop/shop.ts";
 
 /** The shop's address. */
 export const SHOP = -1;
@@ -11,7 +12,6 @@ export const MESSAGE_KINDS = [
   "comment",
   "order",
   "receipt",
-  "sold_out",
   "review",
 ] as const;
 
@@ -24,7 +24,7 @@ export interface Words {
   impression?: Impression;
   /** All that a stream pitches. */
   products?: number[];
-  /** A stream's offer to its viewers, as a share of the price. An order quotes the stream's words to claim it. */
+  /** A stream's offer to its viewers, as a share of the price. */
   discount?: number;
 }
 
@@ -37,6 +37,8 @@ export interface Statement {
   /** From -2 to 2: a review's stars less three. */
   stance: number;
   words: Words;
+  /** In an order, and in the shop's answer to it. */
+  line?: Line;
 }
 
 /** The only way in which one actor affects another. */

@@ -12,9 +12,17 @@ export type Goal = "shop" | "chat" | "post" | "stream" | "rest";
 /** A shopper with a `query` starts by searching, and otherwise on the recommended page. */
 export type Plan = Decision & { goal: Goal; query?: Query };
 
+/**
+ * One thing that a visit is for: a search or, if undefined, a look at the recommended pages. With `wanted`, the shopper
+ * has come to buy that many of its usual lines.
+ */
+export type Errand = Query & { wanted?: number } | undefined;
+
 export interface Page {
   /** Not empty. */
   products: number[];
+  /** The whole page in its order, with any products that the shopper has passed over. */
+  shown: number[];
   /** What was searched for, unless these are recommendations. */
   query?: Query;
   /** On the last step, all that is left is to view a product or leave. */
@@ -25,7 +33,8 @@ export type Move =
   & Decision
   & ({ action: "view"; product: number } | { action: "search"; query: Query } | { action: "next" | "leave" });
 
-export type Verdict = Decision & { buy: boolean };
+/** A buyer takes the quantity that such customers usually do, unless it names one. With `more`, it shops on. */
+export type Verdict = Decision & { buy: boolean; quantity?: number; more?: boolean };
 
 export type Speech = Decision & Statement;
 
@@ -56,6 +65,8 @@ export interface Mind {
   /** The label for an agent's events that are not decisions, such as hearing a post. */
   nameFor(agent: Agent): string;
   plan(agent: Agent, goals: Goal[]): Answer<Plan>;
+  /** For a plan to shop: each of its visits in this round, as a list. Without this, there is one, as planned. */
+  errands?(agent: Agent, plan: Plan): Errand[][];
   browse(agent: Agent, page: Page): Answer<Move>;
   /** On a product's own page, with its reviews. It is asked only where the agent can pay. */
   consider(agent: Agent, product: number): Answer<Verdict>;
@@ -69,6 +80,8 @@ export interface Mind {
   /** What to keep of a memory that has been reinforced often enough. */
   conclude(agent: Agent, memory: Memory): Answer<Impression>;
   reflect(agent: Agent, recent: Memory[]): Answer<Reflection>;
+  /** For `predict` and `validate`: which `count` of these it would buy next. Null where a model's answer stayed invalid. */
+  pick?(agent: Agent, products: number[], count: number): Answer<{ products: number[] } | null>;
 }
 
 /** What reaches outside the simulation. Both are journaled, so a replay needs neither a server nor the embedder. */
@@ -77,6 +90,12 @@ export interface Services {
   /** A text's unit vector in the shop's space of meanings. */
   embed(text: string, round: number): Promise<Float32Array>;
 }
+
+/** For a mind that is known to need none. */
+export const NO_SERVICES: Services = {
+  ask: () => Promise.reject(new Error("No model can be asked here.")),
+  embed: () => Promise.reject(new Error("No text can be embedded here.")),
+};
 
 export interface MindContext {
   world: World;

@@ -1,8 +1,11 @@
-import { customerCount, historyOf } from "../world/catalogue.ts";
+import { WEEK_DAYS } from "../world/calendar.ts";
+import { historyOf, NONE } from "../world/catalogue.ts";
 import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
-import { paceOf } from "./demand/timing.ts";
+import { relativeRate } from "./demand/customers.ts";
+import { sumOf } from "./demand/market/levels.ts";
+import { type Seat, Seats } from "./demand/seats.ts";
 import { GIVEN_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
 import type { World, WorldPersona } from "./world.ts";
 
@@ -24,25 +27,28 @@ export interface Persona extends Leanings {
   history: Int32Array;
   /** Products that stand for the taste of an agent with no history. It does not own them. */
   likes: Int32Array;
+  seat: Seat;
 }
 
 const NO_PRODUCTS = new Int32Array();
-const BUDGET_IN_PURCHASES = 10;
+/** A default budget is so many of the agent's own orders, or rounds of them. Real budgets are in the orders already. */
+const BUDGET_IN_ORDERS = 15;
+/** How many of its model's products a newcomer is said to like. */
+const LIKES = 8;
 
 /** Makes any agent's persona from the seed, so that none has to be stored. */
 export class Personas {
-  readonly #customers: Int32Array;
-  readonly #medianBudgetCents: number;
+  readonly #seats: Seats;
+  readonly #meanLineCents: number;
 
-  constructor(private readonly world: Omit<World, "habits">, private readonly scenario: Scenario) {
-    this.#customers = new Random(scenario.seed, Purpose.customers).permutation(customerCount(world.orders));
-    const { budget } = scenario.population;
-    this.#medianBudgetCents = budget ? budget * 100 : BUDGET_IN_PURCHASES * meanPriceCents(world);
+  constructor(private readonly world: World, private readonly scenario: Scenario) {
+    this.#seats = new Seats(world.orders, world.demand, scenario.seed);
+    this.#meanLineCents = meanLineCents(world);
   }
 
   /** Every draw is made whether or not the user gave that field, so that changing one field changes no other. */
   of(agent: number): Persona {
-    const { products, personas, orders } = this.world;
+    const { personas, orders, demand } = this.world;
     const given: WorldPersona = personas?.[agent % personas.length] ?? {};
     const random = new Random(this.scenario.seed, Purpose.persona, agent);
     const drawnGender = random.next() < 0.5 ? "female" : "male";
@@ -58,10 +64,10 @@ export class Personas {
       const drawn = Math.round(50 * (random.next() + random.next())) / 100;
       return own ?? drawn;
     };
-    const history = this.#historyOf(agent, given);
-    const likes = history.length ? NO_PRODUCTS : given.likes ? Int32Array.from(given.likes) : this.#drawLikes(agent);
-    let dearestCents = 0;
-    for (const product of history) dearestCents = Math.max(dearestCents, products[product].priceCents ?? 0);
+    const seat = this.#seatOf(agent, given);
+    const past = seat.customer === NONE ? Int32Array.from(given.history ?? []) : historyOf(orders, seat.customer);
+    const history = seat.standing === "customer" ? past : NO_PRODUCTS;
+    const likes = history.length ? NO_PRODUCTS : past.length ? past.subarray(-LIKES) : this.#likesOf(agent, given);
     return {
       name: given.name ?? name,
       gender,
@@ -69,28 +75,39 @@ export class Personas {
       occupation: given.occupation ?? occupation,
       traits: given.traits ?? traits,
       interests: given.interests ?? this.#latestCategories(history.length ? history : likes),
-      // A real customer could afford what it bought.
-      budgetCents: given.budgetCents ??
-        Math.round(Math.max(this.#medianBudgetCents * wealth, this.scenario.population.budget ? 0 : dearestCents)),
+      budgetCents: given.budgetCents ?? Math.round(this.#budgetCents(seat, past, wealth)),
       browse: leaning(given.browse),
       search: leaning(given.search),
       criticise: leaning(given.criticise),
       chat: leaning(given.chat),
       post: leaning(given.post),
-      pace: paceOf(orders, history.length),
+      pace: seat.joins < 0 ? relativeRate(seat.stays && seat.rate, demand.customers.meanRate || 1) : 1,
       history,
       likes,
+      seat,
     };
   }
 
-  #historyOf(agent: number, given: WorldPersona): Int32Array {
-    if (given.history) return Int32Array.from(given.history);
-    if (given.likes || this.#customers.length === 0) return NO_PRODUCTS;
-    return historyOf(this.world.orders, this.#customers[agent % this.#customers.length]);
+  #seatOf(agent: number, { customer, history, likes }: WorldPersona): Seat {
+    if (customer !== undefined) {
+      return { ...this.#seats.invented(historyOf(this.world.orders, customer).length), customer };
+    }
+    return history || likes ? this.#seats.invented(history?.length ?? 0) : this.#seats.of(agent);
   }
 
-  /** Two interests, the later one stronger: a product drawn at random, then another with one of its neighbours. */
-  #drawLikes(agent: number): Int32Array {
+  #budgetCents({ rate, basket, size }: Seat, past: Int32Array, wealth: number): number {
+    const { population: { budget }, daysPerRound } = this.scenario;
+    if (budget) return 100 * budget * wealth;
+    let dearestCents = 0;
+    for (const product of past) dearestCents = Math.max(dearestCents, this.world.products[product].priceCents ?? 0);
+    const orders = BUDGET_IN_ORDERS * Math.max(1, wealth) *
+      Math.max(1, rate * (daysPerRound ? Math.max(WEEK_DAYS, daysPerRound) : 1));
+    return Math.max(2 * dearestCents, orders * basket * this.#meanLineCents * Math.exp(Math.max(0, size)));
+  }
+
+  /** Unless they are given, two interests, the later one stronger: a product drawn at random, then another with one of its neighbours. */
+  #likesOf(agent: number, given: WorldPersona): Int32Array {
+    if (given.likes) return Int32Array.from(given.likes);
     const { products, meaning } = this.world;
     const random = new Random(this.scenario.seed, Purpose.customers, agent, 1);
     const [minor, major] = [random.below(products.length), random.below(products.length)];
@@ -116,14 +133,14 @@ function drawAge(random: Random): number {
   }
 }
 
-/** The mean price of a purchase, or of a product where there are no orders. */
-function meanPriceCents({ products, fit }: Pick<World, "products" | "fit">): number {
-  let totalCents = 0;
-  let count = 0;
+/** What the average line costs, among those with a price. */
+function meanLineCents({ products, demand: { market: { level }, lines } }: World): number {
+  let [totalCents, count] = [0, 0];
   products.forEach(({ priceCents }, product) => {
     if (priceCents === null) return;
-    totalCents += priceCents * (fit.sales[product] + 1);
-    count += fit.sales[product] + 1;
+    const extras = lines.extraUnits.subarray(lines.offsets[product], lines.offsets[product + 1]);
+    totalCents += level[product] * priceCents * (1 + sumOf(extras) / (extras.length || 1));
+    count += level[product];
   });
   return count && totalCents / count;
 }

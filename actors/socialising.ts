@@ -7,7 +7,8 @@ import { type Behaviour, notOffered } from "./behaviour.ts";
 import type { Message } from "./messages.ts";
 import type { Speech, Viewing } from "./mind.ts";
 import { observe } from "./remembering.ts";
-import { openListing, order } from "./shopping.ts";
+import { Basket } from "./ordering.ts";
+import { openListing } from "./shopping.ts";
 
 const PRODUCTS_PER_STREAM = 3;
 const STANCES = [-2, -1, 0, 1, 2];
@@ -105,5 +106,6 @@ export function* watchStream(agent: Agent, message: Message): Behaviour {
   }
   if (viewing.buy === NONE) return;
   if (!offered.includes(viewing.buy)) throw notOffered("the product", viewing.buy, offered);
-  order(agent, viewing.buy, viewing, "stream", peer, words);
+  // Orders of the same round are numbered by visit, and a stream is none.
+  new Basket(agent, ~peer).add(viewing.buy, { ...viewing, buy: true }, "stream", peer, words.discount);
 }

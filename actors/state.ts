@@ -1,7 +1,11 @@
-import { HISTORY_LENGTH } from "./demand/scorer.ts";
+import type { Custom } from "./demand/visits.ts";
 import { LEANINGS, type Persona } from "./persona.ts";
 
-const FIELDS = ["walletCents", "budgetCents", "pace", ...LEANINGS] as const;
+/** How many of its latest products an agent has in its state. */
+const HISTORY_LENGTH = 32;
+const OF_PERSONA = ["budgetCents", "pace", ...LEANINGS] as const;
+const OF_SEAT = ["customer", "rate", "joins", "stays", "basket", "size"] as const;
+const FIELDS = ["walletCents", ...OF_PERSONA, ...OF_SEAT] as const;
 const FIELD = Object.fromEntries(FIELDS.map((name, index) => [name, index])) as Record<typeof FIELDS[number], number>;
 /** The history's length, how many of its first products are only liked, then the products. */
 const HISTORY_WORDS = 2 + HISTORY_LENGTH;
@@ -24,9 +28,9 @@ export class StateStore {
 
   initialise(slot: number, persona: Persona): void {
     const start = slot * FIELDS.length;
-    FIELDS.forEach((name, field) =>
-      this.numbers[start + field] = persona[name === "walletCents" ? "budgetCents" : name]
-    );
+    this.numbers[start + FIELD.walletCents] = persona.budgetCents;
+    for (const name of OF_PERSONA) this.numbers[start + FIELD[name]] = persona[name];
+    for (const name of OF_SEAT) this.numbers[start + FIELD[name]] = persona.seat[name];
     const products = (persona.history.length ? persona.history : persona.likes).subarray(-HISTORY_LENGTH);
     this.histories[slot * HISTORY_WORDS] = products.length;
     this.histories[slot * HISTORY_WORDS + 1] = persona.history.length ? 0 : products.length;
@@ -76,6 +80,28 @@ export class AgentState {
 
   get pace(): number {
     return this.store.numbers[this.#numbers + FIELD.pace];
+  }
+
+  /** This and the next three are as in its `Seat`. */
+  get customer(): number {
+    return this.store.numbers[this.#numbers + FIELD.customer] | 0;
+  }
+
+  get basket(): number {
+    return this.store.numbers[this.#numbers + FIELD.basket];
+  }
+
+  get size(): number {
+    return this.store.numbers[this.#numbers + FIELD.size];
+  }
+
+  get custom(): Custom {
+    const [{ numbers }, start] = [this.store, this.#numbers];
+    return {
+      rate: numbers[start + FIELD.rate],
+      joins: numbers[start + FIELD.joins],
+      stays: numbers[start + FIELD.stays],
+    };
   }
 
   leaning(name: typeof LEANINGS[number]): number {

@@ -3,7 +3,8 @@ import { type Behaviour, notOffered } from "./behaviour.ts";
 import type { Message } from "./messages.ts";
 import type { Goal, Plan } from "./mind.ts";
 import { reflect } from "./remembering.ts";
-import { receiveGoods, visitShop } from "./shopping.ts";
+import { receiveGoods } from "./ordering.ts";
+import { goShopping } from "./shopping.ts";
 import { answerChat, chat, hear, keepBooking, post, stream, watchStream } from "./socialising.ts";
 
 /** An agent's turn: get paid, plan, act, and reflect if enough has happened. */
@@ -17,7 +18,7 @@ export function* takeTurn(agent: Agent): Behaviour {
     const plan: Plan = yield agent.mind.plan(agent, goals);
     if (!goals.includes(plan.goal)) throw notOffered("the goal", plan.goal, goals);
     agent.record("plan", plan, { text: plan.goal });
-    if (plan.goal === "shop") yield* visitShop(agent, plan);
+    if (plan.goal === "shop") yield* goShopping(agent, plan);
     else if (plan.goal === "chat") yield* chat(agent);
     else if (plan.goal === "post") yield* post(agent);
     else if (plan.goal === "stream") yield* stream(agent);
@@ -31,7 +32,7 @@ export function* readMail(agent: Agent, mail: Message[]): Behaviour {
     const message = mail[index];
     if (message.kind === "chat") yield* answerChat(agent, message);
     else if (message.kind === "stream") yield* watchStream(agent, message);
-    else if (message.kind === "receipt" || message.kind === "sold_out") yield* receiveGoods(agent, message);
+    else if (message.kind === "receipt") yield* receiveGoods(agent, message);
     else yield* hear(agent, message);
   }
 }

@@ -19,6 +19,11 @@ export const Purpose = {
   fit: 17,
   validation: 18,
   study: 19,
+  visits: 20,
+  needs: 21,
+  response: 22,
+  terms: 23,
+  date: 24,
 } as const;
 
 /** A bijective scramble of 32 bits. */
@@ -79,6 +84,14 @@ export class Random {
 
   normal(): number {
     return Math.sqrt(-2 * Math.log(this.next())) * Math.cos(2 * Math.PI * this.next());
+  }
+
+  /** A count with this mean. The same draw gives no smaller a count for a larger mean, so arms keep their luck. */
+  poisson(mean: number): number {
+    if (mean > 500) return Math.round(mean + Math.sqrt(mean) * this.normal());
+    let [left, chance, count] = [this.next(), Math.exp(-mean), 0];
+    while ((left -= chance) > 0 && chance > 0) chance *= mean / ++count;
+    return count;
   }
 
   /** An index drawn in proportion to weights, given as their running totals. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { assumedWeights } from "../../actors/demand/choice.ts";
+import { elasticityOf } from "../../actors/demand/elasticity.ts";
 import type { World } from "../../actors/world.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Assumption, Sensitivity, Verdict } from "./result.ts";
@@ -39,7 +39,7 @@ export function variationsOf(
 ): Variation[] {
   if (wanted === false || control.mind.kind !== "local") return [];
   return (Object.keys(RESTS_ON) as Assumption[]).flatMap((assumption) => {
-    const own = assumedWeights(control, world)[assumption];
+    const own = control.assumptions[assumption] ?? elasticityOf(world.demand).value;
     const given = wanted === true ? undefined : wanted[assumption];
     const resting = arms.filter(({ scenario }) =>
       scenario.mind.kind === "local" && scenario.assumptions[assumption] === control.assumptions[assumption] &&

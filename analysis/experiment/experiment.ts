@@ -38,19 +38,30 @@ export async function experiment(
 }
 
 /** Prepares each set of files once. */
-export function worldSource({ onProgress }: ExperimentOptions): WorldSource {
+export function worldSource(options: ExperimentOptions): WorldSource {
   const prepared = new Map<string, Awaited<ReturnType<WorldSource>>>();
   return async (settings) => {
     const files = JSON.stringify([
       settings.products,
       settings.orders,
+      settings.prices,
+      settings.from,
       settings.personas,
       settings.network.file,
       settings.import,
     ]);
     if (!prepared.has(files)) {
-      const world = await prepareWorld(settings, onProgress);
-      prepared.set(files, { world, key: fingerprintOf([world.products, world.orders, world.personas, world.network]) });
+      const world = await prepareWorld(settings, options);
+      prepared.set(files, {
+        world,
+        key: fingerprintOf([
+          world.products,
+          world.orders,
+          world.personas,
+          world.network,
+          ...world.prices ? [world.prices] : [],
+        ]),
+      });
     }
     return prepared.get(files)!;
   };

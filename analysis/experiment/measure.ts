@@ -27,11 +27,11 @@ const METRICS_SQL = `WITH plans AS (
   SELECT purchases.*, cost, product_id IN (FROM targets) AS target FROM purchases JOIN products USING (product_id)
 )
 SELECT count(*) AS purchases,
-  round(coalesce(sum(price), 0), 2) AS revenue,
+  round(coalesce(sum(amount), 0), 2) AS revenue,
   CASE WHEN EXISTS (FROM products WHERE price - cost IS NOT NULL)
-    THEN round(coalesce(sum(price - cost), 0) - (SELECT sum(fees) FROM rounds), 2) END AS profit,
+    THEN round(coalesce(sum(amount - quantity * cost), 0) - (SELECT sum(fees) FROM rounds), 2) END AS profit,
   count(*) FILTER (target) AS target_purchases,
-  round(coalesce(sum(price) FILTER (target), 0), 2) AS target_revenue,
+  round(coalesce(sum(amount) FILTER (target), 0), 2) AS target_revenue,
   count(*) FILTER (NOT target) AS other_purchases,
   count(*) FILTER (target AND channel = 'stream' AND source_id IN (SELECT agent_id FROM plans WHERE mind = 'scenario'))
     AS campaign_purchases,

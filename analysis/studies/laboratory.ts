@@ -103,7 +103,7 @@ export class Laboratory {
   }
 }
 
-/** By past orders; the first product where there are none. */
-function bestSeller({ products, fit: { sales } }: World): string {
+/** By what sells now; the first product where there are no orders. */
+function bestSeller({ products, demand: { market: { level: sales } } }: World): string {
   return products[products.reduce((best, _, product) => sales[product] > sales[best] ? product : best, 0)].id;
 }

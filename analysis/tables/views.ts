@@ -66,7 +66,8 @@ FROM tree`;
 export const VIEWS: Record<string, string> = {
   pmi: pmiSql("purchases"),
   concentration: concentrationSql("purchases"),
-  best_sellers: `SELECT product_id, title, category, count(*) AS purchases, round(sum(purchases.price), 2) AS revenue
+  best_sellers: `SELECT product_id, title, category, count(*) AS purchases, round(sum(amount), 2) AS revenue,
+  sum(quantity)::BIGINT AS units
 FROM purchases JOIN products USING (product_id) GROUP BY ALL ORDER BY purchases DESC, product_id`,
   funnel: `SELECT count(*) FILTER (kind = 'plan' AND text = 'shop') AS visits,
   count(*) FILTER (kind IN ('browse', 'search')) AS pages,

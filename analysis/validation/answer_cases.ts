@@ -1,20 +1,18 @@
 import PQueue from "p-queue";
-import { Agent } from "../../actors/agent.ts";
-import { pickPurchases } from "../../actors/demand/picks.ts";
-import { Scorer } from "../../actors/demand/scorer.ts";
+import type { Agent } from "../../actors/agent.ts";
+import { Market } from "../../actors/demand/market/market.ts";
+import type { Mind } from "../../actors/mind.ts";
 import type { LlmMind } from "../../actors/minds/llm/llm_mind.ts";
-import { StateStore } from "../../actors/state.ts";
 import type { World } from "../../actors/world.ts";
-import { MemoryStore } from "../../memory/store.ts";
 import { Host } from "../../workers/pool/host.ts";
+import { calendarOf } from "../../workers/prepare/calendar_of.ts";
 import { ModelServices } from "../../workers/run/model_services.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
-import { customerCount, historyOf, NONE } from "../../world/catalogue.ts";
+import { customerCount, NONE } from "../../world/catalogue.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { mindName } from "../../world/settings/mind.ts";
 import { buildNetwork } from "../../world/network.ts";
 import type { Scenario, Settings } from "../../world/settings/scenario.ts";
-import { Shop } from "../../world/shop/shop.ts";
 import type { Validation } from "./result.ts";
 
 /** Which `count` of the options does this customer buy next? A customer with no orders is `NONE`. */
@@ -39,7 +37,7 @@ export interface AnswerOptions extends RunOptions {
 }
 
 /** A mind of the user's own can be tested if it has `pick`. */
-type Picker = Pick<LlmMind, "pick"> & Partial<Pick<LlmMind, "pickUnaided">>;
+type Picker = Required<Pick<Mind, "pick">> & Partial<Pick<LlmMind, "pickUnaided">>;
 
 export class CannotPick extends InputError {}
 
@@ -52,13 +50,10 @@ export async function answerCases(
   cases: Case[],
   options: AnswerOptions,
 ): Promise<Answers> {
-  const { kind, module } = settings.mind;
-  if (kind === "local" && !module) {
-    return { picks: pickLocally(world, cases), model: { calls: 0, tokens: 0, usd: null, fallbacks: 0 } };
-  }
+  const { kind } = settings.mind;
   // A hybrid society rests on its model's answers, so those are what is tested.
   const mind = { ...settings.mind, kind: kind === "hybrid" ? "llm" : kind } as const;
-  const scenario = { ...settings, mind, agents: 1, interventions: [] };
+  const scenario = { ...settings, ...calendarOf(settings, world), mind, agents: 1, interventions: [] };
   const services = await ModelServices.open(kind === "local" ? null : options.journalFolder, scenario, world, options);
   try {
     const answers = await askAgents(world, scenario, services, cases, options);
@@ -73,15 +68,6 @@ export async function answerCases(
 /** What results call the mind that answers cases. A hybrid run's panel is the `llm` mind, and a case has no crowd. */
 export function pickerName(settings: Settings): string {
   return mindName(settings).replace("hybrid", "llm");
-}
-
-export function pickLocally({ fit, orders }: World, cases: Case[]): number[][] {
-  const scorer = new Scorer(fit);
-  return cases.map(({ customer, options, count }) => {
-    const history = customer === NONE ? new Int32Array() : historyOf(orders, customer);
-    scorer.attend(history, history.length);
-    return pickPurchases(scorer, options, count);
-  });
 }
 
 async function askAgents(
@@ -100,7 +86,7 @@ async function askAgents(
     if (signal?.aborted) throw new StopError("It was asked to stop.");
     picks[at] = productsOf(await picker.pick(agentOf(customer), [...options], count), options, count);
     if (unaided) unaided[at] = (await picker.pickUnaided!(agentOf(customer), options, count))?.products ?? null;
-    onProgress?.("Cases", ++done, cases.length);
+    if (scenario.mind.kind !== "local") onProgress?.("Cases", ++done, cases.length);
   })).finally(() => queue.clear());
   return { picks, unaided };
 }
@@ -117,20 +103,15 @@ function productsOf(answer: { products: number[] } | null, options: number[], co
 async function stageCustomers(world: World, scenario: Scenario, services: ModelServices) {
   const newcomer = customerCount(world.orders);
   const personas = Array.from({ length: newcomer + 1 }, (_, customer) => (
-    customer === newcomer ? { history: [], likes: [] } : { history: [...historyOf(world.orders, customer)] }
+    customer === newcomer ? { history: [], likes: [] } : { customer }
   ));
   const network = buildNetwork(scenario);
   const assignment = { scenario, network, shards: [{ index: 0, first: 0, end: 1 }], ends: [1] };
   const host = await Host.create({ ...world, personas }, assignment, services);
-  if (!("pick" in host.mind)) {
+  if (!host.mind.pick) {
     throw new CannotPick(`The mind "${scenario.mind.module}" needs pick(agent, products, count) to answer cases.`);
   }
-  await host.open(new Shop(world, scenario, network.superstars).open(ROUND));
-  const agentOf = (customer: number): Agent => {
-    const firstAgent = customer === NONE ? newcomer : customer;
-    const [states, memories] = [new StateStore(1), new MemoryStore(1, scenario.memory, host.memories.space)];
-    states.initialise(0, host.personas.of(firstAgent));
-    return new Agent(firstAgent, Object.assign(Object.create(host), { firstAgent, states, memories }));
-  };
-  return { agentOf, picker: host.mind as unknown as Picker };
+  await host.open(new Market(world, scenario, network.superstars).open(ROUND));
+  const agentOf = (customer: number): Agent => host.afresh(customer === NONE ? newcomer : customer);
+  return { agentOf, picker: host.mind as Picker };
 }

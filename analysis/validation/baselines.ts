@@ -1,4 +1,4 @@
-import { HISTORY_LENGTH, recencyShare } from "../../actors/demand/history.ts";
+import { HISTORY_LENGTH, recencyShare } from "../../actors/demand/taste/history.ts";
 import type { World } from "../../actors/world.ts";
 import { historyOf } from "../../world/catalogue.ts";
 import { MEANING_DIMENSIONS } from "../../world/text/meaning.ts";
@@ -13,7 +13,7 @@ type Baseline = (history: Int32Array) => (product: number) => number;
 export function pickByBaselines(world: World, cases: Case[]): Record<string, number[][]> {
   const baselines: Record<string, Baseline> = {
     random: () => () => 0,
-    popularity: () => (product) => world.fit.sales[product],
+    popularity: () => (product) => world.demand.taste.sales[product],
     embedding: embedding(world),
     "collaborative filtering": itemNeighbours(world),
   };

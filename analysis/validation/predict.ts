@@ -9,7 +9,7 @@ import { loadShop } from "../../world/import/load_shop.ts";
 import { parseScenario, type ScenarioInput } from "../../world/settings/scenario.ts";
 import { toCsv } from "../tables/csv.ts";
 import { requireReplaceable } from "../tables/output_file.ts";
-import { answerCases, pickerName, pickLocally } from "./answer_cases.ts";
+import { answerCases, pickerName } from "./answer_cases.ts";
 import { fingerprint, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
 import { readCases } from "./read_cases.ts";
 import type { Validation } from "./result.ts";
@@ -44,9 +44,11 @@ export async function predict(scenario: ScenarioInput | Draft, options: PredictO
   const name = fingerprint(...shopKey(shop), JSON.stringify([cases, whatDecidesAnswers(settings), serverOf(settings)]));
   const journalFolder = join(cacheFolder(), "predictions", name);
   const { picks, model } = await answerCases(world, settings, cases, { ...options, journalFolder });
-  const fallback = picks.includes(null) ? pickLocally(world, cases) : [];
+  const fallback = picks.includes(null)
+    ? (await answerCases(world, { ...settings, mind: parseScenario({}).mind }, cases, { journalFolder })).picks
+    : [];
   const rows = cases.flatMap(({ id }, at) =>
-    (picks[at] ?? fallback[at]).map((product) => ({ case_id: id, product_id: shop.products[product].id }))
+    (picks[at] ?? fallback[at]!).map((product) => ({ case_id: id, product_id: shop.products[product].id }))
   );
   writeWhole(out, toCsv(COLUMNS, rows));
   const unknownCustomers = cases.filter(({ customer }) => customer === NONE).length;

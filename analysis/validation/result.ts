@@ -1,3 +1,5 @@
+import type { FitSummary } from "../../actors/demand/summary.ts";
+
 /** The name of the scorecard's file in a validation's folder. It holds a `Validation`. */
 export const VALIDATION_FILE = "validation.json";
 
@@ -55,22 +57,6 @@ export interface Copurchase {
 export interface Concentration {
   purchases: number;
   shares: { k: number; simulated: number; real: number }[];
-}
-
-/** What the local mind has learnt of a shop. */
-export interface FitSummary {
-  /** By feature, in log-odds for each unit of it. */
-  weights: Record<string, number>;
-  /** Null where the orders cannot tell. */
-  elasticity: number | null;
-  /** Null where the orders have no dates. */
-  daysPerRound: number | null;
-  /** By the average agent in a round. */
-  purchaseRate: number;
-  /** The share of purchases that are of a product which the buyer bought lately. */
-  repeatShare: number;
-  /** How much of the fitted taste counts on a page, which was itself picked for that taste. */
-  tasteWeight: number;
 }
 
 /** What `validate` answers. */

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { timingOf } from "../../actors/demand/timing.ts";
+import { summariseFit } from "../../actors/demand/summary.ts";
 import type { World } from "../../actors/world.ts";
+import { calendarOf } from "../../workers/prepare/calendar_of.ts";
 import { prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
 import { resumeRun, type RunOptions, runScenario } from "../../workers/run/run.ts";
 import { writeJson, writeWhole } from "../../workers/store/files.ts";
@@ -18,7 +19,6 @@ import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
 import { pickByBaselines } from "./baselines.ts";
 import { compareConcentration, compareCopurchase, halves, historiesOfOrders, historiesOfRun } from "./copurchase.ts";
 import { fingerprint, ownCode, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
-import { summariseFit } from "./fit_summary.ts";
 import { hidePurchases, LEAST_CUSTOMERS } from "./hidden_purchases.ts";
 import { everyCustomer, keepOrders } from "./hold_out.ts";
 import { recordValidation } from "./record.ts";
@@ -53,13 +53,13 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   if (!Number.isInteger(customers) || customers < LEAST_CUSTOMERS) {
     throw new InputError(`Cannot test ${customers} customers: expected a whole number, at least ${LEAST_CUSTOMERS}.`);
   }
-  const { products, orders } = await loadShop(settings);
-  const shop = { products, orders };
+  const { products, orders, prices, currency } = await loadShop(settings);
+  const shop = { products, orders, prices, currency };
   if (orders.product.length === 0) {
     throw new InputError("Cannot validate without past orders: give them with --orders.");
   }
-  // A length of round that cannot be met is refused before anything is paid.
-  timingOf(orders, settings.daysPerRound);
+  // A calendar that cannot be met is refused before anything is paid.
+  calendarOf(settings, shop);
   // A module's own imports may have changed unseen, so its results are taken up again only where they were paid for.
   const afresh = settings.mind.kind === "local" && ownCode(settings).length > 0 ? [crypto.randomUUID()] : [];
   const name = fingerprint(...shopKey(shop), JSON.stringify([whatDecidesAnswers(settings), customers]), ...afresh);
@@ -75,7 +75,7 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
     shop: { products: products.length, customers: customerCount(orders), purchases: orders.product.length },
     prediction: predicted.prediction,
     ...simulated,
-    fit: summariseFit(predicted.world, settings.daysPerRound),
+    fit: summariseFit(predicted.world, settings),
     model: addSpending(predicted.model, model),
   };
   writeJson(join(folder, VALIDATION_FILE), validation);
@@ -127,12 +127,13 @@ export async function testPrediction(
 
 /** Seeds a society from half of the customers, and compares what it buys with what the other half bought. */
 async function testSociety(
-  { products, orders }: ShopData,
+  shop: ShopData,
   settings: Settings,
   spent: Spending,
   folder: string,
   options: RunOptions,
 ): Promise<Pick<Validation, "society" | "copurchase" | "concentration" | "model">> {
+  const { products, orders } = shop;
   const [seeding, heldOut] = halves(everyCustomer(orders), settings.seed).map((half) => keepOrders(orders, half));
   const [reference, real] = [seeding, heldOut].map(historiesOfOrders);
   // Where real customers in its place would get no score, the society is not worth playing.
@@ -147,7 +148,7 @@ async function testSociety(
     return { ...skipped, copurchase: unpaid, concentration: unpaid };
   }
 
-  const world = await prepareShop({ products, orders: seeding }, options.onProgress);
+  const world = await prepareShop({ ...shop, orders: seeding }, options.onProgress);
   const { tokens, usd } = settings.budget;
   const budget = { tokens: Math.max(0, tokens - spent.tokens), usd: usd && Math.max(0, usd - (spent.usd ?? 0)) };
   const out = join(folder, RUN_FOLDER);

@@ -7,7 +7,7 @@ import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
 import { buildNetwork, linkCount, type Network } from "../../world/network.ts";
 import { hasPanel, panelSize } from "../../world/settings/panel.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/settings/scenario.ts";
-import { Shop } from "../../world/shop/shop.ts";
+import { Market } from "../../actors/demand/market/market.ts";
 import type { Booking } from "../../world/shop/shop_view.ts";
 import { completeScenario, prepareWorld } from "../../workers/prepare/prepare_world.ts";
 import { type NewRunOptions, runScenario } from "../../workers/run/run.ts";
@@ -53,7 +53,7 @@ const CALLS_PER_VIEWER = 1.5;
 /** Foresees a run's tokens, cost and time from a small pilot, which is held to the scenario's caps and leaves no run. */
 export async function estimate(input: ScenarioInput | Draft = {}, options: NewRunOptions = {}): Promise<Estimate> {
   const settings = parseScenario(resolvePaths(input, "."));
-  const world = options.world ?? await prepareWorld(settings, options.onProgress);
+  const world = options.world ?? await prepareWorld(settings, options);
   const scenario = completeScenario(settings, world);
   const { agents, rounds, budget, mind: { kind: mind } } = scenario;
   const network = buildNetwork(scenario, world.network);
@@ -159,7 +159,7 @@ async function playPilot(
 /** The calls that campaigns and seeded posts add. Their audiences are known, and a pilot is too small to have them. */
 function callsForBookings(scenario: Scenario, world: World, { friends, fans, superstars }: Network): number {
   // Making the shop also checks the interventions, before anything is paid for.
-  const shop = new Shop(world, scenario, superstars);
+  const { shop } = new Market(world, scenario, superstars);
   if (!scenario.interventions.some(({ campaign, wordOfMouth }) => campaign || wordOfMouth)) return 0;
   // Without extended fast memory, each listener compresses what it hears, and a viewer runs stage one.
   const perListener = scenario.memory.fast === "extended" ? 0 : 1;

@@ -2,7 +2,7 @@ import type { OnProgress } from "../../workers/prepare/prepare_world.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
 import { type ImportReport, loadShop } from "../../world/import/load_shop.ts";
 import { parseScenario, type ScenarioInput } from "../../world/settings/scenario.ts";
-import type { FitSummary } from "../../analysis/validation/result.ts";
+import type { FitSummary } from "../../actors/demand/summary.ts";
 
 export { describeImport } from "../../world/import/load_shop.ts";
 
@@ -15,6 +15,6 @@ export async function inspect(
   const shop = await loadShop(settings);
   if (!fit) return shop.report;
   const { prepareShop } = await import("../../workers/prepare/prepare_world.ts");
-  const { summariseFit } = await import("../../analysis/validation/fit_summary.ts");
-  return { ...shop.report, fit: summariseFit(await prepareShop(shop, onProgress), settings.daysPerRound) };
+  const { summariseFit } = await import("../../actors/demand/summary.ts");
+  return { ...shop.report, fit: summariseFit(await prepareShop(shop, onProgress), settings) };
 }

@@ -1,6 +1,7 @@
 import process from "node:process";
 import { Command, CommanderError } from "commander";
 import { InputError, StopError } from "../../world/errors.ts";
+import { addForecastCommand } from "./commands/forecast.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
 import { addQueryCommand } from "./commands/query.ts";
 import { addRunCommands } from "./commands/simulate.ts";
@@ -15,6 +16,7 @@ import { printable } from "./terminal.ts";
 /** Each imports its work only when it is called, so that `--help` and small commands start quickly. */
 const COMMANDS = [
   addRunCommands,
+  addForecastCommand,
   addQueryCommand,
   addInterviewCommand,
   addInspectCommand,

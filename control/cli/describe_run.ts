@@ -49,16 +49,18 @@ export function describeRun(result: RunResult): string {
       count(result.purchases)
     } purchases and ` +
     `${count(result.messages)} messages in ${duration(seconds.setup + seconds.rounds + seconds.analysis)}\n` +
-    describeRound(result.daysPerRound),
+    [describeScale(result), ...result.notes ?? []].filter(Boolean).join("\n"),
     ...sections.map(([title, rows]) => `${title}\n${rows.length ? columns(rows) : "  too little to show"}`),
     describeSpending(model),
     `Saved in ${folder} (seed ${result.seed}, digest ${result.digest.slice(0, 16)})\n${next}`,
   ].filter(Boolean).join("\n\n");
 }
 
-export function describeRound(days?: number): string {
-  if (days === undefined) return "A round stands for no set time: there are no dated orders.";
-  return `A round stands for ${days} ${days === 1 ? "day" : "days"} (daysPerRound).`;
+function describeScale({ period, daysPerRound: days, peoplePerAgent: people }: RunResult): string {
+  return [
+    period && `${period.from} to ${period.to}, in rounds of ${days} ${days === 1 ? "day" : "days"}.`,
+    people && `The figures are the society's: multiply by ${Number(people.toPrecision(3))} for the real shop's.`,
+  ].filter(Boolean).join(" ");
 }
 
 /** Empty where no model was called. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import type { FitSummary } from "../../actors/demand/summary.ts";
 import {
   type Concentration,
   type Copurchase,
   DECOYS,
-  type FitSummary,
   isScored,
   type Prediction,
   type Score,
@@ -12,7 +12,7 @@ import {
   type Validation,
   VALIDATION_FILE,
 } from "../../analysis/validation/result.ts";
-import { describeRound, describeSpending, shortPath } from "./describe_run.ts";
+import { describeSpending, shortPath } from "./describe_run.ts";
 import { columns, commandLine, count, percent } from "./terminal.ts";
 
 /** The scorecard, for the terminal. */
@@ -64,15 +64,19 @@ function describeConcentration({ purchases, shares }: Concentration): string {
   return `best sellers' share of ${count(purchases)} purchases\n${columns([["", "simulated", "real"], ...rows])}`;
 }
 
-export function describeFit({ weights, elasticity, daysPerRound, purchaseRate, ...habits }: FitSummary): string {
+export function describeFit(
+  { weights, estimates, linesPerOrder, newCustomersPerWeek, repeatShare, lacks }: FitSummary,
+): string {
+  const rows = Object.entries(estimates).map((
+    [name, { value, error, source }],
+  ) => [name, value.toFixed(2), error.toFixed(2), source]);
   return [
-    "The local mind's weights, in log-odds",
-    columns(Object.entries(weights).map(([feature, weight]) => [feature, weight.toFixed(2)])),
-    `  On a page, ${percent(habits.tasteWeight)} of them counts, since the page was picked for the same taste.`,
-    `  Price elasticity: ${elasticity?.toFixed(2) ?? "the orders cannot tell, so it is assumed"}.`,
-    `  The average agent makes ${purchaseRate.toFixed(2)} purchases a round; ${
-      percent(habits.repeatShare)
-    } are repeats.`,
-    `  ${describeRound(daysPerRound ?? undefined)}`,
+    `The shopper model (docs/model.md)\n${columns([["", "value", "error", ""], ...rows])}`,
+    `  An order has ${linesPerOrder.toFixed(1)} lines, and ${percent(repeatShare)} of lines are repeats.` +
+    (newCustomersPerWeek === null ? "" : ` ${Number(newCustomersPerWeek.toPrecision(2))} customers join in a week.`),
+    ...lacks.map((sentence) => `  ${sentence}`),
+    `\nThe weights of taste, in log-odds\n${
+      columns(Object.entries(weights).map(([feature, weight]) => [feature, weight.toFixed(2)]))
+    }`,
   ].join("\n");
 }

@@ -60,7 +60,7 @@ export class Policy {
       throw new InputError(`Cannot serve the data in "${folder}": expected a folder.`);
     });
     const { products, orders } = this.operator;
-    const shops = [products, orders].filter((file) => file !== undefined).map((file) => {
+    const shops = [products, orders].flat().filter((file) => file !== undefined).map((file) => {
       if (existsSync(file)) return dirname(realpathSync(file));
       throw new InputError(`Cannot serve the shop in "${file}": there is no such file.`);
     });
@@ -105,7 +105,7 @@ export class Policy {
   /** A request's scenario over the operator's settings, ready to run. */
   admit(request: Draft): Draft {
     const own = this.confine(request);
-    const { products: _products, orders: _orders, import: _import, ...withoutShop } = this.#settings;
+    const { products: _products, orders: _orders, prices: _prices, import: _import, ...withoutShop } = this.#settings;
     const settings = mergeSettings(own.products ?? own.orders ? withoutShop : this.#settings, own);
     this.#requireRunnable(parseScenario(settings));
     return settings;

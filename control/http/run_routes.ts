@@ -26,7 +26,7 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
 
   addRoute(app, "GET /api/settings", { summary: "What this server offers", answer: serverSettings }, () => {
     const { model, budget, products, orders } = policy.operator;
-    const shop = products ?? orders;
+    const [shop] = [products ?? orders].flat();
     return {
       model: model.name ?? model.baseUrl ?? null,
       budget,

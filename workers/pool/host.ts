@@ -1,4 +1,4 @@
-import { Agent, type OpenOrder, type Stage } from "../../actors/agent.ts";
+import { Agent, type OpenLine, type Stage } from "../../actors/agent.ts";
 import { type Behaviour, perform } from "../../actors/behaviour.ts";
 import type { MessageKind, Statement } from "../../actors/messages.ts";
 import type { Mind, Services } from "../../actors/mind.ts";
@@ -11,7 +11,7 @@ import { MemoryStore, type SavedMemories } from "../../memory/store.ts";
 import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
 import type { Network } from "../../world/network.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
-import type { ShopView } from "../../world/shop/shop_view.ts";
+import type { MarketView } from "../../actors/demand/market/market.ts";
 import { Storefront } from "../../world/shop/storefront.ts";
 import type { Shard } from "../store/layout.ts";
 import { type Frame, Mailboxes, Outbox } from "./mail.ts";
@@ -45,9 +45,9 @@ export class Host implements Stage {
   readonly memories: MemoryStore;
   readonly productIds: string[];
   readonly log: RoundLog;
-  readonly openOrders = new Map<number, OpenOrder[]>();
+  readonly openLines = new Map<number, OpenLine[]>();
   /** Set by `open`. */
-  shop!: Storefront;
+  shop!: Storefront<MarketView>;
   /** Paid into wallets in this round. */
   incomeCents = 0;
   readonly #ends: number[];
@@ -75,17 +75,18 @@ export class Host implements Stage {
   }
 
   /** Begins a round. */
-  async open(view: ShopView): Promise<void> {
-    const { products, meaning, fit } = this.world;
+  async open(view: MarketView): Promise<void> {
+    const { products, meaning, demand: { taste } } = this.world;
     const recommender = (await loadRecommender(view.recommender))({
       products,
       view,
-      related: fit.related,
-      pastSales: fit.sales,
+      related: taste.related,
+      pastSales: taste.sales,
+      seed: this.scenario.seed,
     });
     this.shop = new Storefront(products, view, meaning, recommender, this.scenario.shop.pageSize);
     this.log.clear();
-    this.openOrders.clear();
+    this.openLines.clear();
     this.incomeCents = 0;
   }
 
@@ -121,6 +122,33 @@ export class Host implements Stage {
     return frames;
   }
 
+  /** Any agent as it starts, with a state and memories of its own. Nothing that it does reaches this host. */
+  afresh(id: number): Agent {
+    const { world, scenario, shop, network, personas, mind } = this;
+    const [states, memories] = [new StateStore(1), new MemoryStore(1, scenario.memory, this.memories.space)];
+    states.initialise(0, personas.of(id));
+    const ignore = (): void => {};
+    const outputs = {
+      openLines: new Map(),
+      send: ignore,
+      record: ignore,
+      recordPurchase: ignore,
+      recordIncome: ignore,
+    };
+    return new Agent(id, {
+      world,
+      scenario,
+      shop,
+      network,
+      personas,
+      mind,
+      firstAgent: id,
+      states,
+      memories,
+      ...outputs,
+    });
+  }
+
   send(to: number, from: number, kind: MessageKind, statement: Statement): void {
     this.#outbox.send(to, from, kind, statement);
   }
@@ -129,8 +157,8 @@ export class Host implements Stage {
     this.log.record(agent, kind, decision, details);
   }
 
-  recordPurchase(agent: number, order: OpenOrder): void {
-    this.log.recordPurchase(agent, order);
+  recordPurchase(line: OpenLine): void {
+    this.log.purchases.push(line);
   }
 
   recordIncome(cents: number): void {

@@ -2,38 +2,46 @@ import {
   type Message,
   MESSAGE_KINDS,
   type MessageKind,
+  NO_WORDS,
   SHOP,
   type Statement,
   type Words,
 } from "../../actors/messages.ts";
+import type { Line } from "../../world/shop/shop.ts";
 import { groupByAgent, type Grouping, Rows } from "./rows.ts";
 
-/** All that one worker sends another in a phase. `rows` is transferred, not copied. */
+/** All that one worker sends another in a phase. Its numbers are transferred, not copied. */
 export interface Frame {
   count: number;
   rows: Int32Array;
   words: Words[];
+  /** For each order or receipt, its three terms. */
+  lines: Int32Array;
 }
 
-// A row: recipient, sender, kind, product, stance, and an index into the frame's words.
+// A row: recipient, sender, kind, product, stance, and an index into the frame's words or, below zero, its lines.
 const WIDTH = 6;
+const LINE_WIDTH = 3;
 const KIND_CODES = new Map(MESSAGE_KINDS.map((kind, code) => [kind, code]));
 
 /** Packs a phase's messages into a frame for each worker, and a last one for the shop. */
 export class Outbox {
-  readonly #drafts: { rows: Rows; words: Map<Words, number> }[];
+  readonly #drafts: { rows: Rows; lines: Rows; words: Map<Words, number> }[];
 
   /** @param ends For each worker, the id after its last agent. */
   constructor(private readonly ends: number[]) {
-    this.#drafts = Array.from({ length: ends.length + 1 }, () => ({ rows: new Rows(WIDTH), words: new Map() }));
+    this.#drafts = Array.from(
+      { length: ends.length + 1 },
+      () => ({ rows: new Rows(WIDTH), lines: new Rows(LINE_WIDTH), words: new Map() }),
+    );
   }
 
-  send(to: number, from: number, kind: MessageKind, { product, stance, words }: Statement): void {
+  send(to: number, from: number, kind: MessageKind, { product, stance, words, line }: Statement): void {
     let address = 0;
     if (to === SHOP) address = this.ends.length;
     else while (to >= this.ends[address]) address++;
     const draft = this.#drafts[address];
-    let index = draft.words.get(words);
+    let index = line ? ~addLine(draft.lines, line) : draft.words.get(words);
     if (index === undefined) draft.words.set(words, index = draft.words.size);
     const start = draft.rows.add();
     const row = draft.rows.words;
@@ -46,22 +54,42 @@ export class Outbox {
   }
 
   frames(): Frame[] {
-    return this.#drafts.map(({ rows, words }) => ({ count: rows.count, rows: rows.used, words: [...words.keys()] }));
+    return this.#drafts.map(({ rows, lines, words }) => ({
+      count: rows.count,
+      rows: rows.used,
+      lines: lines.used,
+      words: [...words.keys()],
+    }));
   }
+}
+
+/** Returns where it starts. */
+function addLine(lines: Rows, { order, units, cents }: Line): number {
+  const start = lines.add();
+  lines.words[start] = order;
+  lines.words[start + 1] = units;
+  lines.words[start + 2] = cents;
+  return start;
 }
 
 /** The mail of the actors from `first` up to `end`. */
 export class Mailboxes {
   readonly #rows: Int32Array;
+  readonly #lines: Int32Array;
   readonly #words: Words[] = [];
   readonly #grouping: Grouping;
 
   constructor(frames: Frame[], private readonly first: number, end: number) {
     const rows = this.#rows = new Int32Array(frames.reduce((length, frame) => length + frame.rows.length, 0));
-    let start = 0;
+    this.#lines = new Int32Array(frames.reduce((length, frame) => length + frame.lines.length, 0));
+    let [start, linesStart] = [0, 0];
     for (const frame of frames) {
       rows.set(frame.rows, start);
-      for (const stop = start + frame.rows.length; start < stop; start += WIDTH) rows[start + 5] += this.#words.length;
+      for (const stop = start + frame.rows.length; start < stop; start += WIDTH) {
+        rows[start + 5] += rows[start + 5] < 0 ? -linesStart : this.#words.length;
+      }
+      this.#lines.set(frame.lines, linesStart);
+      linesStart += frame.lines.length;
       for (const words of frame.words) this.#words.push(words);
     }
     this.#grouping = groupByAgent(rows, WIDTH, first, end);
@@ -76,6 +104,7 @@ export class Mailboxes {
   of(actor: number): Message[] {
     const { offsets, starts } = this.#grouping;
     const rows = this.#rows;
+    const lines = this.#lines;
     const messages: Message[] = [];
     let previous = SHOP;
     let ordered = true;
@@ -85,12 +114,14 @@ export class Mailboxes {
       ordered &&= from >= previous;
       previous = from;
       const kind = MESSAGE_KINDS[rows[start + 2]];
+      const place = rows[start + 5];
       messages.push({
         kind,
         from,
         product: rows[start + 3],
         stance: rows[start + 4],
-        words: this.#words[rows[start + 5]],
+        words: place < 0 ? NO_WORDS : this.#words[place],
+        line: place < 0 ? { order: lines[~place], units: lines[~place + 1], cents: lines[~place + 2] } : undefined,
       });
     }
     return ordered ? messages : messages.sort((a, b) => a.from - b.from);
@@ -98,5 +129,5 @@ export class Mailboxes {
 }
 
 export function buffersOf(frames: Frame[]): ArrayBuffer[] {
-  return frames.map(({ rows }) => rows.buffer as ArrayBuffer);
+  return frames.flatMap(({ rows, lines }) => [rows.buffer, lines.buffer] as ArrayBuffer[]);
 }

@@ -1,6 +1,6 @@
-import { type Message, NO_WORDS, SHOP } from "../../actors/messages.ts";
-import type { Shop } from "../../world/shop/shop.ts";
-import type { ShopView } from "../../world/shop/shop_view.ts";
+import type { Market, MarketView } from "../../actors/demand/market/market.ts";
+import { type Message, SHOP } from "../../actors/messages.ts";
+import type { Ordered } from "../../world/shop/shop.ts";
 import { type Frame, Mailboxes, Outbox } from "./mail.ts";
 
 /** By sender: its frame for each host, and last its frame for the shop. */
@@ -10,30 +10,27 @@ export type Sent = Frame[][];
 export interface Hosts {
   /** For each host, the id after its last agent. */
   ends: number[];
-  act(view: ShopView): Promise<Sent>;
+  act(view: MarketView): Promise<Sent>;
   deliver(sent: Sent): Promise<Sent>;
 }
 
 export interface Played {
-  view: ShopView;
-  unitsSold: number;
+  view: MarketView;
+  linesSold: number;
   messages: number;
 }
 
 /** One round: agents act and answer each other, the shop settles their orders, and buyers review what they got. */
-export async function playPhases(hosts: Hosts, shop: Shop, round: number): Promise<Played> {
-  const view = shop.open(round);
+export async function playPhases(hosts: Hosts, market: Market, round: number): Promise<Played> {
+  const { shop } = market;
+  const view = market.open(round);
   const acted = await hosts.act(view);
   const answered = await hosts.deliver(acted);
 
-  const orders = shopMail([...acted, ...answered])
-    .map(({ from, product, words }) => ({ agent: from, product, discount: words.discount ?? 0 }));
-  const refused = shop.settle(orders, view);
+  const ordered = shopMail([...acted, ...answered]) as (Message & Ordered)[];
+  shop.settle(ordered, round);
   const outbox = new Outbox(hosts.ends);
-  for (const order of orders) {
-    const statement = { product: order.product, stance: 0, words: NO_WORDS };
-    outbox.send(order.agent, SHOP, refused.has(order) ? "sold_out" : "receipt", statement);
-  }
+  for (const message of ordered) outbox.send(message.from, SHOP, "receipt", message);
   const settled = outbox.frames();
 
   const closed = await hosts.deliver([settled, ...answered]);
@@ -42,7 +39,7 @@ export async function playPhases(hosts: Hosts, shop: Shop, round: number): Promi
   );
 
   const messages = [...acted, ...answered, settled, ...closed].flat().reduce((sum, { count }) => sum + count, 0);
-  return { view, unitsSold: orders.length - refused.size, messages };
+  return { view, linesSold: ordered.filter(({ line }) => line.units > 0).length, messages };
 }
 
 function shopMail(sent: Sent): Message[] {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { OpenOrder } from "../../actors/agent.ts";
+import type { OpenLine } from "../../actors/agent.ts";
 import { NONE } from "../../world/catalogue.ts";
 import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
 import { coded, Dictionary, integerColumn, moneyColumn, type Table, textColumn } from "../store/columns.ts";
@@ -12,9 +12,9 @@ const WIDTH = 9;
 
 /** What a worker's agents did in one round, in whatever order their answers came. */
 export class RoundLog {
+  purchases: OpenLine[] = [];
   readonly #events = new Rows(WIDTH);
   #dictionary = new Dictionary();
-  #purchases: { agent: number; order: OpenOrder }[] = [];
 
   constructor(private readonly productIds: string[]) {}
 
@@ -22,14 +22,10 @@ export class RoundLog {
     return this.#events.count;
   }
 
-  get purchaseCount(): number {
-    return this.#purchases.length;
-  }
-
   clear(): void {
     this.#events.count = 0;
     this.#dictionary = new Dictionary();
-    this.#purchases = [];
+    this.purchases = [];
   }
 
   record(agent: number, kind: EventKind, { mind, reason }: Decision, details: EventDetails): void {
@@ -47,15 +43,11 @@ export class RoundLog {
     row[start + 8] = dictionary.code(reason);
   }
 
-  recordPurchase(agent: number, order: OpenOrder): void {
-    this.#purchases.push({ agent, order });
-  }
-
   /** Each shard's tables in canonical order: by agent, and one agent's rows as they happened. */
   *tables(round: number, shards: Shard[]): Generator<{ shard: Shard; events: Table; purchases: Table }> {
     const firstAgent = shards[0].first;
     const { offsets, starts } = groupByAgent(this.#events.used, WIDTH, firstAgent, shards.at(-1)!.end);
-    this.#purchases.sort((a, b) => a.agent - b.agent);
+    this.purchases.sort((a, b) => a.agent - b.agent);
     for (const shard of shards) {
       const events = this.#eventTable(
         round,
@@ -86,15 +78,19 @@ export class RoundLog {
   }
 
   #purchaseTable(round: number, { first, end }: Shard): Table {
-    const rows = this.#purchases.filter(({ agent }) => agent >= first && agent < end);
+    const rows = this.purchases.filter(({ agent }) => agent >= first && agent < end);
     return {
       round: integerColumn(rows, () => round),
       agent_id: integerColumn(rows, ({ agent }) => agent),
-      product_id: coded(integerColumn(rows, ({ order }) => order.product).integers, this.productIds),
-      price: moneyColumn(rows, ({ order }) => order.priceCents),
-      channel: textColumn(rows, ({ order }) => order.channel),
-      source_id: { ...integerColumn(rows, ({ order }) => order.source), nullable: true },
-      mind: textColumn(rows, ({ order }) => order.decision.mind),
+      product_id: coded(integerColumn(rows, ({ product }) => product).integers, this.productIds),
+      price: moneyColumn(rows, ({ priceCents }) => priceCents),
+      channel: textColumn(rows, ({ channel }) => channel),
+      source_id: { ...integerColumn(rows, ({ source }) => source), nullable: true },
+      mind: textColumn(rows, ({ decision }) => decision.mind),
+      order_id: integerColumn(rows, ({ order }) => order),
+      date: { ...integerColumn(rows, ({ day }) => day), nullable: true, isDate: true },
+      quantity: integerColumn(rows, ({ units }) => units),
+      amount: moneyColumn(rows, ({ priceCents, units }) => priceCents === null ? null : priceCents * units),
     };
   }
 }

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { transfer } from "comlink";
 import type { Learner } from "../../actors/minds/hybrid/learner.ts";
-import type { Shop } from "../../world/shop/shop.ts";
-import type { ShopView } from "../../world/shop/shop_view.ts";
+import type { Market, MarketView } from "../../actors/demand/market/market.ts";
 import type { Progress } from "../store/run_folder.ts";
 import { buffersOf } from "./mail.ts";
 import type { Pool } from "./pool.ts";
@@ -31,7 +30,7 @@ export const UNSTARTED: Tally = { round: -1, digest: "", events: 0, messages: 0,
 
 /** Leads the pool's agents and the shop through rounds, and keeps their accounts. */
 export class Society implements Hosts {
-  constructor(private readonly pool: Pool, readonly shop: Shop, public tally: Tally, readonly learner?: Learner) {}
+  constructor(private readonly pool: Pool, readonly market: Market, public tally: Tally, readonly learner?: Learner) {}
 
   get ends(): number[] {
     return this.pool.ends;
@@ -39,13 +38,13 @@ export class Society implements Hosts {
 
   /** Round 0, in which nothing happens but the wallets are filled. */
   begin(): Promise<Accounts> {
-    return this.#account({ unitsSold: 0, messages: 0, revenueCents: 0, feeCents: 0 });
+    return this.#account({ linesSold: 0, messages: 0, revenueCents: 0, feeCents: 0 });
   }
 
   async playRound(): Promise<Accounts> {
-    const { shop } = this;
+    const { shop } = this.market;
     const before = shop.state.revenueCents;
-    const { view, ...played } = await playPhases(this, shop, this.tally.round + 1);
+    const { view, ...played } = await playPhases(this, this.market, this.tally.round + 1);
     const feeCents = [...view.bookings.values()].flat().reduce(
       (sum, booking) => sum + (booking.kind === "stream" ? booking.feeCents : 0),
       0,
@@ -53,7 +52,7 @@ export class Society implements Hosts {
     return this.#account({ ...played, revenueCents: shop.state.revenueCents - before, feeCents });
   }
 
-  async act(view: ShopView): Promise<Sent> {
+  async act(view: MarketView): Promise<Sent> {
     return this.#withCrowd(await this.pool.each((worker) => worker.act(view)));
   }
 
@@ -74,15 +73,15 @@ export class Society implements Hosts {
   }
 
   /** Has the workers stage the round's tables, and checks their books against the shop's. */
-  async #account(sums: Record<"unitsSold" | "messages" | "revenueCents" | "feeCents", number>): Promise<Accounts> {
-    const { unitsSold, messages, revenueCents, feeCents } = sums;
+  async #account(sums: Record<"linesSold" | "messages" | "revenueCents" | "feeCents", number>): Promise<Accounts> {
+    const { linesSold, messages, revenueCents, feeCents } = sums;
     const { tally } = this;
     const round = tally.round + 1;
     const reports = await this.pool.each((worker) => worker.stageRound(round));
     const [events, purchases, income, walletCents] = (["events", "purchases", "incomeCents", "walletCents"] as const)
       .map((field) => reports.reduce((sum, report) => sum + report[field], 0));
     const incomeCents = round === 0 ? walletCents : income;
-    if (purchases !== unitsSold || walletCents !== tally.walletCents + incomeCents - revenueCents) {
+    if (purchases !== linesSold || walletCents !== tally.walletCents + incomeCents - revenueCents) {
       throw new Error(`The books of the shop and the agents differ after round ${round}.`);
     }
     this.tally = {

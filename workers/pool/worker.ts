@@ -3,7 +3,7 @@ import type { Services } from "../../actors/mind.ts";
 import type { Learnt, Lesson } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { hasPanel } from "../../world/settings/panel.ts";
-import type { ShopView } from "../../world/shop/shop_view.ts";
+import type { MarketView } from "../../actors/demand/market/market.ts";
 import type { Table } from "../store/columns.ts";
 import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
 import { checkpointPath, partPath, type Shard, stagingFolder, type TableName } from "../store/layout.ts";
@@ -45,7 +45,7 @@ export class ShardWorker {
       : await Host.create(this.#world, assignment, this.#services);
   }
 
-  async act(view: ShopView): Promise<Frame[]> {
+  async act(view: MarketView): Promise<Frame[]> {
     await this.#host.open(view);
     return handOver(await this.#host.act());
   }
@@ -72,7 +72,7 @@ export class ShardWorker {
       this.#stage("purchases", purchases, shard, round);
     }
     const walletCents = states.totalWalletCents();
-    return { digests, events: log.eventCount, purchases: log.purchaseCount, incomeCents, walletCents };
+    return { digests, events: log.eventCount, purchases: log.purchases.length, incomeCents, walletCents };
   }
 
   stageSociety(): void {

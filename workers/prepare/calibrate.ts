@@ -1,113 +1,123 @@
-import type { Services } from "../../actors/mind.ts";
-import { matchShares, type Pages } from "../../actors/demand/match_shares.ts";
-import { Scorer } from "../../actors/demand/scorer.ts";
-import { CONVERSION, type Habits, repeatShareOf } from "../../actors/demand/habits.ts";
+import { peopleOf } from "../../actors/demand/customers.ts";
+import type { Calibration, Demand } from "../../actors/demand/demand.ts";
+import { sumOf } from "../../actors/demand/market/levels.ts";
+import { Market } from "../../actors/demand/market/market.ts";
+import { ordersDue } from "../../actors/demand/visits.ts";
+import { NO_SERVICES } from "../../actors/mind.ts";
 import { LocalMind } from "../../actors/minds/local/local_mind.ts";
-import { needOf, timingOf } from "../../actors/demand/timing.ts";
+import { AgentState } from "../../actors/state.ts";
 import type { World } from "../../actors/world.ts";
-import { customerCount, historyOf } from "../../world/catalogue.ts";
-import { groupByCategory } from "../../world/category_pairs.ts";
-import { MEANING_DIMENSIONS } from "../../world/text/meaning.ts";
+import { dateOf, WEEK_DAYS } from "../../world/calendar.ts";
 import { buildNetwork } from "../../world/network.ts";
 import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
-import { Shop } from "../../world/shop/shop.ts";
-import { dot } from "../../world/text/vectors.ts";
 import { Host } from "../pool/host.ts";
 import { type Hosts, playPhases } from "../pool/round.ts";
-import { matchChains } from "./match_chains.ts";
-import { type SampleShopper, sampleShoppers } from "./sample_shoppers.ts";
 
-type Uncalibrated = Omit<World, "habits">;
+/** A recommender adds a line to this share of orders: it raised conversion by 7.5% (Lee and Hosanagar 2021). */
+const PAGE_LINES_PER_ORDER = 0.075;
+/** Each pilot's share of all their lines. Early ones only find the way, and late ones must be exact. */
+const SWEEPS = [0.02, 0.02, 0.04, 0.06, 0.1, 0.16, 0.25, 0.35];
+/** From this sweep on, a pilot's finding is averaged with the earlier ones, each by its size. */
+const FIRST_AVERAGED = 5;
+const LINES = { perPastLine: 4, least: 40_000, most: 900_000 };
+const ROUNDS = 3;
+const LEAST_AGENTS = 200;
+/** A product's share counts half where a pilot should sell this many of it. */
+const PRIOR_LINES = 0.5;
 
-const PILOT = { agents: 3000, rounds: 10, runs: 2 };
-const SAMPLE = { pagesPerProduct: 6, leastPages: 12_000, mostPages: 150_000, pagesPerShopper: 3 };
-const PAIRED_CATEGORIES = 16;
-/** About how many pages a visit has. The pilot makes up for the error. */
-const PAGES_PER_VISIT = 1.5;
-/** A shop without orders is taken to have had this many purchases, each this like the one before. */
-const ASSUMED = { purchases: 20, likeness: 0.2 };
+/** What a pilot bought, and what its agents' customers would have. */
+interface Bought {
+  /** By product, less the luck of the draw. */
+  lines: Float64Array;
+  orders: number;
+  ordersDue: number;
+  fromPages: number;
+}
 
 /**
- * Finds the habits under which a society buys what the shop's customers bought, as often as they did. It uses default
+ * What the shop shows, and what people say, is in its past sales already. So this plays the real turn, again and
+ * again, until a society that browses, talks and streams buys just what the market's levels say. It uses default
  * settings whatever the scenario says; otherwise it would cancel the very effects that a scenario is meant to show.
  */
-export async function calibrate(world: Uncalibrated): Promise<Habits> {
-  const scenario = { ...parseScenario({ seed: 0 }), agents: PILOT.agents };
-  const shopperOf = sampleShoppers(world, scenario);
-  const groups = groupByCategory(world.products, world.orders.product, PAIRED_CATEGORIES);
-  const habits = {
-    ...matchShares(samplePages(world, shopperOf), {
-      sales: world.fit.sales,
-      conversion: CONVERSION / PAGES_PER_VISIT,
-      repeatShare: repeatShareOf(world.orders),
-      likeness: likenessInOrders(world),
-    }),
-    groupOf: groups.groupOf,
-    pairings: new Float32Array((groups.categories.length + 1) ** 2),
+export async function calibrate(
+  world: World,
+  onProgress?: (done: number, total: number) => void,
+): Promise<Calibration> {
+  const { level, ordersPerLine } = world.demand.market;
+  const calibration = structuredClone(world.demand.calibration);
+  const pilot = { ...world, prices: undefined, demand: steady(world.demand, calibration) };
+  const allLines = Math.min(LINES.most, Math.max(LINES.least, LINES.perPastLine * world.orders.product.length));
+  const totalLevel = sumOf(level);
+  for (const [sweep, share] of SWEEPS.entries()) {
+    onProgress?.(sweep, SWEEPS.length);
+    const agents = Math.max(LEAST_AGENTS, Math.round(share * allLines * ordersPerLine / ROUNDS));
+    const { lines, orders, ordersDue, fromPages } = await play(pilot, scenarioOf(pilot, agents, sweep));
+    const total = sumOf(lines);
+    if (total < 1) continue;
+    const step = sweep <= FIRST_AVERAGED ? 1 : share / sumOf(SWEEPS.slice(FIRST_AVERAGED, sweep + 1));
+    // Averaging sales, and not their logs, keeps a slow seller's luck from biasing its appeal.
+    const moved = (seen: number, wanted: number): number => 1 / (1 + step * (seen / wanted - 1));
+    level.forEach((own, product) => {
+      const wanted = own / totalLevel * total;
+      calibration.appeal[product] += Math.log(moved(Math.max(0, lines[product]) + PRIOR_LINES, wanted + PRIOR_LINES));
+    });
+    calibration.impulse = Math.min(1, calibration.impulse * moved(fromPages + 1, PAGE_LINES_PER_ORDER * orders + 1));
+    calibration.visits = Math.min(2, calibration.visits * moved(total, ordersDue / ordersPerLine));
+    calibration.basket = Math.min(3, calibration.basket * moved(total / orders - 0.9, 1 / ordersPerLine - 0.9));
+  }
+  onProgress?.(SWEEPS.length, SWEEPS.length);
+  return calibration;
+}
+
+/** The shop as it stands at the end of its orders, for ever, and so busy that the average agent orders once a round. */
+function steady(demand: Demand, calibration: Calibration): Demand {
+  const { market, customers } = demand;
+  const ordersInRound = market.span
+    ? WEEK_DAYS * sumOf(market.level) * market.ordersPerLine / peopleOf(customers)
+    : customers.meanRate;
+  return {
+    ...demand,
+    calibration,
+    market: { ...market, weekdays: Array(WEEK_DAYS).fill(1 / ordersInRound), seasons: null, aftermath: undefined },
+    customers: {
+      ...customers,
+      leaving: customers.leaving.map(() => 0),
+      newcomers: { ...customers.newcomers, rate: 0 },
+    },
   };
-  matchChains({ ...world, habits }, groups, shopperOf);
-  for (let run = 0; run < PILOT.runs; run++) {
-    // The cap is for a shop so small that no reservation makes agents buy enough.
-    habits.reservation += Math.max(-1, Math.log(await playPilot({ ...world, habits }, scenario)) / habits.response);
-  }
-  return habits;
 }
 
-function likeness({ meaning: { vectors } }: Uncalibrated, product: number, other: number): number {
-  return dot(vectors, product * MEANING_DIMENSIONS, vectors, other * MEANING_DIMENSIONS, MEANING_DIMENSIONS);
+function scenarioOf({ demand: { market: { span } } }: World, agents: number, seed: number): Scenario {
+  const calendar = span && { from: dateOf(span.end), daysPerRound: WEEK_DAYS };
+  return { ...parseScenario({ seed, population: { refill: 1 } }), ...calendar, agents };
 }
 
-/** The mean cosine between a purchase and the one before it. */
-function likenessInOrders(world: Uncalibrated): number {
-  let [purchases, total] = [ASSUMED.purchases, ASSUMED.purchases * ASSUMED.likeness];
-  for (let customer = 0; customer < customerCount(world.orders); customer++) {
-    const history = historyOf(world.orders, customer);
-    for (let line = 1; line < history.length; line++, purchases++) {
-      total += likeness(world, history[line], history[line - 1]);
-    }
-  }
-  return total / purchases;
-}
-
-function samplePages(world: Uncalibrated, shopperOf: (id: number) => SampleShopper): Pages {
-  const scorer = new Scorer(world.fit);
-  const { pagesPerProduct, leastPages, mostPages, pagesPerShopper } = SAMPLE;
-  const count = Math.min(mostPages, Math.max(leastPages, pagesPerProduct * world.products.length));
-  const pages: Pages = { offsets: [0], weight: [], product: [], affinity: [], likeness: [], owned: [] };
-  for (let id = 0; pages.weight.length < count; id++) {
-    const shopper = shopperOf(id);
-    const { history } = shopper;
-    scorer.attend(history, history.length);
-    for (let visit = 0; visit < pagesPerShopper; visit++) {
-      for (const product of shopper.page()) {
-        pages.product.push(product);
-        pages.affinity.push(scorer.affinity(product));
-        pages.likeness.push(likeness(world, product, history.at(-1)!));
-        pages.owned.push(history.includes(product));
-      }
-      pages.offsets.push(pages.product.length);
-      pages.weight.push(shopper.need);
-    }
-  }
-  return pages;
-}
-
-/** Plays a small society on this thread. Returns its purchases over those that its agents' paces call for. */
-async function playPilot(world: World, scenario: Scenario): Promise<number> {
+/** Plays a small society on this thread. */
+async function play(world: World, scenario: Scenario): Promise<Bought> {
   const { agents } = scenario;
   const network = buildNetwork(scenario);
-  const shop = new Shop(world, scenario, network.superstars);
-  const assignment = { scenario, network, shards: [{ index: 0, first: 0, end: agents }], ends: [agents] };
-  const host = new Host(world, assignment, new LocalMind({ world, scenario, services: {} as Services }));
+  const market = new Market(world, scenario, network.superstars);
+  const mind = new LocalMind({ world, scenario, services: NO_SERVICES });
+  const luck = mind.shopper.luck = new Float64Array(world.products.length);
+  const host = new Host(
+    world,
+    { scenario, network, shards: [{ index: 0, first: 0, end: agents }], ends: [agents] },
+    mind,
+  );
   const hosts: Hosts = {
     ends: [agents],
     act: (view) => host.open(view).then(async () => [await host.act()]),
     deliver: async (sent) => [await host.deliver(sent.map(([frame]) => frame))],
   };
-  let purchases = 0;
-  for (let round = 1; round <= PILOT.rounds; round++) purchases += (await playPhases(hosts, shop, round)).unitsSold;
-  const timing = timingOf(world.orders);
-  let wanted = 0;
-  for (let id = 0; id < agents; id++) wanted += needOf(host.personas.of(id).pace, timing);
-  return purchases / (wanted * PILOT.rounds);
+  const bought = { orders: 0, ordersDue: 0, fromPages: 0 };
+  for (let round = 1; round <= ROUNDS; round++) {
+    const { view } = await playPhases(hosts, market, round);
+    bought.fromPages += host.log.purchases.filter(({ channel }) => channel === "recommender").length;
+    for (let agent = 0; agent < agents; agent++) {
+      const { first, regular } = ordersDue(new AgentState(host.states, agent).custom, view.clock);
+      bought.ordersDue += first + regular;
+    }
+  }
+  const { sold, orders } = market.shop.state;
+  return { ...bought, orders, lines: luck.map((own, product) => sold[product] - own) };
 }

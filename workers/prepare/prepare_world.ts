@@ -1,7 +1,9 @@
-import { FIT_VERSION, fitShop } from "../../actors/demand/fit.ts";
-import { timingOf } from "../../actors/demand/timing.ts";
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fitDemand } from "../../actors/demand/demand.ts";
 import type { World } from "../../actors/world.ts";
 import { BANK_TEXTS } from "../../memory/bank.ts";
+import { spanOf } from "../../world/calendar.ts";
 import { productText, type ShopData } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
@@ -9,50 +11,79 @@ import { buildMeaning } from "../../world/text/meaning.ts";
 import type { Scenario, Settings } from "../../world/settings/scenario.ts";
 import { Embedder } from "../models/embedder.ts";
 import { cached } from "../store/cache.ts";
+import { calendarOf } from "./calendar_of.ts";
 import { calibrate } from "./calibrate.ts";
 import { loadSociety, placePersonas } from "./given_society.ts";
 
-/** Keys the cache of prepared shops: raise it when the space of meanings or the calibration changes. */
-const PREPARATION_VERSION = 4;
 export const DEFAULT_AGENTS = 10_000;
 
 /** Told how far a long task has come. */
 export type OnProgress = (task: string, done: number, total: number) => void;
 
+export interface Reporting {
+  onProgress?: OnProgress;
+  /** Told what the files hold that could not be used. */
+  warn?: (message: string) => void;
+}
+
 /** Reads the scenario's files and makes them ready to run. It depends on no seed, so many runs can share it. */
-export async function prepareWorld(settings: Settings, onProgress?: OnProgress): Promise<World> {
+export async function prepareWorld(settings: Settings, { onProgress }: Reporting = {}): Promise<World> {
   const shop = await loadShop(settings);
   const { personas, network } = await loadSociety(settings);
-  // A length of round that cannot be met is refused before the slow part.
-  timingOf(shop.orders, settings.daysPerRound);
+  // A calendar that cannot be met is refused before the slow part.
+  calendarOf(settings, shop);
   const world = await prepareShop(shop, onProgress);
   return { ...world, personas: personas && await placePersonas(personas, world), network };
 }
 
-/** All that a prepared shop depends on. */
-export function shopKey({ products, orders }: ShopData): (string | ArrayBufferView)[] {
-  return [`${PREPARATION_VERSION} ${FIT_VERSION}`, JSON.stringify([products, BANK_TEXTS]), ...Object.values(orders)];
+/** All of a shop that its fit depends on. Of the price plan, that is only which products have one. */
+export function shopKey({ products, orders, prices }: ShopData): (string | ArrayBufferView)[] {
+  const end = spanOf(orders)?.end ?? -Infinity;
+  const past = Object.values(prices ?? {}).map((column) =>
+    column.filter((_: number, row: number) => prices!.day[row] < end)
+  );
+  const planned = prices ? [Int32Array.from(new Set(prices.product)).sort()] : [];
+  return [JSON.stringify([products, BANK_TEXTS]), ...Object.values(orders), ...past, ...planned];
+}
+
+/** The code that fits and calibrates. Any edit to it makes a cached fit stale. */
+function methodText(): string {
+  const root = join(import.meta.dirname!, "../..");
+  const patterns = ["{memory,actors,workers/prepare,workers/pool}/**/*.ts", "world/{,shop/,text/,settings/}*.ts"];
+  return globSync(patterns, { cwd: root }).sort().map((path) => readFileSync(join(root, path), "utf8")).join();
 }
 
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
-export async function prepareShop({ products, orders }: ShopData, onProgress?: OnProgress): Promise<World> {
-  const learnt = await cached("shops", shopKey({ products, orders }), async () => {
+export async function prepareShop(
+  { products, orders, prices, currency }: ShopData,
+  onProgress?: OnProgress,
+): Promise<World> {
+  const shop = { products, orders, prices, currency };
+  const learnt = await cached("shops", [methodText(), ...shopKey(shop)], async () => {
     const embedder = new Embedder();
     const [embeddings, bank] = await Promise.all([
       embedder.embed(products.map(productText), (done, total) => onProgress?.("Embedding products", done, total)),
       embedder.embed(BANK_TEXTS),
     ]).finally(() => embedder.close());
-    onProgress?.("Fitting the local mind", 0, 1);
-    const meaning = buildMeaning(embeddings);
-    const fit = fitShop({ products, orders }, meaning);
-    const habits = await calibrate({ products, orders, meaning, bank, fit });
-    onProgress?.("Fitting the local mind", 1, 1);
-    return { meaning, bank, fit, habits };
+    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, onProgress);
   });
-  return { products, orders, ...learnt };
+  return { ...shop, ...learnt };
 }
 
-/** Settles the number of agents and the length of a round, which the user's files may decide. */
+/** Fits and calibrates a shop whose products are embedded already. */
+export async function learnShop(
+  shop: Omit<World, "demand">,
+  onProgress?: OnProgress,
+): Promise<Pick<World, "meaning" | "bank" | "demand">> {
+  const { meaning, bank } = shop;
+  onProgress?.("Fitting the shopper model", 0, 1);
+  const demand = fitDemand(shop, meaning);
+  onProgress?.("Fitting the shopper model", 1, 1);
+  const calibration = await calibrate({ ...shop, demand }, (done, total) => onProgress?.("Calibrating", done, total));
+  return { meaning, bank, demand: { ...demand, calibration } };
+}
+
+/** Settles the number of agents and the calendar, which the user's files may decide. */
 export function completeScenario(settings: Settings, world: World): Scenario {
   const networked = world.network?.agents;
   const agents = settings.agents ?? networked ?? world.personas?.length ?? DEFAULT_AGENTS;
@@ -63,5 +94,5 @@ export function completeScenario(settings: Settings, world: World): Scenario {
   if (absent !== undefined) {
     throw new InputError(`Persona ${absent + 1} is a superstar, but there are only ${agents} agents: ask for more.`);
   }
-  return { ...settings, agents, daysPerRound: timingOf(world.orders, settings.daysPerRound).daysPerRound ?? undefined };
+  return { ...settings, agents, ...calendarOf(settings, world) };
 }

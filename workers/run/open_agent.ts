@@ -1,10 +1,10 @@
 import { Agent } from "../../actors/agent.ts";
-import type { Services } from "../../actors/mind.ts";
+import { Market } from "../../actors/demand/market/market.ts";
+import { NO_SERVICES } from "../../actors/mind.ts";
 import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { buildNetwork } from "../../world/network.ts";
-import { Shop } from "../../world/shop/shop.ts";
 import { Host, type SavedShard } from "../pool/host.ts";
 import { readStored, unpack } from "../store/files.ts";
 import { checkpointPath, shardsOf } from "../store/layout.ts";
@@ -22,11 +22,11 @@ export async function openAgent({ folder, manifest, scenario }: StoredRun, world
   }
   const round = manifest.checkpointRound;
   const network = buildNetwork(scenario, world.network);
-  const mind = new LocalMind({ world, scenario, services: {} as Services });
+  const mind = new LocalMind({ world, scenario, services: NO_SERVICES });
   const host = new Host(world, { scenario, network, shards: [shard], ends: [scenario.agents] }, mind);
   if (round) host.restore(shard, readStored(checkpointPath(folder, round, shard.index), unpack<SavedShard>));
   const saved = round ? readStored(checkpointPath(folder, round), unpack<SavedShop>) : undefined;
-  const view = new Shop(world, scenario, network.superstars, saved?.shop).open(round);
+  const view = new Market(world, scenario, network.superstars, saved).open(round);
   await host.open({ ...view, recommender: "personalised" });
   return new Agent(id, host);
 }

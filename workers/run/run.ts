@@ -56,7 +56,7 @@ export function runScenario(input: ScenarioInput | Draft, options: NewRunOptions
     const out = options.out ?? join("runs", newRunName());
     requireVacant(out);
     pool.warm(settings.agents ?? DEFAULT_AGENTS);
-    const world = options.world ?? await prepareWorld(settings, options.onProgress);
+    const world = options.world ?? await prepareWorld(settings, options);
     const scenario = completeScenario(settings, world);
     return await playNew(out, { scenario, world, pool }, options, startedMs);
   });

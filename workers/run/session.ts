@@ -1,3 +1,6 @@
+import { peoplePerAgent } from "../../actors/demand/customers.ts";
+import { lacksOf } from "../../actors/demand/summary.ts";
+import { Market, type MarketState } from "../../actors/demand/market/market.ts";
 import type { LearnerState } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
@@ -6,7 +9,6 @@ import { buildNetwork } from "../../world/network.ts";
 import { hasPanel } from "../../world/settings/panel.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
-import { Shop, type ShopState } from "../../world/shop/shop.ts";
 import { loadRecommender } from "../pool/modules.ts";
 import type { Pool } from "../pool/pool.ts";
 import { type Accounts, Society, type Tally, UNSTARTED } from "../pool/society.ts";
@@ -19,8 +21,7 @@ import { FORMAT, type Manifest, type RunWriter } from "../store/run_folder.ts";
 import type { ModelServices } from "./model_services.ts";
 
 /** The main thread's part of a checkpoint. Each shard has its own file beside it. */
-export interface SavedShop {
-  shop: ShopState;
+export interface SavedShop extends MarketState {
   tally: Tally;
   /** In a hybrid run. */
   learner?: LearnerState;
@@ -60,7 +61,7 @@ export class Session {
 
   static async #load({ writer, scenario, world, pool, services }: SessionParts, saved?: SavedShop): Promise<Society> {
     const network = buildNetwork(scenario, world.network);
-    const shop = new Shop(world, scenario, network.superstars, saved?.shop);
+    const market = new Market(world, scenario, network.superstars, saved);
     for (const { recommender } of [scenario.shop, ...scenario.interventions]) {
       if (recommender) await loadRecommender(recommender);
     }
@@ -68,7 +69,7 @@ export class Session {
     const learner = hasPanel(scenario)
       ? new (await import("../../actors/minds/hybrid/learner.ts")).Learner(world, scenario, saved?.learner)
       : undefined;
-    return new Society(pool, shop, saved?.tally ?? UNSTARTED, learner);
+    return new Society(pool, market, saved?.tally ?? UNSTARTED, learner);
   }
 
   /** Writes a new run's society and commits round 0. */
@@ -78,7 +79,9 @@ export class Session {
     const { walletCents: _, ...progress } = UNSTARTED;
     const started = new Date().toISOString();
     const blank = { format: FORMAT, status: "running", started, ...progress, checkpointRound: 0 } as const;
-    const session = new Session(parts, society, { ...blank, ...services.spending() });
+    const scale = world.orders.product.length ? peoplePerAgent(world.demand.customers, scenario.agents) : undefined;
+    const about = { peoplePerAgent: scale, notes: lacksOf(world, scenario) };
+    const session = new Session(parts, society, { ...blank, ...about, ...services.spending() });
     await Promise.all([
       pool.each((worker) => worker.stageSociety()),
       Promise.try(() => {
@@ -139,7 +142,7 @@ export class Session {
       const open = next > this.scenario.rounds ? "none is left" : `expected ${next} to ${this.scenario.rounds}`;
       throw new InputError(`Cannot intervene in round ${intervention.round}: ${open}.`);
     }
-    const { shop } = this.#society;
+    const { shop } = this.#society.market;
     const scheduled = shop.admit(intervention);
     const scenario = { ...this.scenario, interventions: [...this.scenario.interventions, intervention] };
     this.#parts.writer.saveScenario(scenario);
@@ -151,10 +154,13 @@ export class Session {
   /** Saves every actor's state, if it is whole and has moved on. */
   async checkpoint(): Promise<void> {
     const { writer, pool, services } = this.#parts;
-    const { tally, tally: { round }, shop: { state: shop }, learner } = this.#society;
+    const { tally, tally: { round }, market, learner } = this.#society;
     if (!this.#betweenRounds || round <= this.manifest.checkpointRound) return;
     await pool.each((worker) => worker.checkpoint(round));
-    writeWhole(checkpointPath(this.folder, round), pack({ shop, tally, learner: learner?.state } satisfies SavedShop));
+    writeWhole(
+      checkpointPath(this.folder, round),
+      pack({ ...market.state, tally, learner: learner?.state } satisfies SavedShop),
+    );
     services.journal.sync();
     this.#commit({ checkpointRound: round });
     writer.dropCheckpointsBut(round);

@@ -1,3 +1,4 @@
+import { periodOf } from "../../world/calendar.ts";
 import { mindName } from "../../world/settings/mind.ts";
 import type { Manifest, StoredRun } from "../store/run_folder.ts";
 
@@ -11,6 +12,8 @@ export interface RunState extends Omit<Manifest, "format" | "checkpointRound"> {
   turns: number;
   /** The days that a round stands for, where the orders have dates. */
   daysPerRound?: number;
+  /** The first and the last day of all its rounds, where the orders have dates. */
+  period?: { from: string; to: string };
   seed: number;
   mind: string;
 }
@@ -31,6 +34,7 @@ export function summarise({ folder, manifest, scenario }: StoredRun): RunState {
     agents,
     rounds,
     daysPerRound,
+    period: periodOf(scenario),
     turns: agents * manifest.round,
     seed,
     mind: mindName(scenario),

@@ -4,6 +4,8 @@ import { NONE } from "../../world/catalogue.ts";
 export interface IntegerColumn {
   integers: Int32Array;
   nullable?: boolean;
+  /** They are days since 1970. */
+  isDate?: boolean;
 }
 
 /** Texts, as indices into a dictionary; NONE is null. With `offsets`, row `r` is a list that ends at `offsets[r + 1]`. */

@@ -61,10 +61,11 @@ function layOut(name: string, column: Column): Layout {
     ]);
   }
   if ("integers" in column) {
-    const { integers, nullable } = column;
-    if (!nullable) return flat({ type: "INT32" }, integers.length, [bytesOf(integers)]);
+    const { integers, nullable, isDate } = column;
+    const type = { type: "INT32", converted_type: isDate ? "DATE" : undefined } as const;
+    if (!nullable) return flat(type, integers.length, [bytesOf(integers)]);
     const { present, values } = dropNulls(integers);
-    return flat({ type: "INT32" }, integers.length, [levels(present), bytesOf(values)]);
+    return flat(type, integers.length, [levels(present), bytesOf(values)]);
   }
   const text = { type: "BYTE_ARRAY", converted_type: "UTF8" } as const;
   if (column.offsets) return layOutLists(name, text, column, column.offsets);

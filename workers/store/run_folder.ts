@@ -46,6 +46,8 @@ export const manifestSchema = z.object({
   model: account.extend({ questions: count, fallbacks: count }),
   modelByPurpose: z.record(z.string(), account),
   hybrid: hybridReportSchema.optional(),
+  peoplePerAgent: z.number().optional().describe("How many of the shop's real people each agent stands for."),
+  notes: z.array(z.string()).optional().describe("What the shop's files lack, and what is done about it."),
 });
 
 export type Progress = z.infer<typeof progressSchema>;

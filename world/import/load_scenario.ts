@@ -45,7 +45,9 @@ export function loadScenario(path: string | undefined, overrides: Draft = {}): D
   if ("arms" in file || "grid" in file) {
     throw new InputError(`Cannot read the scenario "${path}": it is an experiment; run it with \`experiment\`.`);
   }
-  return mergeSettings(file, resolvePaths(overrides, "."));
+  // A length given in rounds replaces one in weeks.
+  const { weeks: _weeks, ...unweeked } = file;
+  return mergeSettings(overrides.rounds === undefined ? file : unweeked, resolvePaths(overrides, "."));
 }
 
 /** Lays `over` on `base`, key by key. A key may be dotted, a list replaces a list, and `mind: llm` is `mind.kind`. */

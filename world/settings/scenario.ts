@@ -39,7 +39,9 @@ const shop = z.strictObject({
 });
 
 const population = z.strictObject({
-  budget: z.number().positive().optional().describe("The median budget. By default, ten times the mean price paid."),
+  budget: z.number().positive().optional().describe(
+    "The median budget. By default, enough for what customers really spend.",
+  ),
   refill: share.default(0.1).describe("The share of its budget that an agent gets back each round."),
 });
 
@@ -57,11 +59,11 @@ const memory = z.strictObject({
 
 const assumptions = z.strictObject({
   elasticity: z.number().min(0).max(10).optional().describe(
-    "Percent more demand for 1% off. By default it is estimated where the orders allow, and otherwise 1.5.",
+    "Percent more demand for 1% off. By default it is estimated where the orders allow, and otherwise 2.62.",
   ),
-  friends: z.number().min(0).max(10).default(3).describe("Log-odds that a friend's warm word adds to a product."),
+  friends: z.number().min(0).max(10).default(0.47).describe("Log-odds that a friend's warm word adds to a product."),
   streams: z.number().min(0).max(10).default(1.5).describe("Log-odds that a streamer's pitch adds to a product."),
-  reviews: z.number().min(0).max(10).default(0.5).describe("Log-odds that one more star adds to a product."),
+  reviews: z.number().min(0).max(10).default(0.1).describe("Log-odds that one more star adds to a product."),
 });
 
 export const scenarioSettings = z.strictObject({
@@ -72,8 +74,8 @@ export const scenarioSettings = z.strictObject({
   weeks: z.int().min(1).max(520).optional().describe(
     "The length of the run, in place of `rounds`. It needs dated orders.",
   ),
-  daysPerRound: z.number().positive().optional().describe(
-    "The days that a round stands for; it needs orders with dates. By default it suits how often customers buy.",
+  daysPerRound: z.number().positive().max(366).optional().describe(
+    "The days of a round; it needs orders with dates. By default 7, or 1 where prices change within a week.",
   ),
   seed: z.int().min(0).default(1).describe("Keys every random draw."),
   products: file.describe("The products file. Without it and `orders`, the built-in shop."),

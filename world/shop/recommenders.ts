@@ -1,5 +1,5 @@
 import { NONE, type Product } from "../catalogue.ts";
-import type { Random } from "../random.ts";
+import { Purpose, Random } from "../random.ts";
 import { BOUGHT_WITH_COUNT, type ShopView } from "./shop_view.ts";
 
 /** What a recommender may know. Products are indices into `products`. */
@@ -10,6 +10,8 @@ export interface RecommenderContext {
   related: Int32Array;
   /** By product, in the orders from before the run. */
   pastSales: ArrayLike<number>;
+  /** The run's. */
+  seed: number;
 }
 
 export interface Shopper {
@@ -31,9 +33,10 @@ export type RecommenderFactory = (context: RecommenderContext) => Recommender;
 const EXPLORATION = 2 / 3;
 
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
-function personalised({ products, view, related, pastSales }: RecommenderContext): Recommender {
+function personalised({ products, view, related }: RecommenderContext): Recommender {
   const width = related.length / products.length;
-  const salesTotals = runningExposure(view, pastSales);
+  let total = 0;
+  const salesTotals = Float64Array.from(view.popularity, (popularity) => total += popularity);
   return ({ history }, random) => drawPersonalised(history, random, related, width, salesTotals);
 }
 
@@ -53,9 +56,11 @@ function* drawPersonalised(
 }
 
 /** The best-seller list, the same for everyone. */
-function popular({ products, view }: RecommenderContext): Recommender {
+function popular({ products, view, seed }: RecommenderContext): Recommender {
   const ranked = [...products.keys()].filter((product) => !view.withheld[product]);
-  ranked.sort((a, b) => view.sales[b] - view.sales[a]);
+  // Ties go by a lot of their own, or a shop without sales would crown the first rows of its file.
+  const lot = new Random(seed, Purpose.recommend);
+  ranked.sort((a, b) => view.popularity[b] - view.popularity[a] || lot.at(a) - lot.at(b));
   return () => ranked;
 }
 
@@ -88,16 +93,4 @@ export const RECOMMENDERS: Record<string, RecommenderFactory> = {
 /** A product of the history, the later the likelier. */
 export function recent(history: Int32Array, random: Random): number {
   return history[Math.floor(history.length * Math.sqrt(random.next()))];
-}
-
-/**
- * Products are shown by the geometric mean of their sales before the run and their sales so far, each plus one so that
- * a new product can be found. Success then breeds success, but a lucky product cannot run away.
- */
-function runningExposure({ sales }: ShopView, pastSales: ArrayLike<number>): Float64Array {
-  const totals = new Float64Array(sales.length);
-  for (let product = 0, total = 0; product < sales.length; product++) {
-    totals[product] = total += Math.sqrt((sales[product] + 1) * (pastSales[product] + 1));
-  }
-  return totals;
 }

@@ -1,23 +1,46 @@
+import { spanOfRound } from "../calendar.ts";
 import { customerCount, historyOf, NONE, type ShopData } from "../catalogue.ts";
 import { InputError } from "../errors.ts";
 import type { Intervention } from "../settings/intervention.ts";
 import { applyIntervention, findProducts, schedule, type Scheduled } from "./interventions.ts";
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
-import { BOUGHT_WITH_COUNT, priceTodayCents, type Review, REVIEWS_SHOWN, type ShopView } from "./shop_view.ts";
+import { PriceList } from "./price_list.ts";
+import { BOUGHT_WITH_COUNT, type Review, REVIEWS_SHOWN, type ShopView } from "./shop_view.ts";
 
-export interface Order {
-  agent: number;
+/** The terms of one order line. */
+export interface Line {
+  /** Tells a buyer's orders of one round apart. In the shop's answer, it tells all orders of the run apart. */
+  order: number;
+  units: number;
+  /** Of a unit. */
+  cents: number;
+}
+
+/** A line as the shop receives it. */
+export interface Ordered {
+  from: number;
   product: number;
-  discount: number;
+  line: Line;
+}
+
+/** How a run stands to the real shop. */
+export interface Trade {
+  /** By product, in proportion to what it sells now. */
+  usualSales: Float32Array;
+  peoplePerAgent: number;
 }
 
 /** All that the shop must keep between rounds. Arrays are by product unless they say otherwise. */
 export interface ShopState {
   revenueCents: number;
+  /** How many it has filled. */
+  orders: number;
+  /** Lines. */
   sold: Int32Array;
-  /** `sold` as it stood at each round in which a stock limit began. */
-  soldBefore: Map<number, Int32Array>;
+  units: Float64Array;
+  /** `units` as it stood at each round in which a stock limit began. */
+  unitsBefore: Map<number, Float64Array>;
   starTotal: Int32Array;
   reviewCount: Int32Array;
   latestReviews: Int32Array;
@@ -34,12 +57,14 @@ export class Shop {
   readonly #scheduled: Scheduled[] = [];
   readonly #pastSales: Int32Array;
   readonly #unreleased: Set<number>;
+  readonly #priceList: PriceList;
   #stockLeft = new Float64Array();
 
   constructor(
     private readonly data: ShopData,
     private readonly scenario: Scenario,
     private readonly superstars: Int32Array,
+    private readonly trade: Trade,
     state?: ShopState,
   ) {
     const { products, orders } = data;
@@ -49,6 +74,7 @@ export class Shop {
     this.#pastSales = new Int32Array(products.length);
     for (const product of orders.product) this.#pastSales[product]++;
     this.#unreleased = new Set(findProducts(products, { products: scenario.shop.unreleased, categories: [] }));
+    this.#priceList = new PriceList(data);
     this.state = state ?? emptyState(products.length, scenario.agents);
     if (!state) this.#learnPastPairs();
     for (const intervention of scenario.interventions) this.add(schedule(intervention, scenario, products, superstars));
@@ -68,16 +94,27 @@ export class Shop {
     if (scheduled.launch) scheduled.targets.forEach((product) => this.#unreleased.add(product));
   }
 
+  /** The products that go on sale during the run, by date or by an intervention. */
+  get newProducts(): number[] {
+    const { products } = this.data;
+    return [...products.keys()].filter((at) => this.#unreleased.has(at) || products[at].availableFrom !== undefined);
+  }
+
   open(round: number): ShopView {
     const { state, scenario, data: { products } } = this;
     const active = this.#scheduled.filter((scheduled) => scheduled.round <= round && round <= scheduled.until);
     this.#stockLeft = this.#countStock(round, active);
+    const span = spanOfRound(scenario, round);
     const view: ShopView = {
       round,
       recommender: scenario.shop.recommender,
       pageOrder: scenario.shop.pageOrder,
-      priceFactor: new Float64Array(products.length).fill(1),
-      withheld: new Uint8Array(products.length),
+      ...this.#priceList.over(span ?? { first: -Infinity, end: -Infinity }),
+      withheld: Uint8Array.from(
+        products,
+        ({ availableFrom = -Infinity }) => Number(span && availableFrom > span.first),
+      ),
+      popularity: this.#popularity(),
       sales: this.#pastSales.map((past, product) => past + state.sold[product]),
       boughtWith: state.boughtWith,
       starTotal: state.starTotal.slice(),
@@ -97,8 +134,15 @@ export class Shop {
     return view;
   }
 
+  /** Past orders count as a whole, but are shared out as products sell now. The run's sales are at the shop's size. */
+  #popularity(): Float32Array {
+    const { usualSales, peoplePerAgent } = this.trade;
+    const weight = (this.data.orders.product.length + usualSales.length) / usualSales.reduce((sum, own) => sum + own);
+    return usualSales.map((usual, product) => usual * weight + this.state.sold[product] * peoplePerAgent);
+  }
+
   #countStock(round: number, active: Scheduled[]): Float64Array<ArrayBuffer> {
-    const { sold, soldBefore } = this.state;
+    const { units: sold, unitsBefore } = this.state;
     const setting = this.scenario.shop.stock;
     const left = new Float64Array(sold.length).fill(Infinity);
     if (setting !== "unlimited") {
@@ -108,8 +152,8 @@ export class Shop {
     }
     for (const { stock, targets, round: start } of active) {
       if (!stock) continue;
-      if (start === round) soldBefore.set(round, sold.slice());
-      const before = soldBefore.get(start)!;
+      if (start === round) unitsBefore.set(round, sold.slice());
+      const before = unitsBefore.get(start)!;
       for (const product of targets) {
         left[product] = Math.min(left[product], stock.units - (sold[product] - before[product]));
       }
@@ -117,24 +161,32 @@ export class Shop {
     return left;
   }
 
-  /** Returns the orders that could not be filled. Scarce stock goes by seeded lot, so a low id is no advantage. */
-  settle(orders: Order[], view: ShopView): Set<Order> {
+  /**
+   * Fills lines, which come in the order of their buyers, and writes into each the units given and the order's number.
+   * Scarce stock goes by seeded lot, so a low id is no advantage.
+   */
+  settle(ordered: Ordered[], round: number): void {
     const { state, scenario: { seed } } = this;
-    const lot = new Random(seed, Purpose.lot, 0, view.round);
-    const scarce = orders.filter(({ product }) => this.#stockLeft[product] < Infinity);
-    scarce.sort((a, b) => lot.at(a.agent) - lot.at(b.agent));
-    const refused = new Set(scarce.filter(({ product }) => this.#stockLeft[product]-- <= 0));
-    for (const order of orders) {
-      if (refused.has(order)) continue;
-      const { agent, product, discount } = order;
-      const listCents = this.data.products[product].priceCents;
-      state.revenueCents += priceTodayCents(listCents, view.priceFactor[product], discount) ?? 0;
-      state.sold[product]++;
-      // Each order has its own luck, so that one order more in an arm leaves the others' draws alone.
-      this.#learnPair(state.lastBought[agent], product, new Random(seed, Purpose.lot, agent + 1, view.round));
-      state.lastBought[agent] = product;
+    const lot = new Random(seed, Purpose.lot, 0, round);
+    const scarce = ordered.filter(({ product }) => this.#stockLeft[product] < Infinity);
+    for (const { product, line } of scarce.sort((a, b) => lot.at(a.from) - lot.at(b.from))) {
+      line.units = Math.max(0, Math.min(line.units, this.#stockLeft[product]));
+      this.#stockLeft[product] -= line.units;
     }
-    return refused;
+    let [buyer, order, random] = [NONE, 0, lot];
+    for (const { from, product, line } of ordered) {
+      if (line.units === 0) continue;
+      if (from !== buyer || line.order !== order) state.orders++;
+      // Each buyer has its own luck, so that one order more in an arm leaves the others' draws alone.
+      if (from !== buyer) random = new Random(seed, Purpose.lot, from + 1, round);
+      [buyer, order] = [from, line.order];
+      line.order = state.orders;
+      state.revenueCents += line.units * line.cents;
+      state.sold[product]++;
+      state.units[product] += line.units;
+      this.#learnPair(state.lastBought[from], product, random);
+      state.lastBought[from] = product;
+    }
   }
 
   publish(written: (Review & { product: number })[]): void {
@@ -184,8 +236,10 @@ export class Shop {
 function emptyState(products: number, agents: number): ShopState {
   return {
     revenueCents: 0,
+    orders: 0,
     sold: new Int32Array(products),
-    soldBefore: new Map(),
+    units: new Float64Array(products),
+    unitsBefore: new Map(),
     starTotal: new Int32Array(products),
     reviewCount: new Int32Array(products),
     latestReviews: new Int32Array(products * REVIEWS_SHOWN).fill(NONE),

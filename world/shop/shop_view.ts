@@ -20,10 +20,14 @@ export interface ShopView {
   pageOrder: "ranked" | "reversed";
   /** Today's price over the list price. It also serves products whose price is unknown. */
   priceFactor: Float64Array;
+  /** The share of the round in which it is advertised. */
+  featured: Float32Array;
   /** 1 where a product is unreleased, withdrawn or sold out. */
   withheld: Uint8Array;
   /** Past orders and simulated purchases together. */
   sales: Int32Array;
+  /** Like `sales`, but with past orders shared out as products sell now, and the run's at the real shop's size. */
+  popularity: Float32Array;
   /** A sample of what buyers bought just before or after each product, padded with NONE. */
   boughtWith: Int32Array;
   starTotal: Int32Array;

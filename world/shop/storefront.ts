@@ -15,12 +15,12 @@ export type Listing = (seen: number[]) => number[];
 const MAX_SKIPS = 60;
 
 /** The shop's pages for one round, as a shopper meets them. */
-export class Storefront {
+export class Storefront<View extends ShopView = ShopView> {
   readonly #onSale: number[] = [];
 
   constructor(
     readonly products: Product[],
-    readonly view: ShopView,
+    readonly view: View,
     private readonly meaning: Meaning,
     private readonly recommender: Recommender,
     private readonly pageSize: number,

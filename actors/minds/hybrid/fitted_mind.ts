@@ -7,6 +7,7 @@ import type { Agent } from "../../agent.ts";
 import type { Message, Words } from "../../messages.ts";
 import type {
   Answer,
+  Errand,
   Goal,
   MindContext,
   Move,
@@ -40,7 +41,7 @@ export class FittedMind extends LocalMind {
 
   constructor(context: MindContext) {
     super(context);
-    this.#features = new ProductFeatures(context.world);
+    this.#features = new ProductFeatures(context.world, context.scenario);
     this.#products = context.world.products.length;
   }
 
@@ -67,6 +68,10 @@ export class FittedMind extends LocalMind {
     return { mind, reason, goal: goal as Goal, query: undefined };
   }
 
+  override errands(agent: Agent, plan: Plan): Errand[][] {
+    return plan.mind === mind ? [[plan.query]] : super.errands(agent, plan);
+  }
+
   /** A borrowed search starts from any product of its first page, so that a few queries do not steer a whole crowd. */
   #query(agent: Agent, random: Random): Query {
     const aim = this.#draw(agent, questions.searching(agent), random.branch(0))?.action;
@@ -83,7 +88,7 @@ export class FittedMind extends LocalMind {
   override browse(agent: Agent, page: Page): Answer<Move> {
     // The fit takes each look at a page for a choice of its own, so each has its own whims.
     const random = agent.random(Purpose.choice).branch(page.products[0]).branch(page.products.length);
-    const chosen = this.#draw(agent, questions.browsing(agent, page), random);
+    const chosen = agent.errand?.wanted ? undefined : this.#draw(agent, questions.browsing(agent, page), random);
     if (!chosen) return super.browse(agent, page);
     const { action, product } = chosen;
     if (action === "view") return { mind, reason, action, product };
@@ -92,12 +97,16 @@ export class FittedMind extends LocalMind {
   }
 
   override consider(agent: Agent, product: number): Answer<Verdict> {
-    const chosen = this.#draw(
-      agent,
-      questions.considering(agent, product),
-      agent.random(Purpose.choice).branch(product),
-    );
-    return chosen ? { mind, reason, buy: chosen.action === "buy" } : super.consider(agent, product);
+    const random = agent.random(Purpose.choice).branch(product);
+    const chosen = agent.errand?.wanted ? undefined : this.#draw(agent, questions.considering(agent, product), random);
+    if (!chosen) return super.consider(agent, product);
+    const buy = chosen.action === "buy";
+    return {
+      mind,
+      reason,
+      buy,
+      more: buy && this.#draw(agent, questions.continuing(agent), random.branch(0))?.action === "yes",
+    };
   }
 
   override judge(agent: Agent, bought: number): Answer<Opinion> {

@@ -49,7 +49,7 @@ export class PanelMind extends LlmMind {
   constructor(context: MindContext) {
     super(context);
     this.#local = new LocalMind(context);
-    this.#features = new ProductFeatures(this.#world = context.world);
+    this.#features = new ProductFeatures(this.#world = context.world, context.scenario);
   }
 
   override async plan(agent: Agent, goals: Goal[]): Promise<Plan> {
@@ -72,10 +72,11 @@ export class PanelMind extends LlmMind {
     const verdict = await super.consider(agent, product);
     // The local mind's whim for a product lasts from the page to the verdict, so only twins who would look count.
     const local = (twin: Agent): Reading | undefined =>
-      (this.#local.browse(twin, { products: [product], last: true }) as Move).action === "view"
+      (this.#local.browse(twin, { products: [product], shown: [product], last: true }) as Move).action === "view"
         ? readVerdict(this.#local.consider(twin, product) as Verdict)
         : undefined;
     this.#note(agent, verdict, questions.considering(agent, product), readVerdict(verdict), local);
+    if (verdict.buy) this.#note(agent, verdict, questions.continuing(agent), [verdict.more ? "yes" : "no"]);
     return verdict;
   }
 

@@ -1,19 +1,23 @@
 import { isHearsay } from "../../../memory/agent_memory.ts";
-import { NONE } from "../../../world/catalogue.ts";
 import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { Agent } from "../../agent.ts";
 import type { World } from "../../world.ts";
-import { assumedWeights, EXPECTED_STARS } from "../../demand/choice.ts";
+import { EXPECTED_STARS } from "../../demand/belief.ts";
+import { Shopper, UNPLANNED_TASTE } from "../../demand/shopper.ts";
 import type { Prior } from "../../demand/logit.ts";
-import { PRIORS, Scorer } from "../../demand/scorer.ts";
-import { TEXT_DIMENSIONS } from "../../demand/product_profiles.ts";
+import { PRIORS, PRODUCT_FEATURES } from "../../demand/taste/scorer.ts";
+import { TEXT_DIMENSIONS } from "../../demand/taste/product_profiles.ts";
 
 /** The best-selling categories get a weight each. The others are told apart by their products' text. */
 const CATEGORIES = 32;
 /** The price levels at which the effect of price may bend: about half, once and twice the typical price. */
 const PRICE_BENDS = [-0.7, 0, 0.7];
+/** A product that has never sold has next to none, which says little of how a model will take to it. */
+const LEAST_APPEAL = -4;
 const TASTE_COUNT = Object.keys(PRIORS).length;
 const OFFER = [
+  "appeal",
+  "pull",
   "priceChange",
   "walletShare",
   "unaffordable",
@@ -31,6 +35,7 @@ export const FIXED_COUNT = 1 + PRICE_BENDS.length + CATEGORIES + TEXT_DIMENSIONS
 
 /** Where the features that a run reports lie. */
 export const REPORTED_FEATURES = {
+  pull: TASTE_COUNT + OFFER.indexOf("pull"),
   priceChange: TASTE_COUNT + OFFER.indexOf("priceChange"),
   rating: TASTE_COUNT + OFFER.indexOf("rating"),
   friendsFor: TASTE_COUNT + OFFER.indexOf("friendsFor"),
@@ -40,17 +45,19 @@ export const REPORTED_FEATURES = {
 
 /** What the local mind believes, held loosely. It stands wherever the panel has shown nothing, as before any sale. */
 export function productPriors(world: World, scenario: Scenario): Prior[] {
-  const { elasticity, friends, streams, reviews } = assumedWeights(scenario, world);
-  const taste = Object.entries(PRIORS).map(([name, { deviation }]) => ({
-    // Pages already favour what sells.
-    mean: world.habits.tasteWeight * (world.fit.weights[name] - Number(name === "popularity")),
+  const { friends, streams } = scenario.assumptions;
+  // What is the same for every shopper is in `appeal` and `pull`, and the panel corrects those through the others.
+  const taste = Object.entries(PRIORS).map(([name, { deviation }], at) => ({
+    mean: at < PRODUCT_FEATURES ? 0 : UNPLANNED_TASTE * world.demand.taste.weights[name],
     deviation,
   }));
   const offer: Record<typeof OFFER[number], Prior> = {
-    priceChange: { mean: -elasticity / world.habits.response, deviation: 1.5 },
+    appeal: { mean: UNPLANNED_TASTE, deviation: 0.5 },
+    pull: { mean: 1, deviation: 0.5 },
+    priceChange: { mean: 0, deviation: 1.5 },
     walletShare: { mean: 0, deviation: 3 },
     unaffordable: { mean: -1, deviation: 2 },
-    rating: { mean: reviews, deviation: 0.5 },
+    rating: { mean: 0, deviation: 0.5 },
     poorlyRated: { mean: 0, deviation: 1 },
     reviewed: { mean: 0, deviation: 0.5 },
     friendsFor: { mean: friends, deviation: 2 },
@@ -70,29 +77,25 @@ export function productPriors(world: World, scenario: Scenario): Prior[] {
 
 /** What can draw a shopper to a product, as numbers. Each call overwrites the array that the last one returned. */
 export class ProductFeatures {
-  readonly #scorer: Scorer;
+  readonly #shopper: Shopper;
   /** The place of each category with a weight of its own. */
   readonly #places: Map<number, number>;
   readonly #changing = new Float64Array(CHANGING_COUNT);
   readonly #fixed = new Float64Array(FIXED_COUNT);
-  /** The history that the scorer holds. */
-  #history?: Int32Array;
 
-  constructor(private readonly world: World) {
-    const { category, sales } = world.fit;
-    this.#scorer = new Scorer(world.fit);
+  constructor(private readonly world: World, scenario: Scenario) {
+    const { kinds: { kind: category }, taste: { sales } } = world.demand;
+    this.#shopper = new Shopper(world, scenario);
     const totals = new Map<number, number>();
     category.forEach((group, product) => totals.set(group, (totals.get(group) ?? 0) + sales[product] + 1));
-    totals.delete(NONE);
     const largest = [...totals].sort(([, a], [, b]) => b - a).slice(0, CATEGORIES);
     this.#places = new Map(largest.map(([group], place) => [group, place]));
   }
 
   changing(agent: Agent, product: number, discount: number): Float64Array {
     const { shop, state } = agent;
-    this.#attend(state.history);
     const features = this.#changing;
-    features.set(this.#scorer.describe(product));
+    features.set(this.#shopper.attend(agent).scorer.describe(product));
     let [praise, warning, pitch] = [0, 0, 0];
     for (const memory of agent.recall()) {
       if (memory.product !== product || !isHearsay(memory)) continue;
@@ -103,6 +106,8 @@ export class ProductFeatures {
     const priceCents = shop.priceCents(product, discount) ?? 0;
     const rating = shop.rating(product);
     let at = TASTE_COUNT;
+    features[at++] = Math.max(LEAST_APPEAL, this.world.demand.calibration.appeal[product]);
+    features[at++] = Math.log(shop.view.pull[product] || 1) + this.#shopper.discountLift(product, discount);
     features[at++] = Math.log(shop.view.priceFactor[product] * (1 - discount));
     features[at++] = Math.min(1, priceCents / (state.walletCents + 1));
     features[at++] = Number(priceCents > state.walletCents);
@@ -115,15 +120,8 @@ export class ProductFeatures {
     return features;
   }
 
-  /** Goes by the history and not the agent, whose history grows between two purchases of one round. */
-  #attend(history: Int32Array): void {
-    const held = this.#history;
-    if (held?.length === history.length && held.every((product, at) => product === history[at])) return;
-    this.#scorer.attend(this.#history = history.slice(), history.length);
-  }
-
   fixed(product: number): Float64Array {
-    const { priceLevel, category, texts } = this.world.fit;
+    const { taste: { priceLevel, texts }, kinds: { kind: category } } = this.world.demand;
     const features = this.#fixed.fill(0);
     features[0] = priceLevel[product];
     PRICE_BENDS.forEach((bend, index) => features[1 + index] = Math.max(0, priceLevel[product] - bend));

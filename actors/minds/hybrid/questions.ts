@@ -5,7 +5,7 @@ import type { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type { Goal, Page } from "../../mind.ts";
 import type { LEANINGS } from "../../persona.ts";
-import { EXPECTED_STARS } from "../../demand/choice.ts";
+import { EXPECTED_STARS } from "../../demand/belief.ts";
 
 // Each of a mind's answers as choices among a few options. The panel's answers are read in these terms and the
 // crowd's are drawn in them, so both meet the very same features.
@@ -27,6 +27,7 @@ export const QUESTIONS = {
   browse: { actions: ["leave", "next", "search", "view"], circumstances: 6, productPrior: 1 },
   // What draws the eye has already counted once, on the page.
   consider: { actions: ["pass", "buy"], circumstances: 4, productPrior: 0.5 },
+  more: { actions: ["no", "yes"], circumstances: 1 },
   stars: { actions: STARS, circumstances: 1, productPrior: 0 },
   publish: { actions: ["no", "yes"], circumstances: 4 },
   topic: { actions: ["none", "own", "heard"], circumstances: 1 },
@@ -99,8 +100,8 @@ export function searching(agent: Agent): Situation {
   return { question: "query", circumstances: [], options };
 }
 
-export function browsing(agent: Agent, { products, query, last }: Page): Situation {
-  const hasPassed = products.length < agent.stage.scenario.shop.pageSize;
+export function browsing(agent: Agent, { products, shown, query, last }: Page): Situation {
+  const hasPassed = products.length < shown.length;
   const circumstances = [
     query ? 1 : 0,
     Number(last),
@@ -119,6 +120,11 @@ export function considering(agent: Agent, product: number): Situation {
   const surprise = reviews.reduce((sum, { stars }) => sum + (stars - EXPECTED_STARS) / reviews.length, 0);
   const circumstances = [surprise, Math.log(agent.state.pace), leaning(agent, "criticise"), spent(agent)];
   return { question: "consider", circumstances, options: [option("pass"), option("buy", product)] };
+}
+
+/** Whether a buyer shops on. */
+export function continuing(agent: Agent): Situation {
+  return { question: "more", circumstances: [spent(agent)], options: plain(["no", "yes"]) };
 }
 
 export function rating(agent: Agent, bought: number): Situation {

@@ -127,11 +127,11 @@ export class LlmMind implements Mind {
       ...situation(dialogue, self, [product]),
       product: dialogue.pictured(product, describeDetails(agent, product)),
       reviews: describeReviews(agent, product),
-    }, { reason: REASON, action: dialogue.choice(["buy", "back", "leave"]) });
+    }, { reason: REASON, action: dialogue.choice(["buy", "more", "back", "leave"]), ...quantityField(agent, product) });
     if (!answer) return this.#fallback.consider(agent, product);
-    const { reason, action } = answer;
+    const { reason, action, quantity = 1 } = answer;
     if (action === "leave") dialogue.move = { mind, reason, action };
-    return { mind, reason, buy: action === "buy" };
+    return { mind, reason, buy: action === "buy" || action === "more", quantity, more: action === "more" };
   }
 
   async judge(agent: Agent, bought: number): Promise<Opinion> {
@@ -276,6 +276,15 @@ export class LlmMind implements Mind {
 function situation(dialogue: Dialogue, self: string, products: number[]): Slots {
   const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND, RELATED));
   return { self, money: describeMoney(dialogue.agent), memories };
+}
+
+/** A buyer is asked how many only of a product that customers take several of, and may take as many as they have. */
+function quantityField({ stage }: Agent, product: number): { quantity: Field & { type: "integer" } } {
+  const { extraUnits, offsets } = stage.world.demand.lines;
+  const maximum = 1 + Math.round(Math.max(0, ...extraUnits.subarray(offsets[product], offsets[product + 1])));
+  return (maximum > 1 ? { quantity: { type: "integer", minimum: 1, maximum } } : {}) as ReturnType<
+    typeof quantityField
+  >;
 }
 
 async function searchFor(dialogue: Dialogue, text: string): Promise<Query> {

@@ -36,7 +36,7 @@ You have {money} to spend.
 You remember:{memories}
 You are looking at {product}
 Reviews:{reviews}
-Buy it, go back to the page, or leave the shop?`,
+Buy it and check out, buy it and shop for more, go back to the page, or leave the shop?`,
 
   review: `{self}
 You bought and tried {product}

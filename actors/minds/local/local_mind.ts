@@ -4,11 +4,12 @@ import type { Impression, Memory, Observation } from "../../../memory/records.ts
 import { NONE } from "../../../world/catalogue.ts";
 import { Purpose, type Random } from "../../../world/random.ts";
 import { recent } from "../../../world/shop/recommenders.ts";
-import type { Query } from "../../../world/shop/storefront.ts";
+import { WEEK_DAYS } from "../../../world/calendar.ts";
 import type { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type {
   Answer,
+  Errand,
   Goal,
   Mind,
   MindContext,
@@ -22,53 +23,37 @@ import type {
   Verdict,
   Viewing,
 } from "../../mind.ts";
-import { assumedWeights, ChoiceModel, EXPECTED_STARS } from "../../demand/choice.ts";
-import { CONVERSION, type Habits } from "../../demand/habits.ts";
+import { EXPECTED_STARS, hearsay, sway } from "../../demand/belief.ts";
+import { UNDATED_RATE } from "../../demand/customers.ts";
+import { pickPurchases } from "../../demand/picks.ts";
+import { Shopper } from "../../demand/shopper.ts";
+import { CONVERSION, drawVisits } from "../../demand/visits.ts";
 import { COMMENTS, PHRASES, PITCHES, REPLIES } from "./phrases.ts";
-import { needOf, type Timing, timingOf, USUAL_RATE } from "../../demand/timing.ts";
 
-/** Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength. */
-const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, search: 0.3, tip: 0.7, watch: 0.18, comment: 0.3, review: 0.6 };
-/** A product this close to being worth buying is worth a closer look. */
-const CURIOSITY = 0.7;
+/**
+ * Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength, and those of speaking
+ * are for a week.
+ */
+const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, tip: 0.7, next: 0.6, watch: 0.18, comment: 0.3, review: 0.6 };
+/** For each product that tempts a shopper into buying, it takes a closer look at so many. */
+const LOOKS_PER_PURCHASE = 4;
 /** How readily hearsay is passed on, beside an opinion of its own. Much more, and rumours crowd out experience. */
 const RETELLING = 0.1;
-/** What a pitch must make up for before a viewer buys as readily as a visitor. */
-const VIEWER_RELUCTANCE = 1.7;
 
-/** The chance that a visit starts with a search for one of the shopper's own products, or for more of its kind. */
-export function searchChance(leaning: number, repeatShare: number): number {
-  return CHANCE.search * leaning + repeatShare;
-}
-
-/** The utility at which a visit ends in a purchase with this chance, up to a constant. */
-function utilityForChance(chance: number): number {
-  return Math.log(-Math.log(1 - chance));
-}
-
-/** Answers at once, by the choice model and by lot. It is not a language model: its words are templates. */
+/** Answers at once, by the demand model and by lot. It is not a language model: its words are templates. */
 export class LocalMind implements Mind {
   protected name = "local";
-  protected readonly choice: ChoiceModel;
-  protected readonly habits: Habits;
-  readonly #timing: Timing;
+  readonly shopper: Shopper;
+  /** A round's share of a week, up to all of it. */
+  readonly #weekShare: number;
+  /** The average customer's orders in a week, over those for which a look's chance of selling was set. */
+  readonly #need: number;
 
   constructor({ world, scenario }: MindContext) {
-    this.choice = new ChoiceModel(world, assumedWeights(scenario, world));
-    this.habits = world.habits;
-    this.#timing = timingOf(world.orders, scenario.daysPerRound);
-  }
-
-  #need({ state }: Agent): number {
-    return needOf(state.pace, this.#timing);
-  }
-
-  /** What a product must beat. A heavy buyer, who cannot come more often than every round, is less choosy instead. */
-  #reservation(agent: Agent): number {
-    const { reservation, response } = this.habits;
-    const need = this.#need(agent);
-    if (need <= CONVERSION) return reservation;
-    return reservation - (utilityForChance(need) - utilityForChance(CONVERSION)) / response;
+    const { daysPerRound } = scenario;
+    this.shopper = new Shopper(world, scenario);
+    this.#weekShare = Math.min(1, (daysPerRound ?? WEEK_DAYS) / WEEK_DAYS);
+    this.#need = world.demand.customers.meanRate * (daysPerRound ? WEEK_DAYS : 1) / UNDATED_RATE;
   }
 
   nameFor(_agent: Agent): string {
@@ -78,82 +63,88 @@ export class LocalMind implements Mind {
   /** Shopping is drawn first, so that switching social contact off gives nobody more time to shop. */
   plan(agent: Agent, goals: Goal[]): Answer<Plan> {
     const mind = this.name;
+    const { first, regular, idle } = drawVisits(agent);
+    if (first + regular + idle > 0) {
+      return { mind, reason: first + regular ? "I have something in mind." : "I feel like shopping.", goal: "shop" };
+    }
     const { state } = agent;
     const random = agent.random(Purpose.plan);
-    if (random.next() < this.#need(agent) / CONVERSION) {
-      const query = this.#followTip(agent, random.next()) ?? this.#searchByTaste(agent, random, 1);
-      return { mind, reason: query ? "I have something in mind." : "I feel like shopping.", goal: "shop", query };
-    }
-    const goal = goals.includes("stream") && random.next() < CHANCE.stream
+    const goal = goals.includes("stream") && random.next() < this.#weekShare * CHANCE.stream
       ? "stream"
-      : goals.includes("chat") && random.next() < CHANCE.chat * state.leaning("chat")
+      : goals.includes("chat") && random.next() < this.#weekShare * CHANCE.chat * state.leaning("chat")
       ? "chat"
-      : goals.includes("post") && random.next() < CHANCE.post * state.leaning("post")
+      : goals.includes("post") && random.next() < this.#weekShare * CHANCE.post * state.leaning("post")
       ? "post"
       : "rest";
-    return {
-      mind,
-      reason: goal === "rest" ? "I need nothing just now." : "I feel like talking.",
-      goal,
-      query: undefined,
-    };
+    return { mind, reason: goal === "rest" ? "I need nothing just now." : "I feel like talking.", goal };
+  }
+
+  /** In each visit it fetches what it came for, perhaps looks up a tip, and glances at the recommendations. */
+  errands(agent: Agent, { query }: Plan): Errand[][] {
+    const { products, view: { traffic } } = agent.shop;
+    const { first, regular, idle } = drawVisits(agent);
+    const random = agent.random(Purpose.plan).branch(0);
+    // A subclass may plan to shop when no visit is due. That visit is like any other.
+    const planned = first + regular + idle > 0 ? first + regular : Number(random.next() < CONVERSION);
+    const tip = query ?? this.#followTip(agent, random.next());
+    return Array.from({ length: Math.max(1, planned + idle) }, (_, visit) => {
+      const list = visit < planned ? this.shopper.attend(agent).drawList(visit, visit < first ? 1 : traffic) : [];
+      const errands: Errand[] = [];
+      for (const [product, wanted] of list) errands.push({ text: products[product].title, product, wanted });
+      if (tip && visit === 0) errands.push(tip);
+      errands.push(undefined);
+      return errands;
+    });
   }
 
   /** Looks up the product that it heard the most good of; the stronger that was, the likelier. */
-  #followTip(agent: Agent, draw: number): Query | undefined {
+  #followTip(agent: Agent, draw: number): Errand {
     let product = NONE;
     let strongest = 0;
     for (const memory of agent.recall()) {
-      const sway = memory.product === NONE ? 0 : this.choice.sway(agent, memory);
-      if (sway <= strongest) continue;
+      const strength = memory.product === NONE ? 0 : sway(agent, memory);
+      if (strength <= strongest) continue;
       product = memory.product;
-      strongest = sway;
+      strongest = strength;
     }
-    if (draw >= CHANCE.tip * agent.state.leaning("search") * (1 - Math.exp(-strongest))) return;
+    if (draw >= CHANCE.tip * 2 * agent.state.leaning("search") * (1 - Math.exp(-strongest))) return;
     return { text: agent.shop.products[product].title, product };
   }
 
-  /** Looks for more of a kind that it has bought or likes. */
-  #searchByTaste(agent: Agent, random: Random, eagerness: number): Query | undefined {
-    if (random.next() >= eagerness * searchChance(agent.state.leaning("search"), this.habits.repeatShare)) return;
-    const product = recent(agent.state.history, random);
-    return { text: agent.shop.products[product].title, product };
-  }
-
-  browse(agent: Agent, { products, last }: Page): Answer<Move> {
+  browse(agent: Agent, { products, shown, query, last }: Page): Answer<Move> {
     const mind = this.name;
-    const product = this.#best(agent, products, 0, this.#reservation(agent) - CURIOSITY);
-    if (product !== NONE) return { mind, reason: this.choice.reasonFor(product), action: "view", product };
-    const random = agent.random(Purpose.step).branch(products[0]);
+    const sought = query && "product" in query ? query.product : NONE;
+    if (sought !== NONE) {
+      if (!products.includes(sought)) return { mind, reason: "I have seen what I came for.", action: "leave" };
+      return { mind, reason: "It is what I was looking for.", action: "view", product: sought };
+    }
+    const product = products.find((each) => this.#urge(agent, each) * LOOKS_PER_PURCHASE > 1);
+    if (product !== undefined) return { mind, reason: reasonFor(agent, product), action: "view", product };
     if (last) return { mind, reason: "I have looked for long enough.", action: "leave" };
-    const reason = "Nothing here appeals to me.";
-    if (random.next() < agent.state.leaning("browse")) return { mind, reason, action: "next" };
-    const query = this.#searchByTaste(agent, random, 0.5);
-    return query ? { mind, reason, action: "search", query } : { mind, reason, action: "leave" };
+    const goesOn = agent.random(Purpose.step).at(shown[0]) < CHANCE.next * agent.state.leaning("browse");
+    return { mind, reason: "Nothing here appeals to me.", action: goesOn ? "next" : "leave" };
   }
 
-  /** The product of highest utility, or NONE where none is above `floor`. */
-  #best(agent: Agent, products: number[], discount: number, floor: number): number {
-    const choice = this.choice.attend(agent);
-    let best = NONE;
-    for (const product of products) {
-      const utility = choice.utility(product, discount);
-      if (utility <= floor || !agent.canAfford(product, discount)) continue;
-      best = product;
-      floor = utility;
-    }
-    return best;
+  /**
+   * Over 1, a product that it did not come for is bought. The luck in it is keyed by agent, round and product, so it
+   * lasts from the page to the verdict, and is the same in every arm of an experiment.
+   */
+  #urge(agent: Agent, product: number, discount = 0): number {
+    return this.shopper.attend(agent).temptation(product, discount) /
+      -Math.log(agent.random(Purpose.choice).at(product));
   }
 
   consider(agent: Agent, product: number): Answer<Verdict> {
-    const reviews = agent.shop.reviews(product);
-    // The few reviews that it reads count beside the average that it saw on the page.
-    let surprise = 0;
-    for (const { stars } of reviews) surprise += (stars - EXPECTED_STARS) / (reviews.length + 3);
-    const utility = this.choice.attend(agent).utility(product) + this.choice.weights.reviews * surprise;
-    const buy = utility > this.#reservation(agent);
-    const doubt = surprise < -0.3 ? "The reviews put me off." : "It is not quite worth it.";
-    return { mind: this.name, reason: buy ? this.choice.reasonFor(product) : doubt, buy };
+    if (agent.errand?.wanted) return { mind: this.name, reason: "I came for it.", buy: true };
+    const buy = this.#urge(agent, product) > 1;
+    return { mind: this.name, reason: buy ? reasonFor(agent, product) : "It is not quite worth it.", buy };
+  }
+
+  /** By the utilities with which it fills its lists. */
+  pick(agent: Agent, products: number[], count: number): Answer<{ products: number[] } | null> {
+    const shopper = this.shopper.attend(agent);
+    const { popularity } = agent.stage.world.demand.taste;
+    return { products: pickPurchases((product) => shopper.utility(product), popularity, products, count) };
   }
 
   /** Files say nothing of a product's true quality, so the stars are the buyer's temper and luck. */
@@ -213,10 +204,10 @@ export class LocalMind implements Mind {
       return { mind, reason: "I have no time for it.", watch: false, comment: undefined, buy: NONE };
     }
     const comment = random.next() < CHANCE.comment * agent.state.leaning("chat") ? random.pick(COMMENTS) : undefined;
-    const pitch = this.choice.weights.streams * stance / 2;
-    // A viewer did not come to shop, so it buys in proportion to its need, and is harder to win than a visitor.
-    const floor = this.habits.reservation + VIEWER_RELUCTANCE - Math.log(this.#need(agent) / USUAL_RATE);
-    const buy = this.#best(agent, offered, words.discount ?? 0, floor - pitch);
+    // A viewer did not come to shop, so it buys in proportion to its need.
+    const lift = Math.exp(agent.stage.scenario.assumptions.streams * stance / 2) *
+      Math.min(1, this.#need * agent.state.pace);
+    const buy = offered.find((product) => lift * this.#urge(agent, product, words.discount) > 1) ?? NONE;
     return {
       mind,
       reason: buy === NONE ? "I enjoy this streamer." : "The pitch won me over.",
@@ -243,4 +234,12 @@ export class LocalMind implements Mind {
     const insight = { importance: about.importance, note: about.note };
     return { mind: this.name, reason: "It has mattered most lately.", about, insight };
   }
+}
+
+/** The consideration that did most for a product. */
+function reasonFor(agent: Agent, product: number): string {
+  const [heard, offer] = [hearsay(agent, product), Math.log(agent.shop.view.pull[product])];
+  if (Math.max(heard, offer) < 0.15) return "It suits my taste.";
+  if (heard > offer) return "I heard good things about it.";
+  return agent.shop.view.priceFactor[product] < 1 ? "Its price is down." : "It is much in demand.";
 }

@@ -55,7 +55,8 @@ export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
     elasticity: assumptions.elasticity ?? "from the orders, or the default",
   };
   const facts = {
-    Shop: [products, orders].flatMap((path) => path?.split(/[/\\]/).at(-1) ?? []).join(", ") || "The built-in shop",
+    Shop: [products, orders].flat().flatMap((path) => path?.split(/[/\\]/).at(-1) ?? []).join(", ") ||
+      "The built-in shop",
     Mind: mind.module ? describeMind("custom") : `${mind.kind}: ${describeMind(mind.kind)}`,
     Model: mind.kind !== "local" && model.name,
     Seed: String(scenario.seed),

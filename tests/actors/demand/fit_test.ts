@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { decode, encode } from "cbor-x";
 import * as fc from "fast-check";
-import { RELATED_COUNT } from "../../../actors/demand/fit.ts";
-import { pickPurchases } from "../../../actors/demand/picks.ts";
-import { HISTORY_LENGTH, PRIORS } from "../../../actors/demand/scorer.ts";
+import { RELATED_COUNT } from "../../../actors/demand/taste/fit.ts";
+import { pickPurchases } from "../../../actors/demand/taste/picks.ts";
+import { HISTORY_LENGTH, PRIORS } from "../../../actors/demand/taste/scorer.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import { fitTo, PRODUCT_COUNT, scorerAfter, times, topicOf } from "./shops.ts";
 

@@ -1,5 +1,5 @@
-import { fitShop } from "../../../actors/demand/fit.ts";
-import { Scorer } from "../../../actors/demand/scorer.ts";
+import { fitShop } from "../../../actors/demand/taste/fit.ts";
+import { Scorer } from "../../../actors/demand/taste/scorer.ts";
 import { buildMeaning, EMBEDDING_DIMENSIONS } from "../../../world/text/meaning.ts";
 import { Purpose, Random } from "../../../world/random.ts";
 import { normalise } from "../../../world/text/vectors.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Learner } from "../../../actors/minds/hybrid/learner.ts";
-import { PRIORS } from "../../../actors/demand/scorer.ts";
+import { PRIORS } from "../../../actors/demand/taste/scorer.ts";
 import { pack } from "../../../workers/store/files.ts";
 import { panelSize } from "../../../world/settings/panel.ts";
 import { parseScenario } from "../../../world/settings/scenario.ts";

@@ -1,8 +1,8 @@
 import { CholeskyDecomposition, inverse, Matrix } from "ml-matrix";
-import { NONE } from "../../world/catalogue.ts";
-import { SIMILAR_COUNT } from "../../world/text/meaning.ts";
-import { Purpose, Random } from "../../world/random.ts";
-import { dot, normalise } from "../../world/text/vectors.ts";
+import { NONE } from "../../../world/catalogue.ts";
+import { SIMILAR_COUNT } from "../../../world/text/meaning.ts";
+import { Purpose, Random } from "../../../world/random.ts";
+import { dot, normalise } from "../../../world/text/vectors.ts";
 import { addLinked, linkTotals, type Sequences } from "./links.ts";
 
 export const TASTE_DIMENSIONS = 48;

@@ -1,5 +1,5 @@
-import { NONE } from "../../world/catalogue.ts";
-import { Shortlists } from "../../world/text/neighbours.ts";
+import { NONE } from "../../../world/catalogue.ts";
+import { Shortlists } from "../../../world/text/neighbours.ts";
 import type { Sequences } from "./links.ts";
 
 export const COMPANION_COUNT = 16;

@@ -1,6 +1,6 @@
-import { NONE, type Product } from "../../world/catalogue.ts";
-import { type Meaning, MEANING_DIMENSIONS } from "../../world/text/meaning.ts";
-import { normalise } from "../../world/text/vectors.ts";
+import { NONE, type Product } from "../../../world/catalogue.ts";
+import { type Meaning, MEANING_DIMENSIONS } from "../../../world/text/meaning.ts";
+import { normalise } from "../../../world/text/vectors.ts";
 import { type Companions, findCompanions } from "./companions.ts";
 import { addLinked, linkTotals, type Sequences } from "./links.ts";
 import { type Placement, placeProducts } from "./placement.ts";
@@ -29,8 +29,6 @@ export interface ProductProfiles extends Placement, Companions {
   priceLevel: Float32Array;
   /** The first product of the same brand; `NONE` where it has none. */
   brand: Int32Array;
-  /** Likewise. */
-  category: Int32Array;
   /** Products × `TEXT_DIMENSIONS`, of unit length. */
   texts: Float32Array;
 }
@@ -49,7 +47,6 @@ export function learnProfiles(products: Product[], sequences: Sequences, meaning
     era: erasOf(sequences, products.length),
     priceLevel: priceLevelsOf(products),
     brand: groupsOf(products.map(({ brand }) => brand)),
-    category: groupsOf(products.map(({ category }) => category)),
     texts: textsOf(meaning),
   };
 }

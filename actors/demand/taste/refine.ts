@@ -1,5 +1,5 @@
-import { Purpose, Random } from "../../world/random.ts";
-import { dot } from "../../world/text/vectors.ts";
+import { Purpose, Random } from "../../../world/random.ts";
+import { dot } from "../../../world/text/vectors.ts";
 import { addRow, CONTEXT_LENGTH, recencyShare } from "./history.ts";
 import type { Sequences } from "./links.ts";
 import { type Placement, TASTE_DIMENSIONS } from "./placement.ts";

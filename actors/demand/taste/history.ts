@@ -1,5 +1,7 @@
+import { customerCount, historyOf, type Orders } from "../../../world/catalogue.ts";
+
 /** How many of a shopper's latest purchases bear on the next. */
-export const HISTORY_LENGTH = 32;
+export const HISTORY_LENGTH = 128;
 /** Only this many shape taste, which is costly to sum. Older ones count as brands, categories and products bought. */
 export const CONTEXT_LENGTH = 8;
 
@@ -19,4 +21,18 @@ export function addRow(sum: Float32Array, table: Float32Array, row: number, fact
     sum[axis + 2] += factor * table[place + 2];
     sum[axis + 3] += factor * table[place + 3];
   }
+}
+
+/** A shop without orders is taken to have had these. */
+const ASSUMED = { purchases: 20, repeats: 1 };
+
+export function repeatShareOf(orders: Orders): number {
+  let { purchases, repeats } = ASSUMED;
+  for (let customer = 0; customer < customerCount(orders); customer++) {
+    const history = historyOf(orders, customer);
+    for (let line = 1; line < history.length; line++, purchases++) {
+      if (history.subarray(Math.max(0, line - HISTORY_LENGTH), line).includes(history[line])) repeats++;
+    }
+  }
+  return repeats / purchases;
 }

@@ -1,0 +1,98 @@
+import type { Random } from "../../world/random.ts";
+import type { Demand } from "./demand.ts";
+import { groupCount } from "./kinds.ts";
+import type { Scorer, Tally } from "./taste/scorer.ts";
+
+export const CANDIDATE_COUNT = 10;
+
+/** At most this share of candidates are the shopper's own products. */
+const MOST_OWN = 0.5;
+
+/** One way in which a product comes to mind: from a tally of products, or from one of kinds and then by sales. */
+interface Source {
+  tally: Tally;
+  byKind: boolean;
+  share: number;
+}
+
+/**
+ * The few products that come to a shopper's mind for one need. Scoring the whole catalogue would be too slow, so a
+ * choice is made among these, each weighted by how unlikely it was to be drawn (McFadden 1978).
+ */
+export class Candidates {
+  readonly products = new Int32Array(CANDIDATE_COUNT);
+  /** For each, the chance that one draw gives it. */
+  readonly chances = new Float64Array(CANDIDATE_COUNT);
+  readonly #sources: Source[];
+  /** The products kind by kind, the running total of their levels, and where each kind starts. */
+  readonly #sorted: Int32Array;
+  readonly #totals: Float64Array;
+  readonly #starts: Int32Array;
+
+  constructor(private readonly demand: Demand, { times, latest, basket }: Scorer) {
+    const { kinds: { kind }, market: { level }, taste: { repeatShare } } = demand;
+    const own = Math.min(MOST_OWN, repeatShare);
+    // What these leave is drawn from the whole shop, by sales.
+    this.#sources = [
+      { tally: times, byKind: false, share: own },
+      { tally: latest.together, byKind: false, share: 0.2 * (1 - own) },
+      { tally: latest.kinds, byKind: true, share: 0.2 * (1 - own) },
+      { tally: basket.together, byKind: false, share: 0.15 * (1 - own) },
+      { tally: basket.kinds, byKind: true, share: 0.15 * (1 - own) },
+    ];
+    this.#sorted = Int32Array.from(kind.keys()).sort((a, b) => kind[a] - kind[b]);
+    this.#totals = new Float64Array(kind.length + 1);
+    this.#starts = new Int32Array(groupCount(kind) + 1);
+    this.#sorted.forEach((product, at) => {
+      this.#totals[at + 1] = this.#totals[at] + level[product];
+      this.#starts[kind[product] + 1] = at + 1;
+    });
+  }
+
+  /** Draws anew, for the shopper and the basket that the scorer holds. */
+  draw(random: Random): void {
+    const offset = random.next();
+    for (let at = 0; at < CANDIDATE_COUNT; at++) {
+      const product = this.products[at] = this.#drawOne((at + offset) / CANDIDATE_COUNT, random);
+      this.chances[at] = this.#chanceOf(product);
+    }
+  }
+
+  /** @param place From 0 to 1: picks the source. Evenly spaced places give each source its share. */
+  #drawOne(place: number, random: Random): number {
+    for (const { tally, byKind, share } of this.#sources) {
+      if (tally.total === 0 || (place -= share) >= 0) continue;
+      const drawn = tally.draw(random.next());
+      return byKind ? this.#bySales(this.#starts[drawn], this.#starts[drawn + 1], random) : drawn;
+    }
+    return this.#bySales(0, this.#sorted.length, random);
+  }
+
+  #bySales(first: number, end: number, random: Random): number {
+    const totals = this.#totals;
+    const target = totals[first] + random.next() * (totals[end] - totals[first]);
+    while (end - first > 1) {
+      const middle = first + end >>> 1;
+      if (totals[middle] <= target) first = middle;
+      else end = middle;
+    }
+    return this.#sorted[first];
+  }
+
+  #chanceOf(product: number): number {
+    const [totals, starts] = [this.#totals, this.#starts];
+    const kind = this.demand.kinds.kind[product];
+    const level = this.demand.market.level[product];
+    let chance = 0;
+    let rest = 1;
+    for (const { tally, byKind, share } of this.#sources) {
+      if (tally.total === 0) continue;
+      rest -= share;
+      const own = tally.sums[byKind ? kind : product];
+      if (own > 0) {
+        chance += share * own / tally.total * (byKind ? level / (totals[starts[kind + 1]] - totals[starts[kind]]) : 1);
+      }
+    }
+    return chance + rest * level / totals[totals.length - 1];
+  }
+}

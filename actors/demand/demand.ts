@@ -1,0 +1,73 @@
+import { spanOf } from "../../world/calendar.ts";
+import type { ShopData } from "../../world/catalogue.ts";
+import { orderStarts } from "../../world/order_starts.ts";
+import type { Meaning } from "../../world/text/meaning.ts";
+import { type Customers, fitCustomers } from "./customers.ts";
+import { findKinds, type Kinds } from "./kinds.ts";
+import { fitMarket, type MarketFit, undatedMarket } from "./market/fit_market.ts";
+import { sumOf } from "./market/levels.ts";
+import { tabulate } from "./market/weeks.ts";
+import { repeatShareOf } from "./taste/history.ts";
+import { learnProfiles, type ProductProfiles } from "./taste/product_profiles.ts";
+import { findRelated } from "./taste/related.ts";
+import { Scorer } from "./taste/scorer.ts";
+import { fitWeights } from "./taste/weights.ts";
+import { findUsualLines, type UsualLines } from "./usual_lines.ts";
+
+/** Which product suits whom. */
+export interface Taste extends ProductProfiles {
+  /** By feature, in log-odds for each unit of it. */
+  weights: Record<string, number>;
+  /** The share of lines that are of a product which the buyer bought lately. */
+  repeatShare: number;
+  /** Products × `RELATED_COUNT`: the others most likely to be bought next, best first, padded with `NONE`. */
+  related: Int32Array;
+}
+
+/** What makes a society that browses, talks and streams buy what the market's levels say. A calibration finds it. */
+export interface Calibration {
+  /** By product: its utility to a shopper of whom nothing is known. */
+  appeal: Float32Array;
+  /** The chance that a look at a product of utility 0 ends in buying it. */
+  impulse: number;
+  /** Factors on customers' rates, and on their lines beyond the first, which leave room for unplanned purchases. */
+  visits: number;
+  basket: number;
+}
+
+/** The shopper model of one shop, as plain data. `docs/model.md` has its equations. */
+export interface Demand {
+  kinds: Kinds;
+  market: MarketFit;
+  customers: Customers;
+  taste: Taste;
+  lines: UsualLines;
+  calibration: Calibration;
+}
+
+/** Learns the model from a shop's files, with the same settings for every shop. Its calibration is a first guess. */
+export function fitDemand(shop: ShopData, meaning: Meaning): Demand {
+  const { products, orders } = shop;
+  const [span, starts] = [spanOf(orders), orderStarts(orders)];
+  const kinds = findKinds(products, orders, meaning);
+  const profiles = { ...learnProfiles(products, orders, meaning), weights: fitWeights(shop, meaning, kinds) };
+  const past = span && tabulate(shop, span);
+  const market = past
+    ? fitMarket(past, span, kinds)
+    : undatedMarket(profiles.sales, sumOf(starts) / starts.length || 1);
+  const related = findRelated(new Scorer(profiles, kinds), market.level, profiles.companions, meaning.similar);
+  const meanLevel = sumOf(market.level) / products.length;
+  return {
+    kinds,
+    market,
+    customers: fitCustomers(orders, starts, market),
+    taste: { ...profiles, repeatShare: repeatShareOf(orders), related },
+    lines: findUsualLines(shop, market.slopes, past ?? undefined),
+    calibration: {
+      appeal: market.level.map((level) => Math.log(level / meanLevel)),
+      impulse: 0.005,
+      visits: 1,
+      basket: 1,
+    },
+  };
+}

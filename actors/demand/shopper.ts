@@ -1,0 +1,146 @@
+import { historyOf, NONE } from "../../world/catalogue.ts";
+import { Purpose, type Random } from "../../world/random.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
+import type { Agent } from "../agent.ts";
+import type { World } from "../world.ts";
+import { hearsay } from "./belief.ts";
+import { CANDIDATE_COUNT, Candidates } from "./candidates.ts";
+import { slopesFor } from "./elasticity.ts";
+import { Scorer } from "./taste/scorer.ts";
+
+/** How much of a product's utility counts when it is put before a shopper who did not come for it. */
+export const UNPLANNED_TASTE = 0.5;
+const MOST_NEEDS = 2000;
+
+/** By product, in the order that they came to mind: how many usual lines of it a shopper wants. */
+export type ShoppingList = Map<number, number>;
+
+/** One shopper at a time: what each product is worth to it, what it comes for, and what tempts it. */
+export class Shopper {
+  readonly scorer: Scorer;
+  /** By product, how much more often it was picked than its chances foretold. A calibration sets this, and reads it. */
+  luck?: Float64Array;
+  readonly #candidates: Candidates;
+  readonly #priceSlopes: Float32Array;
+  readonly #odds = new Float64Array(CANDIDATE_COUNT);
+  /** By product: the number of the last list for which it was a usual pick. */
+  readonly #pickedFor: Int32Array;
+  #lists = 0;
+  #agent?: Agent;
+  /** By that agent, whose history grows with each. */
+  #linesReceived = 0;
+
+  constructor(private readonly world: World, scenario: Scenario) {
+    const { demand } = world;
+    this.scorer = new Scorer(demand.taste, demand.kinds);
+    this.#candidates = new Candidates(demand, this.scorer);
+    this.#priceSlopes = slopesFor(demand, scenario).price;
+    this.#pickedFor = new Int32Array(world.products.length);
+  }
+
+  /**
+   * Turns to an agent. Its taste is its real customer's, and stays so: the loyalty that buying breeds is in the
+   * shop's levels already. But where customers seldom buy a product twice, neither does it.
+   */
+  attend(agent: Agent): this {
+    if (agent === this.#agent && agent.linesReceived === this.#linesReceived) return this;
+    this.#agent = agent;
+    this.#linesReceived = agent.linesReceived;
+    const { orders, demand: { taste: { weights } } } = this.world;
+    const { customer, history } = agent.state;
+    this.scorer.attend(customer === NONE ? history : historyOf(orders, customer));
+    if (weights.boughtBefore < 0) history.forEach((product) => this.scorer.own(product));
+    return this;
+  }
+
+  /** The log-odds that a product is the one that it picks for a need, under the usual offer. */
+  utility(product: number): number {
+    return this.world.demand.calibration.appeal[product] + this.scorer.affinity(product);
+  }
+
+  /**
+   * What it comes for. An order is a chain of needs, each with a usual pick that the next ones go with. Today's offer
+   * then drops some picks and adds others, so that each product's sales move by exactly its pull.
+   * @param traffic The part of the pull that has brought the shopper here, and must not count again.
+   */
+  drawList(visit: number, traffic: number): ShoppingList {
+    const agent = this.#agent!;
+    const random = agent.random(Purpose.needs).branch(visit);
+    const further = (agent.state.basket - 1) * this.world.demand.calibration.basket;
+    const needs = 1 + Math.min(MOST_NEEDS, Math.floor(Math.log(random.next()) / Math.log(further / (1 + further))));
+    const list: ShoppingList = new Map();
+    this.#lists++;
+    for (let need = 0; need < needs; need++) {
+      const usual = this.#pick(random);
+      if (usual === NONE) continue;
+      this.#respond(usual, traffic, list, agent.random(Purpose.response).branch(visit).branch(need));
+      this.#pickedFor[usual] = this.#lists;
+      if (need + 1 < needs) this.scorer.putInBasket(usual);
+    }
+    this.scorer.emptyBasket();
+    return list;
+  }
+
+  /** The usual pick for one need, or NONE. It leaves each candidate's chance of being that in `#odds`. */
+  #pick(random: Random): number {
+    const { products, chances } = this.#candidates;
+    const odds = this.#odds;
+    this.#candidates.draw(random);
+    let total = 0;
+    for (let at = 0; at < CANDIDATE_COUNT; at++) {
+      const isPicked = this.#pickedFor[products[at]] === this.#lists;
+      total += odds[at] = isPicked ? 0 : Math.exp(this.utility(products[at])) / chances[at];
+    }
+    let usual = NONE;
+    let left = random.next();
+    for (let at = 0; at < CANDIDATE_COUNT && total > 0; at++) {
+      odds[at] /= total;
+      if (left >= 0 && (left -= odds[at]) < 0) usual = products[at];
+      if (this.luck) this.luck[products[at]] -= odds[at];
+    }
+    if (this.luck && usual !== NONE) this.luck[usual]++;
+    return usual;
+  }
+
+  #respond(usual: number, traffic: number, list: ShoppingList, random: Random): void {
+    const agent = this.#agent!;
+    const { pull, debuts } = agent.shop.view;
+    const want = (product: number, expected: number, draw: number): void => {
+      const times = Math.floor(expected + random.at(draw));
+      if (times > 0) list.set(product, (list.get(product) ?? 0) + times);
+    };
+    const heard = (product: number): number => {
+      const sway = hearsay(agent, product);
+      return (sway === 0 ? 1 : Math.exp(sway)) / traffic;
+    };
+    want(usual, Math.min(1, pull[usual] * heard(usual)), NONE);
+    for (let at = 0; at < CANDIDATE_COUNT; at++) {
+      const product = this.#candidates.products[at];
+      const gain = pull[product] * heard(product) - 1;
+      if (gain > 0) want(product, this.#odds[at] * gain, at);
+      if (debuts.size === 0) continue;
+      for (const debut of debuts.get(product) ?? []) {
+        want(
+          debut.product,
+          this.#odds[at] * debut.ratio * heard(debut.product),
+          (debut.product + 1) * CANDIDATE_COUNT + at,
+        );
+      }
+    }
+  }
+
+  /** How many times one look at a product that it did not come for would end in buying it. It is seldom near 1. */
+  temptation(product: number, discount = 0): number {
+    const agent = this.#agent!;
+    const { pull, traffic } = agent.shop.view;
+    return this.world.demand.calibration.impulse * pull[product] / traffic *
+      Math.exp(
+        UNPLANNED_TASTE * this.utility(product) + hearsay(agent, product) + this.discountLift(product, discount),
+      );
+  }
+
+  /** What a discount for this shopper alone adds to a product, in log-odds. */
+  discountLift(product: number, discount: number): number {
+    return discount && -this.#priceSlopes[product] * Math.log(1 - discount);
+  }
+}

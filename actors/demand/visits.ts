@@ -1,0 +1,54 @@
+import type { Span } from "../../world/calendar.ts";
+import { Purpose } from "../../world/random.ts";
+import type { Agent } from "../agent.ts";
+import { JOINING_DAYS } from "./customers.ts";
+
+/** The share of visits that come for something. Order files cannot reveal it. */
+export const CONVERSION = 0.45;
+/** So that one absurd rate in a file cannot hang a round. */
+const MOST_VISITS = 200;
+
+/** When an agent orders. Times are on the market's clock. */
+export interface Custom {
+  /** Its orders for each unit of time, while it stays. */
+  rate: number;
+  /** When it places its first order; below zero for a customer from before the run. */
+  joins: number;
+  /** How long after that, or after the start, it lapses. */
+  stays: number;
+}
+
+/** An agent's visits in one round. */
+export interface Visits {
+  /** First orders, which come whatever is on offer. */
+  first: number;
+  /** Later orders. */
+  regular: number;
+  /** Visits with nothing in mind. */
+  idle: number;
+}
+
+/** The orders that an agent is expected to make in some time, under the usual offer. */
+export function ordersDue({ rate, joins, stays }: Custom, { first, end }: Span): Omit<Visits, "idle"> {
+  if (joins < 0) return { first: 0, regular: rate * Math.max(0, Math.min(end, stays) - first) };
+  // After `JOINING_DAYS` the agent stands for another newcomer, so the stream of them never dries up.
+  const lives = (time: number): number => Math.ceil((time - joins) / JOINING_DAYS);
+  const active = (time: number): number =>
+    time <= joins ? 0 : (lives(time) - 1) * Math.min(stays, JOINING_DAYS) +
+      Math.min(stays, time - joins - (lives(time) - 1) * JOINING_DAYS);
+  return { first: lives(end) - lives(first), regular: rate * (active(end) - active(first)) };
+}
+
+export function drawVisits(agent: Agent): Visits {
+  const { custom } = agent.state;
+  const { clock, traffic } = agent.shop.view;
+  const { visits } = agent.stage.world.demand.calibration;
+  const due = ordersDue(custom, clock);
+  const random = agent.random(Purpose.visits);
+  const joining = custom.joins < 0 ? 0 : (clock.end - clock.first) / JOINING_DAYS;
+  return {
+    first: Math.floor(due.first * visits + random.next()),
+    regular: Math.min(MOST_VISITS, random.poisson(due.regular * visits * traffic)),
+    idle: Math.min(MOST_VISITS, random.poisson((due.regular * traffic + joining) * visits * (1 / CONVERSION - 1))),
+  };
+}
