@@ -112,3 +112,15 @@ Deno.test("processes that write vectors at once lose none", async () => {
   const texts = names.flatMap((name) => Array.from({ length: 30 }, (_, index) => name + index));
   assert.equal(readAll(new VectorCache(folder.path, "model"), texts).size, 90);
 });
+
+Deno.test("the cache holds no text, and loses the texts that version 0.1 left in it", async () => {
+  await using folder = await temporaryFolder();
+  const vectors = join(folder.path, "vectors");
+  const cache = new VectorCache(vectors, "model");
+  cache.write(["Mug, for dear Secret"], [Float32Array.of(1)]);
+  cache.close();
+  writeFileSync(join(vectors, "Xenova-all-MiniLM-L6-v2-128.sqlite"), "Jug, for dear Secret");
+  await cached("kind", ["Secret"], () => 1, folder.path);
+  const holdsText = ({ name }) => readFileSync(join(vectors, name)).includes("Secret");
+  assert.deepEqual([...Deno.readDirSync(vectors)].map(holdsText), [false]);
+});

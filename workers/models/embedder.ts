@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
 import { EMBEDDING_DIMENSIONS } from "../../world/text/meaning.ts";
-import { cacheFolder, makeCacheFolder, modelFolder } from "../store/cache.ts";
+import { cacheFolder, forgetCachedTexts, makeCacheFolder, modelFolder } from "../store/cache.ts";
 import { VectorCache } from "../store/vector_cache.ts";
 import type { EmbeddingReply, EmbeddingRequest } from "./embedder_worker.ts";
 
@@ -34,7 +34,8 @@ export class Embedder {
   #worker?: Worker;
 
   constructor({ cache = cacheFolder(), models = modelFolder() }: EmbedderFolders = {}) {
-    this.#cache = new VectorCache(join(cache, "vectors"), `${MODEL.replace("/", "-")}-${MAX_TOKENS}`);
+    this.#cache = new VectorCache(join(cache, "vectors"), `${MODEL.replace("/", "-")}-${MAX_TOKENS}-hashed`);
+    forgetCachedTexts(cache);
     this.#modelFolder = models;
   }
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -33,6 +33,20 @@ export function makeCacheFolder(folder: string): string {
   }
 }
 
+/** Version 0.1 kept each embedded text beside its vector, in this file. */
+const VECTORS_WITH_TEXT = "vectors/Xenova-all-MiniLM-L6-v2-128.sqlite";
+
+/** Deletes the user's texts that an older version left in a cache. */
+export function forgetCachedTexts(folder: string): void {
+  for (const path of [VECTORS_WITH_TEXT, `${VECTORS_WITH_TEXT}-journal`].map((name) => join(folder, name))) {
+    try {
+      if (existsSync(path)) rmSync(path, { force: true });
+    } catch (cause) {
+      throw unwritableCache(path, cause);
+    }
+  }
+}
+
 export function unwritableCache(path: string, cause: unknown): InputError {
   return new InputError(
     `Cannot write the cache "${path}" (${(cause as Error).message}): set LMAGENT_CACHE to a writable folder with room.`,
@@ -52,6 +66,7 @@ export async function cached<T>(
   folder: string = cacheFolder(),
 ): Promise<T> {
   const path = join(makeCacheFolder(join(folder, kind)), `${hashOf(keyParts)}.cbor`);
+  forgetCachedTexts(folder);
   const kept = await readFile(path).then(unpack<T>).catch(() => undefined);
   if (kept !== undefined) return kept;
   const value = await make();

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -11,6 +12,7 @@ const DAMAGE = /malformed|not a database/;
 /**
  * Vectors by text, kept between runs in one SQLite file. SQLite, unlike the run's DuckDB, takes writes from several
  * processes, and a look-up costs the same however much earlier runs have stored. A damaged file is started afresh.
+ * Only a text's hash is stored: a title can hold a gift message, and the cache outlives the run.
  */
 export class VectorCache {
   readonly #path: string;
@@ -25,9 +27,9 @@ export class VectorCache {
   read(texts: string[], found: (text: string, vector: Float32Array) => void): void {
     for (let start = 0; start < texts.length; start += TEXTS_PER_READ) {
       this.#transact("DEFERRED", (database) => {
-        const select = database.prepare("SELECT vector FROM vectors WHERE text = ?");
+        const select = database.prepare("SELECT vector FROM vectors WHERE hash = ?");
         for (const text of texts.slice(start, start + TEXTS_PER_READ)) {
-          const bytes = select.get(text)?.vector as Uint8Array | undefined;
+          const bytes = select.get(hashOf(text))?.vector as Uint8Array | undefined;
           if (bytes) found(text, new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4));
         }
       });
@@ -38,7 +40,7 @@ export class VectorCache {
     this.#transact("IMMEDIATE", (database) => {
       const insert = database.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?)");
       vectors.forEach(({ buffer, byteOffset, byteLength }, index) =>
-        insert.run(texts[index], new Uint8Array(buffer, byteOffset, byteLength))
+        insert.run(hashOf(texts[index]), new Uint8Array(buffer, byteOffset, byteLength))
       );
     });
   }
@@ -68,9 +70,13 @@ export class VectorCache {
       this.#database.exec(`
         PRAGMA busy_timeout = ${LOCK_TIMEOUT_MS};
         PRAGMA page_size = 16384;
-        CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
+        CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB NOT NULL);
       `);
     }
     return this.#database;
   }
+}
+
+function hashOf(text: string): Uint8Array {
+  return createHash("sha256").update(text).digest();
 }
