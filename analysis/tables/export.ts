@@ -64,13 +64,17 @@ async function gexfOf(tables: RunTables): Promise<string> {
     import("graphology"),
     import("graphology-gexf"),
   ]);
-  const graph = new (graphology as unknown as typeof import("graphology").MultiGraph)({ multi: true });
+  // NetworkX refuses a graph that mixes directed and undirected edges, so a friendship is an edge each way.
+  const graph = new (graphology as unknown as typeof import("graphology").MultiGraph)({
+    multi: true,
+    type: "directed",
+  });
   for (const { agent_id, name } of await tables.query("SELECT agent_id, name FROM agents ORDER BY 1")) {
     graph.addNode(agent_id, { label: name });
   }
-  rows.forEach(({ source, target, kind }, key) => {
-    if (kind === "fan") graph.addDirectedEdgeWithKey(key, source, target, { kind });
-    else graph.addUndirectedEdgeWithKey(key, source, target, { kind });
-  });
+  for (const { source, target, kind } of rows) {
+    graph.addEdgeWithKey(graph.size, source, target, { kind });
+    if (kind === "friend") graph.addEdgeWithKey(graph.size, target, source, { kind });
+  }
   return gexf.write(graph, { version: "1.2", pedantic: true });
 }

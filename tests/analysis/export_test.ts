@@ -11,6 +11,11 @@ for (const name of ["network.csv", "network.gexf"]) {
     const first = await box.run({ ...shop, agents: 60, rounds: 1 });
     const files = { personas: box.path("personas.csv"), network: box.path(name) };
     await exportRun(first.folder, files);
+    if (name.endsWith(".gexf")) {
+      // NetworkX reads only a graph whose edges are all of one type.
+      const types = Deno.readTextFileSync(files.network).match(/type="(mixed|(un)?directed)"/g);
+      assert.deepEqual([...new Set(types)], ['type="directed"']);
+    }
     const again = await box.run({
       ...shop,
       seed: 9,
