@@ -10,6 +10,8 @@ export interface GivenPersona {
   interests?: string[];
   budgetCents?: number;
   superstar?: boolean;
+  /** How much of the population is like this, relative to the other personas. */
+  weight?: number;
   /** Ids of the products bought before the run, oldest first. */
   history?: string[];
   /** This and the next four are leanings, from 0 to 1. */
@@ -18,4 +20,20 @@ export interface GivenPersona {
   criticise?: number;
   chat?: number;
   post?: number;
+}
+
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
+/**
+ * A list of `count` personas in which each comes as often as its weight says. Each recurs at even steps, so any first
+ * part of the list is in proportion too. Their starts are staggered, or a short list would hold only the heaviest.
+ */
+export function dealByWeight(personas: GivenPersona[], count: number): GivenPersona[] {
+  const total = personas.reduce((sum, { weight = 0 }) => sum + weight, 0);
+  const turns = personas.flatMap(({ weight = 0, ...persona }, row) => {
+    const start = (0.5 + row * GOLDEN_RATIO) % 1;
+    const length = weight && Math.ceil(count * weight / total) + 1;
+    return Array.from({ length }, (_, turn) => ({ persona, time: (start + turn) / weight }));
+  });
+  return turns.sort((a, b) => a.time - b.time).slice(0, count).map(({ persona }) => persona);
 }

@@ -1,6 +1,6 @@
 import type { World, WorldPersona } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import type { GivenPersona } from "../../world/given_persona.ts";
+import { dealByWeight, type GivenPersona } from "../../world/given_persona.ts";
 import { looseKey } from "../../world/import/cells.ts";
 import { loadNetwork } from "../../world/import/load_network.ts";
 import { loadPersonas } from "../../world/import/load_personas.ts";
@@ -19,9 +19,19 @@ export interface GivenSociety {
 /** An interest stands for one of this many products nearest to it, so that those who share it are not all alike. */
 const PRODUCTS_PER_INTEREST = 8;
 
+/** Weighted personas are dealt into a list at least this long, which repeats like any other. */
+const WEIGHTED_PERSONAS = 10_000;
+
 export async function loadSociety(settings: Settings): Promise<GivenSociety> {
-  const personas = settings.personas ? await loadPersonas(settings.personas, settings.import) : undefined;
+  const rows = settings.personas ? await loadPersonas(settings.personas, settings.import) : undefined;
   const { file } = settings.network;
+  const weighted = rows?.some(({ weight }) => weight !== rows[0].weight);
+  if (weighted && file) {
+    throw new InputError(
+      "Cannot use personas' weights with a network file, in which each persona is one agent: leave out either.",
+    );
+  }
+  const personas = weighted ? dealByWeight(rows!, Math.max(WEIGHTED_PERSONAS, rows!.length)) : rows;
   const network: GivenNetwork = file ? await loadNetworkOf(personas ?? [], file, settings) : {};
   const size = network.agents ?? personas?.length ?? 0;
   if (size > MAX_AGENTS) {
@@ -31,6 +41,8 @@ export async function loadSociety(settings: Settings): Promise<GivenSociety> {
   if (network.fans?.length === 0) network.fans = undefined;
   if (personas?.some(({ superstar }) => superstar !== undefined)) {
     network.superstars = Int32Array.from(personas.keys()).filter((agent) => personas[agent].superstar);
+    // The dealt list does not depend on the number of agents, and may be longer.
+    if (weighted) network.superstars = network.superstars.filter((agent) => agent < (settings.agents ?? Infinity));
   }
   return { personas, network };
 }

@@ -7,8 +7,8 @@ export function isBlank(cell: string): boolean {
 
 /** What a yes-or-no cell says, or undefined if it says neither. */
 export function parseFlag(cell: string): boolean | undefined {
-  if (/^(1(\.0)?|true|t|yes|y)$/i.test(cell)) return true;
-  if (/^(0(\.0)?|false|f|no|n)$/i.test(cell)) return false;
+  if (/^(1([.,]0+)?|true|t|yes|y)$/i.test(cell)) return true;
+  if (/^(0([.,]0+)?|false|f|no|n)$/i.test(cell)) return false;
 }
 
 /** The items of a cell that holds a JSON list, or undefined for any other cell. */

@@ -1,15 +1,19 @@
-import { customerCount, type ShopData } from "../catalogue.ts";
+import { dateOf } from "../calendar.ts";
+import { customerCount, NONE, type Orders, type ShopData } from "../catalogue.ts";
 import type { RowGroup } from "./ledger.ts";
 import type { Table } from "./read_table.ts";
 
 /** What became of one file's rows: `read` is `kept` + `folded` + `skipped`. */
 export interface FileReport {
-  role: "products" | "orders" | "products and orders";
+  role: "products" | "orders" | "products and orders" | "order details" | "prices";
   path: string;
   format: string;
   /** By field, the header that it was read from. */
   columns: Record<string, string>;
   unusedColumns: string[];
+  /** What was inferred, such as which column holds a field. */
+  remarks: string[];
+  currency?: string;
   read: number;
   kept: number;
   folded: number;
@@ -26,6 +30,12 @@ export interface ImportReport {
   guests: number;
   /** Order lines. */
   purchases: number;
+  /** Where lines have no order id, a customer's lines of one day are an order. */
+  orders: number;
+  units: number;
+  /** What was paid for the lines whose price is known, in currency units; null if none's is. */
+  revenue: number | null;
+  currency: string | null;
   /** In currency units; null if no product has a price. */
   priceRange: [lowest: number, highest: number] | null;
   /** The first and last day of the orders; null if none has a date. */
@@ -42,6 +52,7 @@ export function reportFile<Field extends string>(
   table: Table<Field>,
   role: FileReport["role"],
   kept: number,
+  currency?: string,
 ): FileReport {
   const { folded, skipped, blanked } = table.ledger;
   const total = (groups: RowGroup[]) => groups.reduce((sum, { count }) => sum + count, 0);
@@ -49,9 +60,11 @@ export function reportFile<Field extends string>(
   return {
     role,
     path: table.path,
-    format: table.layout ? `${table.layout}, ${table.format}` : table.format,
+    format: table.layout.name ? `${table.layout.name}, ${table.format}` : table.format,
     columns: table.headers as Record<string, string>,
     unusedColumns: table.unused,
+    remarks: table.ledger.remarks,
+    currency,
     read: table.rowsRead,
     kept,
     folded: total(folded),
@@ -61,7 +74,7 @@ export function reportFile<Field extends string>(
 }
 
 export function reportShop(
-  { products, orders }: ShopData,
+  { products, orders, currency }: ShopData,
   source: Pick<ImportReport, "builtIn" | "matchRate" | "files">,
 ): ImportReport {
   const lacking = (field: keyof ShopData["products"][number]) =>
@@ -69,14 +82,19 @@ export function reportShop(
   const unknown = (values: Float64Array) => values.reduce((count, value) => count + +Number.isNaN(value), 0);
   const prices = extent(products.map(({ priceCents }) => priceCents ?? NaN));
   const days = extent(orders.day);
-  const date = (day: number) => new Date(Math.round(day * 86_400_000)).toISOString().slice(0, 10);
+  const unpriced = unknown(orders.paidCents);
+  const revenueCents = orders.paidCents.reduce((sum, cents, line) => sum + (cents * orders.quantity[line] || 0), 0);
   return {
     products: products.length,
     customers: customerCount(orders),
     guests: orders.guest.reduce((sum, guest) => sum + guest, 0),
     purchases: orders.product.length,
+    orders: countOrders(orders),
+    units: orders.quantity.reduce((sum, units) => sum + units, 0),
+    revenue: unpriced < orders.product.length ? Math.round(revenueCents) / 100 : null,
+    currency: currency ?? null,
     priceRange: prices && [prices[0] / 100, prices[1] / 100],
-    dateRange: days && [date(days[0]), date(days[1])],
+    dateRange: days && [dateOf(days[0]), dateOf(days[1])],
     missing: {
       titles: lacking("title"),
       prices: lacking("priceCents"),
@@ -84,10 +102,23 @@ export function reportShop(
       categories: lacking("category"),
       pictures: lacking("image"),
       dates: unknown(orders.day),
-      pricesPaid: unknown(orders.paidCents),
+      pricesPaid: unpriced,
     },
     ...source,
   };
+}
+
+function countOrders({ offsets, basket, day }: Orders): number {
+  let count = basket.reduce((most, number) => Math.max(most, number), NONE) + 1;
+  for (let customer = 0; customer + 1 < offsets.length; customer++) {
+    let lastDay = NaN;
+    for (let line = offsets[customer]; line < offsets[customer + 1]; line++) {
+      if (basket[line] !== NONE) continue;
+      if (Math.floor(day[line]) !== lastDay) count++;
+      lastDay = Math.floor(day[line]);
+    }
+  }
+  return count;
 }
 
 function extent(values: Iterable<number>): [number, number] | null {

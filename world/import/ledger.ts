@@ -14,6 +14,12 @@ export class Ledger {
   readonly skipped: RowGroup[] = [];
   /** Cells that were taken as missing. Their rows are still used. */
   readonly blanked: RowGroup[] = [];
+  /** What was inferred about the file as a whole, such as `took "t_dat" as the date`. */
+  readonly remarks: string[] = [];
+
+  remark(remark: string): void {
+    this.remarks.push(remark);
+  }
 
   note(fate: "folded" | "skipped" | "blanked", reason: string, row: number): void {
     let group = this[fate].find((other) => other.reason === reason);

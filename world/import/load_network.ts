@@ -44,7 +44,7 @@ export async function loadNetwork(
 ): Promise<GivenNetwork> {
   const refuse: Refuse = (problem) => cannotRead({ path, wanted: { what: "a network" } }, problem);
   const edges = /\.(gexf|xml)(\.gz)?$/i.test(path)
-    ? await readGexf(path, settings?.encoding ?? "utf-8", refuse)
+    ? await readGexf(path, settings?.encoding ?? "auto", refuse)
     : await readEdgeList(path, settings);
   const { agents, agentOf } = ids ? numberByIds(ids) : numberByLabels(edges, names, refuse);
   const pairs = { friend: new Array<number>(), fan: new Array<number>() };
@@ -91,7 +91,7 @@ async function readEdgeList(path: string, settings?: ImportSettings): Promise<Ed
 
 async function readGexf(path: string, encoding: string, refuse: Refuse): Promise<Edges> {
   const gzipped = (await firstBytes(path, refuse)).readUInt8() === 0x1f;
-  const text = await readText(path, gzipped, encoding, refuse);
+  const { text } = await readText(path, gzipped, encoding, refuse);
   if (text.length > MAX_GEXF_CHARACTERS) {
     throw refuse(`it is over ${MAX_GEXF_CHARACTERS / 1e6} MB, the limit for GEXF; give an edge list`);
   }
@@ -107,6 +107,10 @@ async function readGexf(path: string, encoding: string, refuse: Refuse): Promise
     throw refuse(`it is not valid GEXF (${(error as Error).message.split("\n")[0].slice(0, 120)})`);
   }
   if (!graph.order) throw refuse("it has no nodes");
+  // Programs write an undirected edge with either end first.
+  if (graph.someUndirectedEdge((_edge, { kind }) => /^\s*fans?\s*$/i.test(String(kind)))) {
+    throw refuse("it has an undirected fan edge, which does not show who follows whom; save the graph as directed");
+  }
   return {
     nodes: graph.nodes(),
     source: graph.mapEdges((_edge, _attributes, source) => source),

@@ -14,6 +14,7 @@ const COLUMNS = {
   interests: "interests hobbies",
   budget: "budget",
   superstar: "superstar issuperstar influencer",
+  weight: "weight weights sampleweight samplingweight surveyweight populationshare share",
   history: "history",
   browse: "browse",
   search: "search",
@@ -23,6 +24,7 @@ const COLUMNS = {
 };
 
 const AGE: Range = { expected: "an age from 0 to 120", least: 0, most: 120 };
+const WEIGHT: Range = { expected: "a weight of 0 or more", least: 0, most: 1e12 };
 const LEANING: Range = { expected: "a leaning from 0 to 1", least: 0, most: 1 };
 
 /** Reads one persona a row, such as a run's `agents` table. A blank cell or absent column leaves that field out. */
@@ -32,7 +34,9 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
   if (!Object.keys(columns).length) {
     throw cannotRead(table, `it has none of the columns ${Object.keys(COLUMNS).join(", ")}`);
   }
-  const { age, budget, ...leanings } = readNumbers(table, {
+  columns.weight &&= columns.weight.map((cell) => cell.replace(/\s*%$/, ""));
+  const { age, budget, weight, ...leanings } = readNumbers(table, {
+    weight: WEIGHT,
     age: AGE,
     budget: PRICE,
     browse: LEANING,
@@ -41,6 +45,8 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
     chat: LEANING,
     post: LEANING,
   });
+  const weighted = weight.some((value) => value >= 0);
+  if (weighted && !weight.some((value) => value > 0)) throw cannotRead(table, "every persona has a weight of 0");
   const rowOfId = new Map<string, number>();
   const personas = rows.map((number, row) => {
     const persona: GivenPersona = {};
@@ -55,6 +61,8 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
     for (const field of Object.keys(leanings) as (keyof typeof leanings)[]) {
       if (leanings[field][row] >= 0) persona[field] = leanings[field][row];
     }
+    if (weight[row] >= 0) persona.weight = weight[row];
+    else if (weighted) throw badCell(table, "weight", row, "is blank; give every persona a weight, or none");
     if (age[row] >= 0) persona.age = Math.floor(age[row]);
     if (budget[row] >= 0) persona.budgetCents = toCents(budget[row]);
     if (!isBlank(columns.superstar?.[row] ?? "")) {

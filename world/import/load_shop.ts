@@ -1,18 +1,19 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { dayOf } from "../calendar.ts";
 import { noOrders, type ShopData } from "../catalogue.ts";
+import { sharedCurrency } from "./currency.ts";
+import { describeLosses } from "./describe_import.ts";
 import { type FileReport, type ImportReport, reportFile, reportShop } from "./import_report.ts";
-import { joinOrders } from "./join_orders.ts";
-import { NO_COLUMN } from "./layout.ts";
-import { ORDER_LAYOUTS, type OrderField, PRODUCT_LAYOUTS, type ProductField } from "./layouts.ts";
+import { PRODUCT_LAYOUTS } from "./layouts/products.ts";
 import { loadPrices } from "./load_prices.ts";
-import { packOrders } from "./pack_orders.ts";
-import { productsFromOrders } from "./products_from_orders.ts";
-import { readOrderLines } from "./read_order_lines.ts";
+import { joinProducts } from "./orders/join_products.ts";
+import { packOrders } from "./orders/pack_orders.ts";
+import { productsFromOrders } from "./orders/products_from_orders.ts";
+import { type OrderFiles, readOrders } from "./orders/read_orders.ts";
+import { type Catalogue, findProduct } from "./product_index.ts";
 import { readProducts } from "./read_products.ts";
-import { cannotRead, readTable, requireColumn, type Table } from "./read_table.ts";
-import { type ImportSettings, importSettings } from "./settings.ts";
+import { cannotRead, readTable, requireMapped } from "./read_table.ts";
+import { type ImportSettings, importSettings, orderMapping, productMapping, transactionMapping } from "./settings.ts";
 
 export { describeImport } from "./describe_import.ts";
 export type { ImportReport };
@@ -20,11 +21,17 @@ export type { ImportReport };
 /** Where a shop comes from. A scenario has these keys. */
 export interface ShopSource {
   products?: string;
+  /** Files of order lines, and lists of orders that give those lines their customers and dates. */
   orders?: string | string[];
   prices?: string;
   /** An ISO date. The orders are read as they stood before that day. */
   from?: string;
   import?: ImportSettings;
+}
+
+export interface LoadOptions {
+  /** Called at most once, with one line on what was skipped, left unused or inferred. */
+  warn?(message: string): void;
 }
 
 export interface LoadedShop extends ShopData {
@@ -36,81 +43,93 @@ export interface LoadedShop extends ShopData {
   readonly customerIds: string[];
 }
 
+/** A shop as its product and order files give it. */
+interface Sales extends Pick<LoadedShop, "orders" | "customerIds"> {
+  catalogue: Catalogue;
+  matchRate: number | null;
+  files: FileReport[];
+}
+
+const builtInFile = (name: string) => fileURLToPath(import.meta.resolve(`./built_in/${name}`));
+
+const BUILT_IN: ShopSource = {
+  products: builtInFile("products.csv"),
+  import: importSettings.parse({ encoding: "utf-8" }),
+};
+
 /**
  * Loads a shop from the user's files, or the built-in shop if there are none. A file of transactions, given as either
  * or both, serves as catalogue and orders. Throws `InputError` for a file that cannot be read in one way only.
  */
-export async function loadShop(source: ShopSource = {}): Promise<LoadedShop> {
-  const shop = await loadSales(source);
-  if (source.prices) shop.prices = await loadPrices(source.prices, shop, source);
-  return shop;
-}
+export async function loadShop(source: ShopSource = {}, { warn }: LoadOptions = {}): Promise<LoadedShop> {
+  const builtIn = !source.products && !source.orders?.length;
+  const sales = await loadSales(builtIn ? { ...BUILT_IN, from: source.from } : source);
+  const { catalogue, orders, customerIds, matchRate } = sales;
+  const shop: ShopData = { products: catalogue.products, orders };
+  const files = [...sales.files];
 
-async function loadSales(source: ShopSource): Promise<LoadedShop> {
-  const { products, import: settings = importSettings.parse({}) } = source;
-  const [orders] = [source.orders].flat();
-  const endDay = source.from ? dayOf(source.from) : Infinity;
-  if (orders && (!products || resolve(products) === resolve(orders))) {
-    return await loadTransactions(orders, settings, endDay);
+  const priced = builtIn && !source.prices ? BUILT_IN : source;
+  if (priced.prices) {
+    const { calendar, file } = await loadPrices(priced.prices, catalogue, priced.import, source.from);
+    shop.prices = calendar;
+    files.push(file);
   }
+  const currency = sharedCurrency(files.map(({ path, currency }) => [path, currency]));
+  if (currency) shop.currency = currency;
 
-  const table = products
-    ? await readProductTable(products, settings)
-    : await readProductTable(fileURLToPath(import.meta.resolve("./built_in/products.csv")), importSettings.parse({}));
-  if (table.columns.buyer) {
-    if (!orders) return await loadTransactions(table.path, settings, endDay);
-    throw cannotRead(table, `its column "${table.headers.buyer}" shows that it holds orders; give it as the orders`);
-  }
-  requireMapped(table);
-  const catalogue = await readProducts(table);
-  const files = products ? [reportFile(table, "products", catalogue.products.length)] : [];
-  if (!orders) return finish({ products: catalogue.products, orders: noOrders(), customerIds: [] }, files, null);
-
-  const { customer, product, order, date, quantity, paid, total, status } = settings.columns;
-  const mapping = { customer, product, order, date, quantity, paid, total, status };
-  const lines = readOrderLines(await readOrderTable(orders, mapping, settings), endDay);
-  const joined = joinOrders(lines, catalogue);
-  files.push(reportFile(lines.table, "orders", lines.standing.length));
-  return finish({ products: catalogue.products, ...packOrders(lines, joined.product) }, files, joined.matchRate);
-}
-
-async function loadTransactions(path: string, settings: ImportSettings, endDay: number): Promise<LoadedShop> {
-  const { id, price, stock: _stock, parent: _parent, published: _published, ...columns } = settings.columns;
-  const mapping = { ...columns, product: columns.product ?? id, paid: columns.paid ?? price };
-  const lines = readOrderLines(await readOrderTable(path, mapping, settings), endDay);
-  const { products, product } = await productsFromOrders(lines);
-  if (!products.length) throw cannotRead(lines.table, "none of its rows is a sale that stands");
-  const file = reportFile(lines.table, "products and orders", lines.standing.length);
-  return finish({ products, ...packOrders(lines, product) }, [file], null);
-}
-
-function readProductTable(path: string, settings: ImportSettings): Promise<Table<ProductField>> {
-  const { id, title, category, brand, description, price, cost, stock, image, sku, parent, published } =
-    settings.columns;
-  const mapping = { id, title, category, brand, description, price, cost, stock, image, sku, parent, published };
-  return readTable(path, { what: "products", layouts: PRODUCT_LAYOUTS, mapping, foreign: "buyer" }, settings);
-}
-
-async function readOrderTable(path: string, mapping: Partial<Record<OrderField, string>>, settings: ImportSettings) {
-  const table = await readTable(path, { what: "orders", layouts: ORDER_LAYOUTS, mapping, personal: true }, settings);
-  requireMapped(table);
-  return table;
-}
-
-function requireMapped<Field extends string>(table: Table<Field>): void {
-  for (const [field, header] of Object.entries(table.wanted.mapping!)) {
-    if (header === undefined || header === NO_COLUMN) continue;
-    requireColumn(table, field as Field, `import.columns asks for ${JSON.stringify(header)}`);
-  }
-}
-
-function finish(
-  { customerIds, ...shop }: ShopData & { customerIds: string[] },
-  files: FileReport[],
-  matchRate: number | null,
-): LoadedShop {
-  const report = reportShop(shop, { builtIn: !files.length, matchRate, files });
+  const ownFiles = builtIn ? files.filter(({ path }) => path === source.prices) : files;
+  const report = reportShop(shop, { builtIn, matchRate, files: ownFiles });
+  const losses = describeLosses(report);
+  if (losses) warn?.(losses);
   // Shoppers need something to call a product by. The report has counted the titles that are missing.
   for (const product of shop.products) product.title ||= product.id;
   return Object.defineProperty({ ...shop, report }, "customerIds", { value: customerIds }) as LoadedShop;
+}
+
+async function loadSales({ products, orders = [], from, import: given }: ShopSource): Promise<Sales> {
+  const settings = given ?? importSettings.parse({});
+  const paths = [...new Map([orders].flat().filter(Boolean).map((path) => [resolve(path), path])).values()];
+  if (!products || paths.some((path) => resolve(path) === resolve(products))) {
+    return await loadOrders({ paths, settings, from });
+  }
+  const mapping = productMapping(settings);
+  const table = await readTable(
+    products,
+    { what: "products", layouts: PRODUCT_LAYOUTS, mapping, foreign: "buyer" },
+    settings,
+  );
+  if (table.columns.buyer) {
+    if (!paths.length) return await loadOrders({ paths: [products], settings, from });
+    throw cannotRead(table, `its column "${table.headers.buyer}" shows that it holds orders; give it as the orders`);
+  }
+  requireMapped([table]);
+  const { catalogue, currency } = await readProducts(table);
+  const file = reportFile(table, "products", catalogue.products.length, currency);
+  if (!paths.length) return { catalogue, orders: noOrders(), customerIds: [], matchRate: null, files: [file] };
+  const sales = await loadOrders({ paths, settings, from }, catalogue);
+  return { ...sales, files: [file, ...sales.files] };
+}
+
+/** Without a catalogue, the orders make their own. */
+async function loadOrders(source: Pick<OrderFiles, "paths" | "settings" | "from">, given?: Catalogue): Promise<Sales> {
+  const { lines, lists } = await readOrders({
+    ...source,
+    mapping: (given ? orderMapping : transactionMapping)(source.settings),
+    listPrice: (table, row) => (given?.products[findProduct(given, table, row)]?.priceCents ?? NaN) / 100,
+  });
+  const { catalogue, product, matchRate } = given
+    ? { catalogue: given, ...joinProducts(lines, given) }
+    : { matchRate: null, ...await productsFromOrders(lines) };
+  if (!lines.standing.length && (!given || source.from)) {
+    throw cannotRead(
+      lines.files[0].table,
+      `none of its rows${source.from ? ` before ${source.from}` : ""} is a sale that stands`,
+    );
+  }
+  const files = lines.files.map(({ table, first, currency }) => {
+    const kept = lines.standing.reduce((sum, line) => sum + +(line >= first && line < first + table.rows.length), 0);
+    return reportFile(table, given ? "orders" : "products and orders", kept, currency);
+  });
+  files.push(...lists.map((table) => reportFile(table, "order details", table.rows.length)));
+  return { catalogue, ...packOrders(lines, product), matchRate, files };
 }

@@ -28,16 +28,31 @@ export async function plainText(cell = ""): Promise<string> {
 }
 
 function oneLine(text: string): string {
+  // Most text is plain already, and cleaning it is the slowest part of reading a catalogue.
+  if (text.length <= MAX_TEXT_CHARACTERS && !/[^ -~]| {2}/.test(text)) return text.trim();
   return stripVTControlCharacters(text).replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, " ").slice(0, MAX_TEXT_CHARACTERS)
-    .trim().toWellFormed()
-    .normalize();
+    .trim().toWellFormed().normalize();
 }
 
 /** A category with " > " between its levels, from that or from a list of levels. */
 export function categoryPath(cell = ""): string {
   if (isBlank(cell)) return "";
-  const levels = jsonList(cell)?.map(String) ?? cell.split(">");
+  const levels = jsonList(cell)?.map(String) ?? quotedList(cell) ?? cell.split(">");
   return levels.map(oneLine).filter(Boolean).join(" > ");
+}
+
+/** The items of a list as Python prints it, which RecBole's files hold without the brackets: 'Home', "Kid's". */
+function quotedList(cell: string): string[] | undefined {
+  if (!/^\[*["'].*["']\]*$/.test(cell)) return;
+  return [...cell.matchAll(/'([^']*)'|"([^"]*)"/g)].map(([, single, double]) => single ?? double);
+}
+
+/** The first of a Magento product's categories, without the root that all share: "Default Category/Men/Tops". */
+export function magentoCategory(cell = ""): string {
+  const paths = cell.split(/,(?! )/).map((path) => path.split(/(?<!\\)\//)).filter((levels) => levels.length > 1);
+  return paths.length
+    ? wooCategory(paths.map((levels) => levels.slice(1).join(">").replaceAll(",", "\\,")).join())
+    : "";
 }
 
 /** The first of a WooCommerce product's categories, where a comma within a name is written as \, */

@@ -12,7 +12,7 @@ const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /;
 const DATE =
   /^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/., 年]+)(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 月]+(\d{1,4})日?/;
 const TIME =
-  /^(?:[t, ]+(?:at )?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)?)? ?(?:z|utc|gmt)? ?(?:([-+])(\d\d):?(\d\d)?)?$/;
+  /^(?:[t, ]+(?:at )?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)?)? ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+]\d\d?:?(?:\d\d)?)?$/;
 
 /** Days since 1970 for a date written as one number: 20240131, a spreadsheet's day, or Unix time in any unit. */
 function fromNumber(text: string): number {
@@ -31,15 +31,14 @@ function dayOf(year: number, month: number, day: number): number {
   return real ? date.getTime() / DAY_MS : NaN;
 }
 
-/** The fraction of a day in what follows a date. A time with no zone is taken as UTC, on every machine alike. */
+/** The fraction of a day in what follows a date. A zone is passed over, so that a sale keeps the shop's own day. */
 function timeOf(text: string): number {
   const parts = TIME.exec(text);
   if (!parts) return NaN;
-  const [, hour = "0", minute = "0", second = "0", half, sign, zoneHours = "0", zoneMinutes = "0"] = parts;
+  const [, hour = "0", minute = "0", second = "0", half] = parts;
   if (+hour > 24 || +minute > 59) return NaN;
   const hours = half ? +hour % 12 + (half === "pm" ? 12 : 0) : +hour;
-  const zone = (sign === "-" ? -1 : 1) * (+zoneHours * 60 + +zoneMinutes);
-  return ((hours * 60 + +minute - zone) * 60 + Number(second.replace(",", "."))) / 86_400;
+  return ((hours * 60 + +minute) * 60 + Number(second.replace(",", "."))) / 86_400;
 }
 
 /** A cell's day, or its day in each order where its spelling does not give the order away. NaN if it is no date. */
@@ -57,6 +56,17 @@ function readings(cell: string): number | Record<Order, number> {
   // Nobody who writes 01.02.2024 means January.
   if (second >= "a" || (separator === "." && third.length === 4 && b <= 12)) return dayOf(c, b, a) + time;
   return { dmy: dayOf(c, b, a) + time, mdy: dayOf(c, a, b) + time, ymd: dayOf(a, b, c) + time };
+}
+
+/** Whether a cell is a date in some order of day and month. */
+export function isDate(cell: string): boolean {
+  const days = readings(cell);
+  return (typeof days === "number" ? [days] : Object.values(days)).some(Number.isFinite);
+}
+
+/** The fraction of a day that a cell such as 10:30 names, or NaN. */
+export function clockTime(cell: string): number {
+  return timeOf(` ${cell.toLowerCase()}`);
 }
 
 /** The orders under which most of a column's dates exist. */
@@ -77,13 +87,15 @@ function likelyOrders(cells: string[]): Order[] {
  * A column of dates as days since 1970, NaN where blank or absent. 01/02/2024 follows the column's other dates; if
  * they do not settle it, the import stops.
  */
-export function readDates<Field extends string>(table: Table<Field>, field: Field): Float64Array {
+export function readDates<Field extends string>(table: Table<Field>, field: Field, lenient = false): Float64Array {
   const { dateOrder } = table.settings;
+  const usual = table.layout.dateOrder;
   let orders = dateOrder === "auto" ? undefined : [dateOrder];
-  return parseColumn(table, field, { expected: "a date such as 2024-01-31" }, (cell, index) => {
+  return parseColumn(table, field, { expected: "a date such as 2024-01-31", lenient }, (cell, index) => {
     const days = readings(cell);
     if (typeof days === "number") return days;
     orders ??= likelyOrders(table.columns[field]!);
+    if (orders.length > 1 && usual && orders.includes(usual)) orders = [usual];
     if (new Set(orders.map((order) => days[order])).size === 1) return days[orders[0]];
     const advice = orders.map((order) => `import.dateOrder=${order}`).join(" or ");
     throw badCell(table, field, index, `does not show which number is the month; set ${advice}`, true);

@@ -2,8 +2,6 @@ import Papa from "papaparse";
 import type { InputError } from "../errors.ts";
 import { matchHeaders, type Wanted } from "./layout.ts";
 import type { RowSource } from "./read_table.ts";
-import { readText } from "./read_text.ts";
-import type { ImportSettings } from "./settings.ts";
 
 const FORMATS = { ",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars", " ": "text with spaces" };
 type Delimiter = keyof typeof FORMATS;
@@ -13,15 +11,16 @@ const HEAD_ROWS = 30;
 const HEAD_CHARACTERS = 65_536;
 
 /** Opens delimited text, finding its separator and its header below any title. */
-export async function readDelimited<Field extends string>(
-  path: string,
-  gzipped: boolean,
+export function readDelimited<Field extends string>(
+  text: string,
   wanted: Wanted<Field>,
-  settings: ImportSettings,
   refuse: (problem: string) => InputError,
-): Promise<RowSource> {
-  let text = await readText(path, gzipped, settings.encoding, refuse);
+): RowSource {
   if (!text.trim()) throw refuse("the file is empty");
+  if (/^\s*<[?!a-z][^,;\t\n]*[\s>]/i.test(text.slice(0, 200))) {
+    throw refuse("it is XML or HTML, which is not read; export it as CSV, TSV or .xlsx");
+  }
+  if (text.slice(0, 200).includes("\0")) throw refuse("it is not a table of text; export it as CSV, TSV or .xlsx");
   const { delimiter, headers, headerRow } = findHeader(text.slice(0, HEAD_CHARACTERS), wanted);
   if (delimiter === " ") text = text.replace(/^ +/gm, "").replace(/ +/g, " ");
   // In a file typed as `a, "b, c"`, the quote still opens a cell.
@@ -30,19 +29,21 @@ export async function readDelimited<Field extends string>(
     text = text.replace(quotedCell, "$1$2");
   }
   const names = headers.map((header) => header.trim());
+  const rowsAreLines = delimiter === "\t" && quotesStayInCells(text, names.length);
   return {
-    format: FORMATS[delimiter] + (gzipped ? ", gzipped" : ""),
+    format: FORMATS[delimiter],
     headers: names,
     typed: false,
     lines: countLines(text),
-    scan(positions, ledger, take) {
+    scan(positions, ledger, take, mostRows) {
       let row = 0;
-      const step = ({ data: cells, errors }: { data: string[]; errors: unknown[] }) => {
-        row++;
+      const step = ({ data: cells, errors }: { data: string[]; errors: unknown[] }, parser: { abort(): void }) => {
+        if (++row - headerRow === mostRows) parser.abort();
         if (errors.length) {
           throw refuse(`row ${row} has a quote (") that does not close its cell; write one inside a cell as ""`);
         }
         if (row <= headerRow) return;
+        if (rowsAreLines) cells = cells.map(unquote);
         const reason = row === headerRow + 1 && isUnits(cells) ? "row of units" : whyNoData(cells, names, !headerRow);
         if (reason) return ledger.note("skipped", reason, row);
         if (cells.length > names.length && cells.slice(names.length).some((cell) => cell.trim()) && headerRow) {
@@ -54,7 +55,13 @@ export async function readDelimited<Field extends string>(
         take(positions.map((at) => cells[at]?.trim() ?? ""), row);
       };
       // Fast mode splits the whole text into lines first, which costs more time and memory than it saves.
-      Papa.parse(text.trimEnd(), { delimiter, newline: "\n", fastMode: false, step });
+      Papa.parse(text.trimEnd(), {
+        delimiter,
+        newline: "\n",
+        fastMode: false,
+        quoteChar: rowsAreLines ? "\0" : '"',
+        step,
+      });
     },
   };
 }
@@ -79,6 +86,27 @@ function findHeader<Field extends string>(head: string, wanted: Wanted<Field>) {
   }
   if (best.known || !wanted.headless) return best;
   return { ...best, headers: wanted.headless as string[], headerRow: 0 };
+}
+
+/**
+ * Many programs write TSV with no quoting, so a quote may be an inch mark. That is so if each line with a quote is a
+ * whole row: a quoted tab or line break would make its line longer or shorter.
+ */
+function quotesStayInCells(text: string, width: number): boolean {
+  for (let at = text.indexOf('"'); at >= 0;) {
+    const end = (text.indexOf("\n", at) + 1) || text.length;
+    if (text.slice(text.lastIndexOf("\n", at) + 1, end).split("\t").length !== width) return false;
+    at = text.indexOf('"', end);
+  }
+  return true;
+}
+
+/** Takes off quotes only where they enclose the whole cell as CSV would. */
+function unquote(cell: string): string {
+  const text = cell.trim();
+  const inner = text.slice(1, -1);
+  const quoted = text.length > 1 && text[0] === '"' && text.endsWith('"') && !inner.replaceAll('""', "").includes('"');
+  return quoted ? inner.replaceAll('""', '"').trim() : text;
 }
 
 function countLines(text: string): number {

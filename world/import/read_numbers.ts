@@ -30,6 +30,19 @@ function readings(cell: string): Record<Mark, number> {
   };
 }
 
+/** Whether a cell is a number, with or without a currency. */
+export function isAmount(cell: string): boolean {
+  const { point, comma } = readings(cell);
+  return !Number.isNaN(point) || !Number.isNaN(comma);
+}
+
+const CURRENCY_IN_CELL = new RegExp(CURRENCY, "u");
+
+/** The sign or code that an amount is written with, or "". */
+export function currencyIn(cell: string): string {
+  return /[^\d.,-]/.test(cell) && isAmount(cell) && CURRENCY_IN_CELL.exec(cell.normalize("NFKC"))?.[0] || "";
+}
+
 /** The decimal mark of these columns, if some of their cells show one and none shows the other. */
 function markOf(columns: (string[] | undefined)[]): Mark | undefined {
   const marks = new Set<Mark>();

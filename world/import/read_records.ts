@@ -56,11 +56,12 @@ export async function readRecords(
     headers,
     typed: true,
     lines,
-    scan(positions, _ledger, take) {
+    scan(positions, _ledger, take, mostRows) {
       let row = 0;
+      const limit = mostRows ? `LIMIT ${mostRows}` : "";
       // Each string that crosses from DuckDB has a cost, so a row crosses as one.
       return query(
-        `SELECT to_json([${positions.map(asText).join(", ")}])::VARCHAR FROM ${from}`,
+        `SELECT to_json([${positions.map(asText).join(", ")}])::VARCHAR FROM ${from} ${limit}`,
         ([cells]) => take(JSON.parse(cells as string).map((cell: string | null) => cell?.trim() ?? ""), ++row),
       );
     },

@@ -1,17 +1,21 @@
-import { open, readdir } from "node:fs/promises";
+import { open, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
-import { matchHeaders, type Wanted } from "./layout.ts";
+import { followClues, isData } from "./follow_clues.ts";
+import { type Layout, matchHeaders, NO_COLUMN, type Wanted } from "./layout.ts";
 import { Ledger } from "./ledger.ts";
 import { readDelimited } from "./read_delimited.ts";
 import { readRecords } from "./read_records.ts";
-import { MAX_TEXT_BYTES, TOO_MUCH_TEXT } from "./read_text.ts";
+import { MAX_TEXT_BYTES, readText, requireUnpacksWithin, TOO_MUCH_TEXT } from "./read_text.ts";
+import { readWorkbook } from "./read_workbook.ts";
 import { type ImportSettings, importSettings } from "./settings.ts";
 
 /** With these limits, a table fits the runtime's default heap. */
 const MAX_LINES = 10_000_000;
 const MAX_CELLS = 35_000_000;
 const MAX_FILE_BYTES = 8e9;
+/** Real JSON shrinks some 5 to 20 times. A limit on that refuses a small file of gigabytes without unpacking them. */
+const MAX_SHRINKAGE = 50;
 
 /** A file's headers, with a way to go through its rows. */
 export interface RowSource {
@@ -21,8 +25,15 @@ export interface RowSource {
   typed: boolean;
   /** The file's length in lines or records, so that one past the limit is refused before it is read. */
   lines: number;
+  /** A choice made in opening the file that the user should know of. */
+  note?: string;
   /** Gives the trimmed cells at `positions` of each row. Rows that hold no data go to the ledger instead. */
-  scan(positions: number[], ledger: Ledger, take: (cells: string[], row: number) => void): void | Promise<void>;
+  scan(
+    positions: number[],
+    ledger: Ledger,
+    take: (cells: string[], row: number) => void,
+    mostRows?: number,
+  ): void | Promise<void>;
 }
 
 /** The wanted columns of a user's table, as trimmed text. A list or object is JSON text; a missing value is "". */
@@ -30,8 +41,7 @@ export interface Table<Field extends string> {
   path: string;
   format: string;
   typed: boolean;
-  /** The name of the layout that fitted, if it has one. */
-  layout: string | undefined;
+  layout: Layout<Field>;
   wanted: Wanted<Field>;
   settings: ImportSettings;
   /** Only fields that the file has. */
@@ -40,6 +50,8 @@ export interface Table<Field extends string> {
   headers: Partial<Record<Field, string>>;
   /** Headers that no field took. */
   unused: string[];
+  /** For a field that no header names and no one column plainly holds, the columns that might. */
+  doubts: Map<Field, string[]>;
   /** The number of each row, as a spreadsheet shows it. */
   rows: number[];
   /** Rows below the header, with the empty ones and others that are already in the ledger. */
@@ -48,7 +60,7 @@ export interface Table<Field extends string> {
 }
 
 /**
- * Reads the wanted columns from CSV, TSV, JSON, JSON Lines (each gzipped or not) or Parquet (a file or a
+ * Reads the wanted columns from CSV, TSV, JSON, JSON Lines (each gzipped or not), .xlsx or Parquet (a file or a
  * folder of parts).
  *
  * ```ts ignore
@@ -65,16 +77,23 @@ export async function readTable<Field extends string>(
   const refuse = (problem: string) => cannotRead({ path, wanted }, problem);
   const source = await openSource(path, wanted, settings, refuse);
   const { layout, positions } = matchHeaders(source.headers, wanted);
+  const ledger = new Ledger();
+  if (source.note) ledger.remark(source.note);
+  const isForeign = wanted.foreign && positions.has(wanted.foreign);
+  const doubts = isForeign ? new Map() : await followClues(source, layout.clues ?? [], wanted, positions, ledger);
+  if (wanted.unknownAdvice && !positions.size && !doubts.size) {
+    throw refuse(`no column has a name that is known; ${wanted.unknownAdvice}`);
+  }
   const fields = [...positions.keys()];
   const taken = [...positions.values()];
   const cells: string[][] = fields.map(() => []);
   // In a file with no header, a status such as "paid" can make someone's record look like one.
-  const mayBeRecord = wanted.personal && (fields.length < 2 || source.headers.some((name) => /@|\d{3}/.test(name)));
+  const mayBeRecord = wanted.personal && (fields.length < 2 || source.headers.some(isData));
   const table: Table<Field> = {
     path,
     format: source.format,
     typed: source.typed,
-    layout: layout.name,
+    layout,
     wanted,
     settings,
     columns: Object.fromEntries(fields.map((field, at) => [field, cells[at]])) as Table<Field>["columns"],
@@ -82,11 +101,12 @@ export async function readTable<Field extends string>(
       fields.map((field, at) => [field, source.headers[taken[at]].trim()]),
     ) as Table<Field>["headers"],
     unused: mayBeRecord ? [] : source.headers.filter((name, at) => name && !taken.includes(at)),
+    doubts,
     rows: [],
     rowsRead: 0,
-    ledger: new Ledger(),
+    ledger,
   };
-  if (wanted.foreign && positions.has(wanted.foreign)) return table;
+  if (isForeign) return table;
   const mostLines = Math.min(MAX_LINES, Math.floor(MAX_CELLS / fields.length));
   if (source.lines > mostLines) {
     throw refuse(
@@ -120,6 +140,14 @@ export function requireColumn<Field extends string>(table: Table<Field>, field: 
   );
 }
 
+/** Stops if the user has named a column that none of these tables has. */
+export function requireMapped<Field extends string>(tables: Table<Field>[]): void {
+  for (const [field, header] of Object.entries(tables[0].wanted.mapping!) as [Field, string | undefined][]) {
+    if (header === undefined || header === NO_COLUMN || tables.some(({ columns }) => columns[field])) continue;
+    requireColumn(tables[0], field, `import.columns asks for ${JSON.stringify(header)}`);
+  }
+}
+
 /** The error for a file that cannot be used. */
 export function cannotRead({ path, wanted }: { path: string; wanted: { what: string } }, problem: string): InputError {
   return new InputError(`Cannot read ${wanted.what} from ${JSON.stringify(path)}: ${problem}`);
@@ -136,14 +164,23 @@ async function openSource<Field extends string>(
   if (parts.length) return await readRecords(parts.map((name) => join(path, name)), "Parquet", false, refuse);
   const start = (await firstBytes(path, refuse)).toString("latin1");
   if (start.startsWith("PAR1")) return await readRecords([path], "Parquet", false, refuse);
-  if (start === "PK\x03\x04" || start === "\xd0\xcf\x11\xe0") {
-    throw refuse("it is a workbook or zip archive; save or unpack it as CSV");
-  }
+  if (start === "PK\x03\x04") return await readWorkbook(path, wanted, refuse);
+  if (start === "\xd0\xcf\x11\xe0") throw refuse("it is an .xls or a locked workbook; save it as .xlsx or CSV");
   const gzipped = start.startsWith("\x1f\x8b");
   if (/\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\[?\{"/.test(start)) {
+    if (gzipped) {
+      const mostBytes = Math.max(MAX_TEXT_BYTES, MAX_SHRINKAGE * (await stat(path)).size);
+      await requireUnpacksWithin(Math.min(mostBytes, MAX_FILE_BYTES), path, refuse);
+    }
     return await readRecords([path], "JSON", gzipped, refuse);
   }
-  return await readDelimited(path, gzipped, wanted, settings, refuse);
+  const { text, encoding } = await readText(path, gzipped, settings.encoding, refuse);
+  const source = readDelimited(text, wanted, refuse);
+  // Any bytes are valid in Windows-1252, so text in another alphabet would be garbled without a word.
+  const note = settings.encoding === "auto" && !encoding.startsWith("utf")
+    ? `read the text as ${encoding} (import.encoding names another)`
+    : undefined;
+  return { ...source, format: source.format + (gzipped ? ", gzipped" : ""), note };
 }
 
 /** The bytes that tell formats apart. Fails if the file is absent, empty or too large. */

@@ -29,15 +29,30 @@ export async function parquet(sql) {
   return path;
 }
 
+/** The bytes of an .xlsx file, from rows by the name of their sheet. */
+export async function workbook(sheets) {
+  const { default: writeExcelFile } = await import("write-excel-file/node");
+  const content = Object.entries(sheets).map(([sheet, data]) => ({ sheet, data, dateFormat: "yyyy-mm-dd hh:mm" }));
+  return await writeExcelFile(content).toBuffer();
+}
+
 /** Loads a shop from the text of its files, and checks that each file's rows add up. */
-export async function shopOf({ products, orders, ...settings }) {
+export async function shopOf({ products, orders, prices, from, warn, ...settings }) {
   const shop = await loadShop({
     products: products && file(products),
-    orders: orders && file(orders),
+    orders: Array.isArray(orders) ? orders.map((each) => file(each)) : orders && file(orders),
+    prices: prices && file(prices),
+    from,
     import: importSettings.parse(settings),
-  });
+  }, { warn });
   for (const { read, kept, folded, skipped } of shop.report.files) assert.equal(kept + folded + skipped, read);
   return shop;
+}
+
+/** What a merchant would check: order lines, units and revenue. */
+export async function totalsOf(files) {
+  const { purchases, units, revenue } = (await shopOf(files)).report;
+  return [purchases, units, revenue];
 }
 
 /** Each customer's purchases, as product ids. */

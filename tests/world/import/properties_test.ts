@@ -81,7 +81,7 @@ Deno.test("any jumble of cells is refused as bad input, or loads with rows that 
         const shop = await shopOf({ products, orders, unreadable: "blank", minMatchRate: 0 });
         assert.ok(shop.orders.product.every((product) => shop.products[product]));
         assert.ok(shop.orders.quantity.every((units) => units >= 1));
-        assert.ok(shop.orders.paidCents.every((cents) => Number.isNaN(cents) || Number.isInteger(cents)));
+        assert.ok(shop.orders.paidCents.every((cents) => Number.isNaN(cents) || (cents >= 0 && cents < Infinity)));
         loaded++;
       } catch (error) {
         if (!(error instanceof InputError)) throw error;

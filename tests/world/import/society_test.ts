@@ -84,11 +84,39 @@ Deno.test("no persona takes another's place in a network, or is left out of it",
 
 Deno.test("GEXF keeps friendless agents, and a friend may also be a fan", async () => {
   const gexf = `<?xml version="1.0"?><gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">
-    <graph defaultedgetype="undirected">
+    <graph defaultedgetype="directed">
     <attributes class="edge"><attribute id="0" title="kind" type="string"/></attributes>
     <nodes><node id="0"/><node id="1"/><node id="2"/></nodes>
     <edges><edge source="0" target="1"/>
     <edge source="1" target="0"><attvalues><attvalue for="0" value="fan"/></attvalues></edge></edges></graph></gexf>`;
   assert.deepEqual(await networkOf(gexf, undefined, "network.gexf"), [3, [0, 1], [1, 0]]);
+  const undirected = gexf.replace("directed", "undirected");
+  await refuses(networkOf(undirected, undefined, "network.gexf"), /undirected fan edge/);
+  assert.deepEqual(await networkOf(undirected.replace("fan", "friend"), undefined, "network.gexf"), [3, [0, 1], []]);
+  const mixed = undirected.replace('source="1"', 'type="directed" source="1"');
+  assert.deepEqual(await networkOf(mixed, undefined, "network.gexf"), [3, [0, 1], [1, 0]]);
   await refuses(networkOf(gexf.slice(0, 300), undefined, "network.gexf"), /cut short/);
+});
+
+Deno.test("personas are as common among any number of agents as their weights say", async () => {
+  const load = (text, more) => loadSociety(parseScenario({ personas: file(text), ...more }));
+  for (const weights of [[70, 20, 10, 0], ["70%", "20%", "10%", "0%"], [0.7, 0.2, 0.1, 0]]) {
+    const { personas } = await load(
+      "name,weight\n" + weights.map((weight, at) => `${"ABCD"[at]},${weight}\n`).join(""),
+    );
+    for (const agents of [10, 1000, personas.length]) {
+      const counts = [..."ABCD"].map((name) => personas.slice(0, agents).filter((each) => each.name === name).length);
+      assert.deepEqual(counts, [0.7, 0.2, 0.1, 0].map((share) => Math.round(share * agents)));
+    }
+  }
+  const survey = "age,weight\n" + "20,1\n".repeat(3000) + "60,3\n".repeat(3000);
+  const young = (await load(survey)).personas.slice(0, 400).filter(({ age }) => age === 20).length;
+  assert.ok(Math.abs(young - 100) <= 5, `${young} of 400`);
+  assert.equal((await load("name,weight\nA,2\nB,2\n")).personas.length, 2);
+  const { network } = await load("superstar,weight\nyes,1\nno,9\n", { agents: 50 });
+  assert.equal(network.superstars.length, 5);
+  await refuses(load("name,weight\nA,1\nB,\n"), /row 3.*every persona a weight/);
+  await refuses(load("name,weight\nA,1\nB,-1\n"), /row 3.*weight of 0 or more/);
+  await refuses(load("name,weight\nA,0\n"), /weight of 0/);
+  await refuses(load("name,weight\nA,1\nB,2\n", { network: { file: file("A,B\n") } }), /weights with a network/);
 });

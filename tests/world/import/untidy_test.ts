@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { loadShop } from "../../../world/import/load_shop.ts";
-import { file, histories, jsonLines, parquet, refuses, shopOf, skippedRows } from "./fixtures.ts";
+import { file, histories, jsonLines, parquet, refuses, shopOf, skippedRows, workbook } from "./fixtures.ts";
 
 const CLEAN = 'product_id,title,price\n007,"Stool, oak",1249.50\n12,Café cup,6.25\n';
 const EXPECTED = [["007", "Stool, oak", 124950], ["12", "Café cup", 625]];
@@ -12,6 +12,14 @@ const essentials = ({ products }) => products.map(({ id, title, priceCents }) =>
 const FORMS = {
   "nothing untidy": CLEAN,
   "gzip": gzipSync(CLEAN),
+  "Windows-1252": Buffer.from(CLEAN, "latin1"),
+  "Windows-1252 whose first accent comes late": Buffer.from(
+    CLEAN.replace("50\n", "50" + "\n".repeat(300_000)),
+    "latin1",
+  ),
+  "UTF-16": Buffer.from("\ufeff" + CLEAN, "utf16le"),
+  "big-endian UTF-16": Buffer.from("\ufeff" + CLEAN, "utf16le").swap16(),
+  "UTF-16 with no mark": Buffer.from(CLEAN, "utf16le"),
   "tabs": "product_id\ttitle\tprice\n007\tStool, oak\t1249.50\n12\tCafé cup\t6.25",
   "semicolons and decimal commas": "product_id;title;price\n007;Stool, oak;1.249,50 €\n12;Café cup;6,25 €\n",
   "currency signs and thousands separators": CLEAN.replace("1249.50", '"$1,249.50"').replace("6.25", "$6.25"),
@@ -73,7 +81,14 @@ Deno.test("every usual spelling of a date gives the same day", async () => {
   for (const date of [...midnight, "January 31st, 2024", "1706659200", "1706659200000", "2024年1月31日"]) {
     assert.deepEqual(await daysOf([date]), [day], date);
   }
-  for (const date of ["2024-01-31T18:00:00Z", "2024-01-31 14:00:00 -0400", "Wed, 31 Jan 2024 6:00 PM"]) {
+  for (
+    const date of [
+      "2024-01-31T18:00:00Z",
+      "2024-01-31 18:00:00 -0800",
+      "2024-01-31 18:00 PST",
+      "Wed, 31 Jan 2024 6:00 PM",
+    ]
+  ) {
     assert.deepEqual(await daysOf([date]), [day + 0.75], date);
   }
 });
@@ -94,10 +109,11 @@ Deno.test("an unreadable price stops the import unless it may count as missing",
   assert.deepEqual([shop.report.missing.prices, shop.report.priceRange], [2, null]);
 });
 
-Deno.test("another encoding is named by a setting", async () => {
-  const products = Buffer.from(CLEAN, "latin1");
-  await refuses(shopOf({ products }), /not utf-8 text.*import\.encoding/);
-  assert.deepEqual(essentials(await shopOf({ products, encoding: "windows-1252" })), EXPECTED);
+Deno.test("an unusual encoding is named by a setting, and the report says which one was taken", async () => {
+  const products = Buffer.from("title\n\xd7\xe0\xe9\n", "latin1");
+  assert.match((await shopOf({ products })).report.files[0].remarks[0], /windows-1252.*import\.encoding/);
+  assert.equal((await shopOf({ products, encoding: "windows-1251" })).products[0].title, "Чай");
+  await refuses(shopOf({ products, encoding: "utf-8" }), /not utf-8 text.*import\.encoding/);
 });
 
 Deno.test("a mapping names unusual columns and can switch off a usual one", async () => {
@@ -105,7 +121,7 @@ Deno.test("a mapping names unusual columns and can switch off a usual one", asyn
   const columns = { id: "Artikel", title: "bezeichnung", price: "Cost", category: "none" };
   const [{ id, title, priceCents, costCents, category }] = (await shopOf({ products, columns })).products;
   assert.deepEqual([id, title, priceCents, costCents, category], ["1", "Tasse", 450, null, ""]);
-  await refuses(shopOf({ products }), /no title column.*"Bezeichnung".*import\.columns\.title/);
+  await refuses(shopOf({ products: "Farbe,Form\nrot,rund\n" }), /no title column.*"Farbe".*import\.columns\.title/);
   await refuses(shopOf({ products, columns: { ...columns, brand: "Marke" } }), /no brand column.*"Marke"/);
 });
 
@@ -124,6 +140,10 @@ Deno.test("a damaged or unsuitable file is refused in one line that names the ca
     [file("id,title\n5.01235E+12,Cup\n5.01235E+12,Pot\n"), /rounded by a spreadsheet/],
     [file("title,price\nCup,$4\nPot,€5\n"), /row 3.*one currency/],
     [file("PK\x03\x04", "shop.xlsx"), /workbook/],
+    [file(Uint8Array.of(0xd0, 0xcf, 0x11, 0xe0), "shop.xls"), /\.xls or a locked workbook/],
+    [file('<?xml version="1.0"?>\n<rss><item><title>Cup</title></item></rss>'), /XML/],
+    [file("<products>\n<product>Cup, blue</product>\n</products>"), /XML/],
+    [file(Buffer.concat(Array(501).fill(gzipSync(" ".repeat(1e6)))), "big.jsonl.gz"), /unpacks to over 500 MB/],
     [file(gzipSync(CLEAN).subarray(0, 30)), /cut short/],
     [file('{"id": 1}\n{"id": ', "cut.jsonl"), /damaged/],
     [file("PAR1 and no more"), /damaged/],
@@ -132,4 +152,24 @@ Deno.test("a damaged or unsuitable file is refused in one line that names the ca
     [import.meta.dirname, /folder/],
   ];
   for (const [products, pattern] of cases) await refuses(loadShop({ products }), pattern);
+});
+
+Deno.test("a quote in a TSV is an inch mark unless it encloses a cell", async () => {
+  const titles = async (...cells) =>
+    (await shopOf({ products: "id\ttitle\tprice\n" + cells.map((cell, at) => `${at}\t${cell}\t4\n`).join("") }))
+      .products.map(({ title }) => title);
+  const unquoted = ['"Big ruler', "Cup", 'Ruler 12"', '"Glow" lamp', '"A" or "B"'];
+  assert.deepEqual(await titles(...unquoted), unquoted);
+  assert.deepEqual(await titles('"Ruler 12"""', '"Cup"'), ['Ruler 12"', "Cup"]);
+  assert.deepEqual(await titles('"Two\nlines"', '"A\ttab"'), ["Two lines", "A tab"]);
+});
+
+Deno.test("a workbook is read from the sheet that fits, below its title, and two that fit are refused", async () => {
+  const notes = [["Exported in spring"]];
+  const products = [["Price list"], [], ["id", "title", "price"], ...RECORDS.map(Object.values)];
+  const shop = await loadShop({ products: file(await workbook({ notes, products })) });
+  assert.deepEqual(essentials(shop), EXPECTED);
+  assert.deepEqual(shop.report.files[0].remarks, ['read only the sheet "products" of 2']);
+  const twins = file(await workbook({ spring: products, autumn: products }));
+  await refuses(loadShop({ products: twins }), /sheets "spring" and "autumn"/);
 });

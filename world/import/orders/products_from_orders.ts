@@ -1,37 +1,29 @@
-import type { Product } from "../catalogue.ts";
-import type { Joined } from "./join_orders.ts";
-import { SHOPIFY } from "./layouts.ts";
-import { categoryPath, firstImage, plainText } from "./product_text.ts";
-import { toCents } from "./read_numbers.ts";
-import { type OrderLines, productName } from "./read_order_lines.ts";
+import { SHOPIFY } from "../layouts/names.ts";
+import { Catalogue } from "../product_index.ts";
+import { categoryPath, firstImage, plainText } from "../product_text.ts";
+import { toCents } from "../read_numbers.ts";
+import { productName } from "./order_table.ts";
+import type { OrderLines } from "./read_order_lines.ts";
+import { skipCharges } from "./skip_charges.ts";
 
-/** Whole titles that invoices give to lines which are not goods. */
-const CHARGE = new RegExp(
-  "^((\\w+ )?(postage|carriage|shipping|freight|fees?|commission|(sur)?charges?)|(shipping|postage) (and|&) \\w+|" +
-    "(shipping|delivery) costs?|delivery|discount|manual|samples|tip|(sales )?tax|vat|rounding|adjustment|" +
-    "(adjust )?bad debt)$",
-  "i",
-);
-
-/** Makes a catalogue of what a transactions file sold, in order of first sale. Lines that sold no goods are skipped. */
-export async function productsFromOrders(lines: OrderLines): Promise<Joined & { products: Product[] }> {
-  const { table, paidCents, cost, customer } = lines;
-  const { columns, ledger, rows } = table;
-  const folded = table.layout === SHOPIFY ? foldVariantTitles(columns.title!) : undefined;
+/** Makes a catalogue of what a transactions file sold, in order of first sale, and gives each line's product. */
+export async function productsFromOrders(lines: OrderLines): Promise<{ catalogue: Catalogue; product: Int32Array }> {
+  const { columns, paidCents, cost, files: [{ table }] } = lines;
+  const folded = table.layout.name === SHOPIFY ? foldVariantTitles(columns.title!) : undefined;
   const titles = folded ?? columns.title;
-  lines.standing = lines.standing.filter((row) => {
-    const charge = CHARGE.test(titles?.[row] ?? "");
-    // Shops book breakages and recounts as lines that nobody paid for.
-    const adjustment = paidCents[row] === 0 && !customer[row];
-    if (charge) ledger.note("skipped", "postage, fee or other charge", rows[row]);
-    else if (adjustment) ledger.note("skipped", "no customer and nothing paid", rows[row]);
-    return !charge && !adjustment;
-  });
+  skipCharges(lines);
 
-  const product = new Int32Array(rows.length);
-  const products: Product[] = [];
+  const product = new Int32Array(lines.customer.length);
+  const catalogue = new Catalogue(true);
+  const { products } = catalogue;
   for (const [id, sales] of Map.groupBy(lines.standing, (row) => folded?.[row] || productName(lines, row))) {
-    for (const row of sales) product[row] = products.length;
+    catalogue.byId.add(id, products.length);
+    for (const row of sales) {
+      product[row] = products.length;
+      catalogue.bySku.add(columns.sku?.[row], products.length);
+      catalogue.byTitle.add(columns.title?.[row], products.length);
+    }
+    const price = middle(sales.map((row) => paidCents[row]).filter((cents) => cents > 0));
     const usual = (column?: string[]) => column && commonest(sales.map((row) => column[row]));
     const unitCost = middle(sales.map((row) => cost[row]).filter((amount) => amount >= 0));
     products.push({
@@ -40,13 +32,13 @@ export async function productsFromOrders(lines: OrderLines): Promise<Joined & { 
       category: categoryPath(usual(columns.category)),
       brand: await plainText(usual(columns.brand)),
       description: await plainText(usual(columns.description)),
-      priceCents: middle(sales.map((row) => paidCents[row]).filter((cents) => cents > 0)) ?? null,
+      priceCents: price === undefined ? null : Math.max(1, toCents(price / 100)),
       costCents: unitCost === undefined ? null : toCents(unitCost),
       stock: null,
       image: firstImage(usual(columns.image), table.path),
     });
   }
-  return { products, product, matchRate: 1 };
+  return { catalogue, product };
 }
 
 /** Shopify names a line "Title - Variant", but a title may hold a dash too: only a shared stem shows a variant. */

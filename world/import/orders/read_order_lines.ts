@@ -1,133 +1,116 @@
-import { isBlank, parseFlag, refuseRoundedIds } from "./cells.ts";
-import { AMAZON, type OrderField, SHOPIFY } from "./layouts.ts";
-import { readDates } from "./read_dates.ts";
-import { PRICE, readNumbers, SIGNED_AMOUNT, toCents, UNITS } from "./read_numbers.ts";
-import { requireColumn, type Table } from "./read_table.ts";
+import { isBlank } from "../cells.ts";
+import { settleCurrency } from "../currency.ts";
+import { remembering } from "../edit_table.ts";
+import { headerKey } from "../layout.ts";
+import { AMAZON, SHOPIFY } from "../layouts/names.ts";
+import { readStars } from "../read_stars.ts";
+import { dropOtherEvents, dropUnsold } from "./drop_unsold.ts";
+import { AMOUNTS, readLineAmounts } from "./line_amounts.ts";
+import type { ListPrice } from "./money.ts";
+import { applyOrderAmounts } from "./order_amounts.ts";
+import { customerOf, type OrderTable, productName } from "./order_table.ts";
+import { splitBaskets } from "./split_baskets.ts";
 
-/** An order table's rows as values. Each array is indexed like the table's columns. */
-export interface OrderLines {
-  table: Table<OrderField>;
-  /** The rows that stand as purchases so far, in file order. */
-  standing: number[];
+const TEXTS = ["order", "product", "sku", "title", "category", "brand", "description", "image"] as const;
+const NUMBERS = ["day", "sequence", "quantity", "paidCents", "cost", "stars"] as const;
+
+/** The rows of all order files, one after another, as values. A negative `paidCents` is a credit. */
+export interface OrderLines extends Record<typeof NUMBERS[number], Float64Array> {
+  columns: Partial<Record<typeof TEXTS[number], string[]>>;
   /** Who bought; "" for a guest. */
   customer: string[];
-  day: Float64Array;
-  quantity: Float64Array;
-  paidCents: Float64Array;
-  cost: Float64Array;
+  /** The lines that stand as purchases so far, in order. */
+  standing: number[];
+  /** Lines that take back units or money. */
+  returns: number[];
+  /** Each table, with the first of its lines and its currency. */
+  files: { table: OrderTable; first: number; currency?: string }[];
 }
 
-const CANCELLED = /^(wc-)?(cancell?ed|refunded|returned|void(ed)?|failed|expired|declined|(checkout-)?draft|trash)$/i;
+/** The table of a line, and its row as a spreadsheet numbers it. */
+export function originOf({ files }: OrderLines, line: number): { table: OrderTable; number: number } {
+  const { table, first } = files.findLast(({ first }) => first <= line)!;
+  return { table, number: table.rows[line - first] };
+}
 
-/** Reads an order table's values, and sets aside cancellations with what they cancel. */
-export function readOrderLines(table: Table<OrderField>, endDay: number): OrderLines {
-  const { columns, ledger, rows } = table;
-  if (!columns.sku && !columns.title) requireColumn(table, "product", "name it with import.columns.product=NAME");
-  if (!columns.contact && !columns.order) requireColumn(table, "customer", "name it with import.columns.customer=NAME");
-  refuseRoundedIds(table, ["customer", "product", "order"]);
-  // Exports state an order's own fields on its first line only. Elsewhere a status may be that of one line.
-  fillOrders(table, [
-    "customer",
-    "contact",
-    "date",
-    ...table.layout === SHOPIFY ? ["status", "cancelled"] as const : [],
-  ]);
+/** Each standing line for which there is a reason no longer stands, and goes in its file's ledger. */
+export function skipLines(lines: OrderLines, reasonOf: (line: number) => string | false | undefined): void {
+  lines.standing = lines.standing.filter((line) => {
+    const reason = reasonOf(line);
+    if (!reason) return true;
+    const { table, number } = originOf(lines, line);
+    table.ledger.note("skipped", reason, number);
+  });
+}
 
-  const { quantity, paid, total, discount, cost } = readNumbers(table, {
-    quantity: UNITS,
-    paid: SIGNED_AMOUNT,
-    total: SIGNED_AMOUNT,
-    discount: SIGNED_AMOUNT,
-    cost: PRICE,
-  });
-  const lines: OrderLines = {
-    table,
-    standing: [],
-    customer: rows.map((_, row) => customerOf(table, row)),
-    day: readDates(table, "date"),
-    quantity,
-    paidCents: new Float64Array(rows.length),
-    cost,
-  };
-  const returns: number[] = [];
-  const reviews = new Set<string>();
-  rows.forEach((number, row) => {
-    if (Number.isNaN(quantity[row])) {
-      if (columns.quantity) ledger.note("blanked", "no quantity, so counted as 1", number);
-      quantity[row] = 1;
-    }
-    const unit = Number.isNaN(paid[row]) ? total[row] / Math.abs(quantity[row]) : paid[row];
-    lines.paidCents[row] = toCents(Math.max(0, unit - (discount[row] || 0) / quantity[row]));
-    const cancelled = columns.cancelled?.[row] ?? "";
-    if (lines.day[row] >= endDay) ledger.note("skipped", "on or after the run's first day", number);
-    else if (quantity[row] < 0 || unit < 0) {
-      ledger.note("skipped", "return, cancellation or credit", number);
-      if (quantity[row] < 0) returns.push(row);
-    } else if (CANCELLED.test(columns.status?.[row] ?? "") || (parseFlag(cancelled) ?? !isBlank(cancelled))) {
-      ledger.note("skipped", "cancelled or refunded", number);
-    } else if (quantity[row] === 0) ledger.note("skipped", "quantity of 0", number);
-    else if (!productName(lines, row)) ledger.note("skipped", "no product", number);
-    else if (table.layout === AMAZON && reviews.size === reviews.add(`${pairOf(lines, row)}\n${lines.day[row]}`).size) {
-      ledger.note("folded", "repeat of a review", number);
-    } else lines.standing.push(row);
-  });
-  if (returns.length) undoReturns(lines, returns);
+/** Reads what the tables' rows sold, and for how much. */
+export function readOrderLines(tables: OrderTable[], listPrice: ListPrice): OrderLines {
+  const parts = tables.map((table) => readLines(table, listPrice));
+  if (parts.length === 1) return parts[0];
+  let count = 0;
+  const firsts = parts.map(({ customer }) => (count += customer.length) - customer.length);
+  const lines = {
+    columns: {},
+    customer: parts.flatMap(({ customer }) => customer),
+    standing: parts.flatMap(({ standing }, at) => standing.map((line) => firsts[at] + line)),
+    returns: parts.flatMap(({ returns }, at) => returns.map((line) => firsts[at] + line)),
+    files: parts.map(({ files }, at) => ({ ...files[0], first: firsts[at] })),
+  } as OrderLines;
+  for (const field of TEXTS.filter((field) => parts.some(({ columns }) => columns[field]))) {
+    lines.columns[field] = parts.flatMap(({ columns, customer }) => columns[field] ?? customer.map(() => ""));
+  }
+  for (const field of NUMBERS) {
+    lines[field] = new Float64Array(count);
+    parts.forEach((part, at) => lines[field].set(part[field], firsts[at]));
+  }
   return lines;
 }
 
-/** What a line calls its product. */
-export function productName({ table: { columns } }: OrderLines, row: number): string {
-  return columns.product?.[row] || columns.sku?.[row] || columns.title?.[row] || "";
-}
+function readLines(table: OrderTable, listPrice: ListPrice): OrderLines {
+  dropOtherEvents(table);
+  dropUnsold(table);
+  const currency = settleCurrency(table, [...AMOUNTS]);
+  splitBaskets(table);
+  const money = readLineAmounts(table, listPrice);
+  applyOrderAmounts(table, money, listPrice);
 
-function pairOf(lines: OrderLines, row: number): string {
-  return `${lines.customer[row]}\n${productName(lines, row)}`;
-}
-
-function customerOf({ columns }: Table<OrderField>, row: number): string {
-  const id = identify(columns.customer?.[row]);
-  // Shop systems, which also export an email, give every guest the id 0. Research data counts customers from it.
-  return columns.contact && (!id || id === "0") ? identify(columns.contact[row]) : id;
-}
-
-function identify(cell = ""): string {
-  if (isBlank(cell) || /^(guest|anonymous|unknown)$/i.test(cell)) return "";
-  return cell.includes("@") ? cell.toLowerCase() : cell;
-}
-
-function fillOrders({ columns }: Table<OrderField>, fields: OrderField[]): void {
-  for (const field of fields) {
-    const column = columns[field];
-    if (!columns.order || !column?.includes("")) continue;
-    const stated = new Map<string, string>();
-    columns.order.forEach((order, row) => !isBlank(order) && column[row] && stated.set(order, column[row]));
-    columns.order.forEach((order, row) => column[row] ||= stated.get(order) ?? "");
-  }
-}
-
-/** Takes each returned quantity off that customer's latest earlier purchases of the product. */
-function undoReturns(lines: OrderLines, returns: number[]): void {
-  const { customer, day, quantity, table } = lines;
-  const histories = Map.groupBy(returns.filter((row) => customer[row]), (row) => pairOf(lines, row));
-  for (const row of lines.standing) histories.get(pairOf(lines, row))?.push(row);
-  for (const history of histories.values()) {
-    const held: number[] = [];
-    // On the same day the purchase comes first, whichever way the file is sorted.
-    const byTime = (a: number, b: number) =>
-      day[a] - day[b] || Math.sign(quantity[b]) - Math.sign(quantity[a]) || a - b;
-    for (const row of history.sort(byTime)) {
-      if (quantity[row] > 0) held.push(row);
-      while (quantity[row] < 0 && held.length) {
-        const latest = held.at(-1)!;
-        const undone = Math.min(quantity[latest], -quantity[row]);
-        quantity[row] += undone;
-        quantity[latest] -= undone;
-        if (!quantity[latest]) held.pop();
-      }
-    }
-  }
-  lines.standing = lines.standing.filter((row) => {
-    if (!quantity[row]) table.ledger.note("skipped", "undone by a later return or cancellation", table.rows[row]);
-    return quantity[row] > 0;
+  const { columns, ledger, rows, day } = table;
+  const { quantity, amount, cost, refunded } = money;
+  const lines: OrderLines = {
+    columns,
+    customer: rows.map((_, row) => customerOf(table, row)),
+    standing: [],
+    returns: [],
+    files: [{ table, first: 0, currency }],
+    day,
+    sequence: readSequence(table),
+    quantity,
+    // Rounding this far below a cent only removes the noise of binary arithmetic.
+    paidCents: amount.map((paid, row) => Math.round(paid * 1e8 / (Math.abs(quantity[row]) || 1)) / 1e6),
+    cost,
+    stars: readStars(table, "stars"),
+  };
+  const reviews = new Set<string>();
+  const isRepeat = (row: number) =>
+    reviews.size === reviews.add(`${lines.customer[row]}\n${productName(table, row)}\n${day[row]}`).size;
+  rows.forEach((number, row) => {
+    if (refunded.has(row)) ledger.note("skipped", "cancelled or refunded", number);
+    else if (quantity[row] < 0 || amount[row] < 0) {
+      ledger.note("skipped", "return, cancellation or credit", number);
+      lines.returns.push(row);
+    } else if (quantity[row] === 0) ledger.note("skipped", "quantity of 0", number);
+    else if (!productName(table, row)) ledger.note("skipped", "no product", number);
+    else if (table.layout.name === AMAZON && isRepeat(row)) ledger.note("folded", "repeat of a review", number);
+    else lines.standing.push(row);
   });
+  return lines;
+}
+
+/** Each row's place among its customer's orders; NaN if the file does not say. */
+function readSequence({ columns, headers, rows, layout }: OrderTable): Float64Array {
+  // An order's number rises with time, where an id may be random.
+  const isNumbered = layout.name === SHOPIFY || /^order(number|no)$/.test(headerKey(headers.order ?? ""));
+  const cells = columns.sequence ?? (isNumbered && !columns.date ? columns.order : undefined);
+  const placeOf = remembering((cell) => isBlank(cell) ? NaN : Number(cell.replace(/^#/, "")));
+  return cells ? new Float64Array(cells.map(placeOf)) : new Float64Array(rows.length).fill(NaN);
 }

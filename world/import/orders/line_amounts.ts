@@ -1,0 +1,150 @@
+import { moveColumn } from "../edit_table.ts";
+import { cannotRead } from "../read_table.ts";
+import { discountKind, readDiscounts } from "./discounts.ts";
+import { isClose, type ListPrice, type Money, ordersOf, readMoney, timesRepeated } from "./money.ts";
+import { type OrderTable, productName } from "./order_table.ts";
+
+/** The fields that hold money. */
+export const AMOUNTS = ["total", "paid", "gross", "listed", "subtotal", "orderTotal"] as const;
+
+/** Reads what each line cost, checking prices, quantities, discounts and totals against each other. */
+export function readLineAmounts(table: OrderTable, listPrice: ListPrice): Money {
+  const { columns, headers, ledger, wanted: { mapping } } = table;
+  // The user's own choice of a price is not overruled by a column that they did not name.
+  if (mapping?.paid && columns.paid && !mapping.total) moveColumn(table, "total");
+  const money = readMoney(table);
+  if (columns.listed) money.paid = money.paid.map((price, row) => or(price, money.listed[row]));
+  if (!columns.quantity && columns.paid && columns.total) findQuantities(table, money);
+  const { quantity, paid, amount } = money;
+  quantity.forEach((units, row) => {
+    if (!Number.isNaN(units)) return;
+    if (headers.quantity) ledger.note("blanked", "no quantity, so counted as 1", table.rows[row]);
+    quantity[row] = 1;
+  });
+  if (!AMOUNTS.some((field) => columns[field])) return money;
+
+  const pricesAreTotals = columns.paid && holdsTotals(table, "paid", money, listPrice);
+  amount.forEach((_, row) => {
+    amount[row] = or(money.gross[row], paid[row] * (pricesAreTotals ? 1 : Math.abs(quantity[row])));
+  });
+  money.beforeDiscount = amount.slice();
+  if (columns.total && isOrderTotal(table, money)) {
+    ledger.remark(`took "${headers.total}" as the total of a whole order`);
+    moveColumn(table, "total", "orderTotal");
+    money.orderTotal = money.total;
+  }
+  if (columns.total) takeTotals(table, money, listPrice);
+  else if (columns.discount && !/paid|net|final|discounted/i.test(headers.paid ?? "")) takeOffDiscounts(table, money);
+  return money;
+}
+
+function or(value: number, otherwise: number): number {
+  return Number.isNaN(value) ? otherwise : value;
+}
+
+/** Without a quantity column, a total that is always a whole number of prices shows it, as may "amount" itself. */
+function findQuantities(table: OrderTable, money: Money): void {
+  const { paid, total } = money;
+  if (isOrderTotal(table, { ...money, amount: paid })) return;
+  const units = total.map((amount, row) => Math.round(amount / paid[row]));
+  const adds = (count: number, row: number) => !Number.isFinite(count) || isClose(count * paid[row], total[row]);
+  if (units.every(adds) && units.some((count) => count > 1)) {
+    money.quantity = units.map((count) => Number.isFinite(count) ? count : 1);
+    table.ledger.remark(`took the quantity to be "${table.headers.total}" over "${table.headers.paid}"`);
+  } else if (!units.every(adds) && /^amount$/i.test(table.headers.total!) && total.every((count) => !(count % 1))) {
+    money.quantity = total;
+    table.ledger.remark(`took "${table.headers.total}" as the quantity column`);
+    moveColumn(table, "total", "quantity");
+  }
+}
+
+/**
+ * Whether a column holds the amounts of lines and not of units. Headers such as "price" and "amount" are used for
+ * both, but only a line's amount grows with its quantity, for one product.
+ */
+function holdsTotals(table: OrderTable, field: "paid" | "total", money: Money, listPrice: ListPrice): boolean {
+  const { quantity, [field]: values } = money;
+  const header = table.headers[field];
+  const asNamed = field === "total";
+  if (table.layout.name || table.wanted.mapping?.[field] || !quantity.some((units) => units > 1)) return asNamed;
+  const votes = { line: 0, unit: 0 };
+  const isNear = (a: number, b: number) => Math.abs(a - b) < 0.1 * b;
+  const sales = quantity.keys().filter((row) => quantity[row] >= 1 && values[row] > 0);
+  for (const rows of Map.groupBy(sales, (row) => productName(table, row)).values()) {
+    const smallest = rows.reduce((best, row) => quantity[row] < quantity[best] ? row : best);
+    const listed = quantity[smallest] > 1 ? listPrice(table, smallest) : NaN;
+    const [units, value] = listed > 0 ? [1, listed] : [quantity[smallest], values[smallest]];
+    for (const row of rows) {
+      if (quantity[row] < 1.5 * units) continue;
+      if (isNear(values[row], value)) votes.unit++;
+      else if (isNear(values[row] / quantity[row], value / units)) votes.line++;
+    }
+  }
+  const [agreeing, against] = asNamed ? [votes.line, votes.unit] : [votes.unit, votes.line];
+  const isExplicit = /unit|each|per|line|total|sales|revenue/i.test(header!);
+  if (against <= agreeing || against < (isExplicit ? 5 : 1)) return asNamed;
+  if (against <= 3 * agreeing) {
+    throw cannotRead(
+      table,
+      `its column "${header}" holds a unit's price in some rows and a line's total in others; ` +
+        `say which it is with import.columns.paid=${header} or import.columns.total=${header}`,
+    );
+  }
+  table.ledger.remark(
+    `took "${header}" as the price of ${asNamed ? "one unit" : "a whole line"}, going by the quantities`,
+  );
+  return !asNamed;
+}
+
+/** Whether the column of totals gives each line its whole order's. */
+function isOrderTotal(table: OrderTable, { total, amount }: Money): boolean {
+  const orders = ordersOf(table).filter((rows) => rows.length > 1);
+  const repeated = timesRepeated(orders, total);
+  if (!repeated) return false;
+  // Lines of equal price repeat a total too, so the prices, or else a second order, must bear it out.
+  if (!amount.some((value) => value > 0)) return repeated > 1;
+  return orders.some((rows) => rows.some((row) => total[row] > 1.3 * amount[row] || Number.isNaN(total[row])));
+}
+
+/** A line's total is what was paid, unless all that sets it apart from price times quantity is tax or shipping. */
+function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void {
+  const { quantity, total, amount, tax, shipping } = money;
+  const { headers, ledger, rows } = table;
+  const perLine = holdsTotals(table, "total", money, listPrice);
+  const discounts = readDiscounts(table);
+  const disagreeing: number[] = [];
+  amount.forEach((gross, row) => {
+    if (Number.isNaN(total[row])) return;
+    const stated = total[row] * (perLine ? 1 : Math.abs(quantity[row]));
+    const off = discounts[row];
+    const expected = [0, off, off * quantity[row], gross * off, gross * off / 100].map((part) => gross - part);
+    const extra = [0, tax[row], shipping[row], tax[row] + shipping[row]]
+      .find((extra) => expected.some((net) => isClose(Math.abs(stated) - extra, Math.abs(net), quantity[row])));
+    if (extra === undefined && !Number.isNaN(gross)) disagreeing.push(rows[row]);
+    amount[row] = stated - Math.sign(stated) * (extra ?? 0);
+  });
+  if (!disagreeing.length) return;
+  ledger.remark(
+    `took "${headers.total}" as paid where "${headers.gross ?? headers.paid}" and the quantity disagree with it ` +
+      `(${disagreeing.length} of ${rows.length} rows, first row ${disagreeing[0]})`,
+  );
+}
+
+function takeOffDiscounts(table: OrderTable, money: Money): void {
+  const { amount } = money;
+  const discounts = readDiscounts(table);
+  const kind = discountKind(table, discounts, amount);
+  const header = table.headers.discount;
+  if (kind !== "amount") {
+    table.ledger.remark(`took "${header}" as a ${kind === "percent" ? "percentage" : "fraction"} of the price`);
+  } else if (!table.columns.orderDiscount && timesRepeated(ordersOf(table), discounts) > 2) {
+    table.ledger.remark(`took "${header}" as the discount of a whole order`);
+    moveColumn(table, "discount", "orderDiscount");
+    money.orderDiscount = discounts;
+    return;
+  }
+  amount.forEach((gross, row) => {
+    const off = kind === "amount" ? discounts[row] : gross * discounts[row] / (kind === "percent" ? 100 : 1);
+    if (gross > 0) amount[row] = Math.max(0, gross - off);
+  });
+}
