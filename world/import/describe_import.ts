@@ -39,7 +39,6 @@ export function describeImport(report: ImportReport): string {
 
 function describeFile(file: FileReport): string {
   const { role, path, format, columns, unusedColumns, read, kept, folded, skipped, reasons, remarks } = file;
-  const unused = unusedColumns.slice(0, SHOWN).map((header) => JSON.stringify(header));
   const line = (fate: string) => ({ reason, count: total, rows }: RowGroup) => {
     const numbers = rows.slice(0, SHOWN).join(", ") + (total > SHOWN ? ", ..." : "");
     return `  ${fate} ${count(total)}: ${reason} (${total > 1 ? "rows" : "row"} ${numbers})`;
@@ -47,7 +46,7 @@ function describeFile(file: FileReport): string {
   return [
     `Read ${role} from ${path} (${format})`,
     `  Columns: ${Object.entries(columns).map(([field, header]) => `${field}=${JSON.stringify(header)}`).join(", ")}`,
-    ...unused.length ? [`  Not used: ${unused.join(", ")}${unusedColumns.length > SHOWN ? ", ..." : ""}`] : [],
+    ...unusedColumns.length ? [`  Not used: ${listUnused(file)}`] : [],
     ...remarks.map((remark) => `  Note: ${remark}`),
     `  ${count(read)} rows: ${count(kept)} kept, ${count(folded)} folded, ${count(skipped)} skipped`,
     ...reasons.folded.map(line("Folded")),
@@ -60,33 +59,39 @@ function describeFile(file: FileReport): string {
 const HARMLESS = ["empty row", "repeated header", "row of totals", "row of units", "comment", AFTER_THE_START];
 
 /** One line on what was inferred, skipped or left unused, or nothing if none of that matters. */
-export function describeLosses({ files, missing, products, purchases }: ImportReport): string | undefined {
-  const lacks = {
-    products: [missing.titles === products && "titles", missing.prices === products && "prices"],
-    orders: [missing.dates === purchases && "dates", missing.pricesPaid === purchases && "prices"],
-  };
-  const losses = files.flatMap(({ role, path, columns, unusedColumns, remarks, reasons }) => {
-    const lacking = (role === "products"
-      ? lacks.products
-      : role.endsWith("orders")
-      ? [...lacks.orders, !columns.quantity && "quantities"]
-      : []).filter(Boolean);
-    const unused = unusedColumns.slice(0, SHOWN).map((header) =>
-      JSON.stringify(header.slice(0, 40))
-    ).join(", ");
-    const groups = (all: RowGroup[]) =>
-      all.filter(({ reason }) => !HARMLESS.includes(reason)).map((group) =>
-        `${count(group.count)} ${group.count > 1 ? "rows" : "row"} (${group.reason})`
-      ).join(", ");
-    const [skipped, blanked] = [reasons.skipped, reasons.blanked].map(groups);
+export function describeLosses(report: ImportReport): string | undefined {
+  const losses = report.files.flatMap((file) => {
+    const [skipped, blanked] = [file.reasons.skipped, file.reasons.blanked].map(describeGroups);
+    const lacking = lackingFields(file, report).join(" or ");
     const parts = [
-      ...remarks,
+      ...file.remarks,
       skipped && `skipped ${skipped}`,
       blanked && `left a gap in ${blanked}`,
-      lacking.length && unused &&
-      `found no ${lacking.join(" or ")}, and did not use ${unused}${unusedColumns.length > SHOWN ? ", ..." : ""}`,
+      lacking && file.unusedColumns.length && `found no ${lacking}, and did not use ${listUnused(file)}`,
     ].filter(Boolean);
-    return parts.length ? [`In ${basename(path)}: ${parts.join("; ")}.`] : [];
+    return parts.length ? [`In ${basename(file.path)}: ${parts.join("; ")}.`] : [];
   });
   return losses.length ? `${losses.join(" ")} \`inspect\` says more.`.replace(/[\s\p{Cc}]+/gu, " ") : undefined;
+}
+
+function describeGroups(groups: RowGroup[]): string {
+  return groups.filter(({ reason }) => !HARMLESS.includes(reason))
+    .map(({ reason, count: rows }) => `${count(rows)} ${rows > 1 ? "rows" : "row"} (${reason})`).join(", ");
+}
+
+/** What a simulation would want from this file, and has nothing of. */
+function lackingFields({ role, columns }: FileReport, { missing, products, purchases }: ImportReport): string[] {
+  const ofProducts = { titles: missing.titles === products, prices: missing.prices === products };
+  const ofOrders = {
+    dates: missing.dates === purchases,
+    prices: missing.pricesPaid === purchases,
+    quantities: !columns.quantity,
+  };
+  const lacks = role === "products" ? ofProducts : role.endsWith("orders") ? ofOrders : {};
+  return Object.entries(lacks).filter(([, isLacking]) => isLacking).map(([name]) => name);
+}
+
+function listUnused({ unusedColumns }: FileReport): string {
+  const shown = unusedColumns.slice(0, SHOWN).map((header) => JSON.stringify(header.slice(0, 60))).join(", ");
+  return unusedColumns.length > SHOWN ? `${shown} and ${unusedColumns.length - SHOWN} more` : shown;
 }

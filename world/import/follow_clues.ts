@@ -24,8 +24,8 @@ export async function followClues<Field extends string>(
   const unused = () => named.filter((at) => ![...positions.values()].includes(at));
   let sample: Map<number, string[]> | undefined;
 
-  for (const { field, unless = [], name, not, best, holds, unsure } of clues) {
-    if ([field, ...unless].some(isSettled)) continue;
+  for (const { field, unless = [], onlyWith, name, not, best, holds, unsure } of clues) {
+    if ([field, ...unless].some(isSettled) || (onlyWith && !positions.has(onlyWith))) continue;
     let candidates = unused().filter((at) => name?.test(wordsOf(headers[at])) ?? true)
       .filter((at) => !not?.test(wordsOf(headers[at])));
     if (!candidates.length) continue;
@@ -35,7 +35,8 @@ export async function followClues<Field extends string>(
     if (likelier.length) candidates = likelier;
     if (candidates.length === 1 && !unsure) {
       positions.set(field, candidates[0]);
-      ledger.remark(`took ${JSON.stringify(headers[candidates[0]])} as the ${field} column`);
+      const header = headers[candidates[0]];
+      if (wordsOf(header) !== field) ledger.remark(`took ${JSON.stringify(header)} as the ${field} column`);
     } else if (candidates.length) doubts.set(field, candidates.map((at) => headers[at]));
   }
   return doubts;

@@ -20,6 +20,8 @@ export interface Clue<Field extends string> {
   field: Field;
   /** The field is not looked for if the table has one of these. */
   unless?: Field[];
+  /** Nor if the table lacks this. */
+  onlyWith?: Field;
   name?: RegExp;
   not?: RegExp;
   /** Among several candidates, marks the likelier. */

@@ -20,7 +20,7 @@ export function readDelimited<Field extends string>(
   if (/^\s*<[?!a-z][^,;\t\n]*[\s>]/i.test(text.slice(0, 200))) {
     throw refuse("it is XML or HTML, which is not read; export it as CSV, TSV or .xlsx");
   }
-  if (text.slice(0, 200).includes("\0")) throw refuse("it is not a table of text; export it as CSV, TSV or .xlsx");
+  if (/^[^\n]*\0/.test(text.slice(0, 200))) throw refuse("it is not a table of text; export it as CSV, TSV or .xlsx");
   const { delimiter, headers, headerRow } = findHeader(text.slice(0, HEAD_CHARACTERS), wanted);
   if (delimiter === " ") text = text.replace(/^ +/gm, "").replace(/ +/g, " ");
   // In a file typed as `a, "b, c"`, the quote still opens a cell.

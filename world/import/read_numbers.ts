@@ -87,9 +87,10 @@ export function readNumbers<Field extends string, Chosen extends Field>(
       const advice = "set import.decimalMark=point or import.decimalMark=comma";
       throw badCell(table, field, index, `could be ${both.point} or ${both.comma}; ${advice}`, true);
     };
+    const inCents = /(cents|pence)\)?$/i.test(table.headers[field] ?? "");
     let currency: string | undefined;
     return parseColumn(table, field, ranges[field], (cell, index) => {
-      const value = valueOf(cell, index);
+      const value = valueOf(cell, index) / (inCents ? 100 : 1);
       const sign = Number.isNaN(value) ? undefined : /\p{Sc}/u.exec(cell.normalize("NFKC"))?.[0];
       if (sign && sign !== (currency ??= sign)) {
         throw badCell(table, field, index, `is in ${sign} but earlier rows are in ${currency}; use one currency`, true);

@@ -10,6 +10,8 @@ const ONE_SALE = {
   "rows flagged as not purchased": "user_id,item_id,purchased\n1,a,0\n1,sold,1",
   "unpaid orders": "order,sku,status\n1,a,Pending payment\n2,b,wc-on-hold\n3,sold,processing\n4,c,Storniert",
   "unpaid orders, by their own column": "order,sku,status,payment_status\n1,a,shipped,unpaid\n2,sold,pending,paid",
+  "cancelled orders under an unknown header": "order,sku,outcome\n1,a,Cancelled\n2,sold,Done",
+  "delivery lines": "order,item\n1,sold\n1,Next Day Carriage\n1,Standard delivery",
   "test orders": "order,sku,is_test\n1,a,true\n1,b,\n2,sold,false",
   "Shopify's test and pending orders": "Name,Financial Status,Payment Method,Lineitem name\n" +
     "#1,paid,(for testing) Bogus Gateway,a\n#1,,,b\n#2,pending,Bank,c\n#2,,,d\n#3,authorized,Card,sold",
@@ -68,6 +70,9 @@ Deno.test("where several columns might hold a field, the import stops and names 
   assert.equal((await shopOf({ orders, columns: { date: "closed" } })).report.dateRange[0], "2025-01-14");
   assert.equal((await shopOf({ orders, columns: { date: "none" } })).report.dateRange, null);
   await refuses(shopOf({ orders: "customer,sku,hinta\nc,a,4.95" }), /"hinta".*import\.columns\.paid/);
+  await refuses(shopOf({ orders: "customer,sku,kpl,price\nc,a,1,4\nc,b,2,5" }), /"kpl".*import\.columns\.quantity/);
+  await refuses(shopOf({ orders: "customer,sku,cost\nc,a,4" }), /"cost".*import\.columns\.paid/);
+  await refuses(shopOf({ orders: "customer,sku,price,bonus_amount\nc,a,4,1" }), /"price" and "bonus_amount" disagree/);
   await refuses(shopOf({ products: "id,title,price_a,price_b\n1,Cup,4,5" }), /"price_a" or "price_b"/);
 });
 

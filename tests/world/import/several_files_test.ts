@@ -68,3 +68,15 @@ Deno.test("nothing from the first day on can stop the import or change it", asyn
     assert.deepEqual(cut, whole);
   }
 });
+
+Deno.test("reviews add their stars to the lines, and neither they nor payments change dates or amounts", async () => {
+  const { orders, report } = await shopOf({
+    orders: [
+      LINES,
+      "order_id,customer_id,date\n1,c,2025-01-01\n2,c,2025-01-02\n3,c,2025-01-03",
+      "order_id,review_score,review_creation_date\n2,4,2025-06-01",
+      "order_id,payment_amount\n1,15.50\n1,24.50",
+    ],
+  });
+  assert.deepEqual([[...orders.stars], report.revenue, report.dateRange[1]], [[0, 0, 4, 0], 80, "2025-01-03"]);
+});

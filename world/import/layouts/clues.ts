@@ -1,5 +1,5 @@
 import type { Clue } from "../layout.ts";
-import { eventOf } from "../orders/statuses.ts";
+import { eventOf, whyUnsold } from "../orders/statuses.ts";
 import { clockTime, isDate } from "../read_dates.ts";
 import { currencyIn, isAmount } from "../read_numbers.ts";
 import type { OrderField } from "./orders.ts";
@@ -17,90 +17,119 @@ const money = (cells: string[]) =>
   amounts(cells) && cells.some((cell) => /\p{Sc}/u.test(currencyIn(cell)) || /^\d+[.,](\d[1-9]|[1-9]0)$/.test(cell)) &&
   !cells.some((cell) => /\.\d{4}/.test(cell));
 
+/** Sold units are mostly 1, and sometimes more. */
+function fewUnits(cells: string[]): boolean {
+  const tallies = [...Map.groupBy(cells, parseFloat)];
+  const ones = tallies.find(([units]) => units === 1)?.[1].length ?? 0;
+  return counts(cells) && tallies.length > 1 && tallies.every(([units, alike]) => units >= 1 && alike.length <= ones);
+}
+
+/** A pattern from alternatives with spaces between them, in which _ stands for a space. */
+const anyOf = (...lists: string[]) => new RegExp(lists.join(" ").replaceAll(" ", "|").replaceAll("_", " "));
+
 /** A header that is one of these nouns, alone or with a word such as "id". */
-const idOf = (nouns: string) =>
-  new RegExp(
-    `^((id|no|nr|num|numero|code|codigo) ?(de |du )?)?(${nouns}) ?(id|no|nr|num|number|nummer|ref|reference|key|code)?$`,
-  );
+function idOf(nouns: string): RegExp {
+  const before = "((id|n|no|nr|num|numero|code|codigo|ref|reference|sales) ?(de |du )?)?";
+  const after = "( unique| pseudo)? ?(id|no|nr|num|number|nummer|ref|reference|key|code|号|编号)?";
+  return new RegExp(`^${before}(${anyOf(nouns).source})${after}$`);
+}
 
 const ID = /(id|no|nr|num|number|nummer|key|code)$/;
-const PRICE = /price|preis|prix|precio|prezzo|preco|prijs|pris\b|cena|\brate\b|sold for|цена|价格|单价|単価|価格/;
-const TITLE = /title|titel|titre|titulo|titolo|name|\bnom\b|nombre|nome|naam|bezeichnung|designation|libelle|desc/;
-const GOODS = "product|prod|item|article|artikel|produkt|produit|producto|produto|prodotto|articulo|goods|book|movie";
+const CUSTOMERS =
+  "customer cust client cliente member user buyer shopper visitor household account kunden? klant 用户 客户";
+const ORDERS =
+  "order invoice receipt basket bill transaction trans txn ticket bestell(ung)? rechnungs? commande pedido 订单";
+const GOODS =
+  "product prod item article artikel produkt produit producto produto prodotto articulo goods book movie 商品";
+const TITLE = "title titel titre titulo titolo name \\bnom\\b nombre nome naam bezeichnung designation libelle " +
+  "desc detail$ 名";
+const PRICE = "price preis prix precio prezzo preco prijs pris\\b cena \\brate\\b ^each$ ^unit_(amount|value)$ " +
+  "цена 价格 单价 単価 価格";
+const TOTAL = "total amount \\bamt\\b sales revenue spen[dt] betrag summe umsatz montant importe valor 金额 金額 " +
+  "^((line|order|sale|net|item|purchase|transaction)_)?value$ ^(purchase|sum|net|netto)$";
+const UNITS = "qty quant units pieces \\bpcs\\b menge anzahl stuck cantidad \\bqte\\b aantal antal 数量 " +
+  "^(items?_)?(count|cnt)$ ^(n|nb|num|number|no)_(of_)?items?$ ^(n|nb|q)$";
 
-/** Words that mark an amount as something other than what the buyer paid for goods. */
-const NOT_PAID =
-  /cost|tax|vat|ship|freight|postage|deliver|fee|\btip|discount\b|refund|profit|margin|compare|\bold\b|msrp|exchange|\bid\b|\bkey\b/;
-const MEASURE =
-  /weight|gewicht|length|width|height|size|volume|\b(kg|g|cm|lbs?|lat|lng|lon)\b|itude|rating|score|age\b|percent|\bpct|ratio|time|duration/;
-const NOT_MONEY = new RegExp(`${NOT_PAID.source}|${MEASURE.source}`);
+/** Words that mark a number as something other than what the buyer paid for goods. */
+const NOT_MONEY = "cost tax \\bvat ship freight postage deliver \\bfee \\btip discount\\b refund profit margin " +
+  "compare \\bold\\b msrp exchange (\\bid|key|number|\\bno|code)$ weight gewicht length width height size volume " +
+  "itude rating score \\b(kg|g|cm|lbs?|lat|lng|lon|age)\\b percent \\bpct ratio time";
+/** Words that mark small whole numbers as labels or positions. */
+const NOT_UNITS =
+  "(id|key|number|\\bno|nr|code)$ line item order pos seq index rank store shop branch channel region zone " +
+  "type class group segment tier level categor size gender sex status day week month quarter year hour period " +
+  "install rating score version method mode via priority \\brow world";
 const OTHER_DATE =
-  /ship|deliver|birth|\bdob\b|sign ?up|regist|join|since|updat|modif|expir|\bdue\b|return|refund|cancel|release|launch|first|last|liefer|livraison/;
+  "ship deliver birth \\bdob\\b sign_?up regist join since updat modif expir \\bdue\\b return refund " +
+  "cancel release launch first last liefer livraison";
 
 /** How to find an order file's fields under headers that no layout names. */
 export const ORDER_CLUES: Clue<OrderField>[] = [
   { field: "event", holds: (cells) => mostly(eventOf)(cells) && cells.some((cell) => eventOf(cell) !== "purchase") },
+  { field: "status", name: /^(statut|estado|stato|situacao|bestellstatus|order state)$/, holds: words },
+  {
+    field: "status",
+    not: /ship|deliver|courier|fulfil|review|note|comment|desc|reason|tag/,
+    holds: (cells) => new Set(cells).size < 20 && cells.some((cell) => whyUnsold(cell) === "cancelled or refunded"),
+  },
   {
     field: "date",
-    name: /dat|time|day|fecha|\b(dt|ts|at|on|when)\b/,
-    not: OTHER_DATE,
+    name: /dat|time|day|fecha|时间|日期|\b(dt|ts|at|on|when)\b/,
+    not: anyOf(OTHER_DATE),
     best: /order|purchas|sale|sold|trans|invoice|creat|bestell|commande/,
     holds: mostly(isDate),
   },
-  { field: "date", not: OTHER_DATE, holds: mostly((cell) => isDate(cell) && !isAmount(cell)) },
+  { field: "date", not: anyOf(OTHER_DATE), holds: mostly((cell) => isDate(cell) && !isAmount(cell)) },
   { field: "time", name: /^((order|transaction|sale) )?time$/, holds: mostly((cell) => clockTime(cell) >= 0) },
   { field: "year", unless: ["date"], name: /^year$/, holds: counts },
   { field: "month", unless: ["date"], name: /^month$/, holds: counts },
   { field: "sequence", unless: ["date"], name: /^(day|time|step|t)( (no|number|index))?$/, holds: counts },
+  { field: "customer", unless: ["contact"], name: idOf(CUSTOMERS), best: ID, holds: anything },
+  { field: "title", name: /^prod\w+ \w$|^(products|items|basket)$/, holds: mostly((cell) => /^\d+ ?[×x] /.test(cell)) },
   {
-    field: "customer",
-    unless: ["contact"],
-    name: idOf("customer|cust|client|cliente|member|user|buyer|shopper|visitor|household|account|kunden?|klant"),
-    best: ID,
-    holds: anything,
+    field: "title",
+    unless: ["sku"],
+    name: new RegExp(`^(${anyOf(GOODS).source}) ?(${anyOf(TITLE).source})`),
+    holds: words,
   },
-  { field: "title", unless: ["sku"], name: new RegExp(`^(${GOODS}) ?(${TITLE.source})\\w*$`), holds: words },
   {
     field: "product",
     unless: ["sku", "title"],
-    name: idOf(`${GOODS}|upc|ean|isbn|barcode`),
+    name: idOf(`${GOODS} upc ean isbn barcode`),
     best: ID,
     holds: anything,
   },
-  { field: "title", unless: ["sku", "product"], name: /^(products|items|basket)$|^item purchased$/, holds: words },
-  {
-    field: "order",
-    name: idOf(
-      "order|invoice|receipt|basket|bill|transaction|trans|txn|ticket|bestell(ung)?|rechnungs?|commande|pedido",
-    ),
-    best: /order/,
-    holds: anything,
-  },
+  { field: "title", unless: ["sku", "product"], name: /^(products|items|basket|item purchased)$/, holds: words },
+  { field: "order", name: idOf(ORDERS), best: /order/, holds: anything },
+  { field: "order", unless: ["customer", "contact"], name: idOf("session visit"), holds: anything },
   // A file that names no products is a list of orders, so its own id is the order's.
   { field: "order", unless: ["product", "sku", "title"], name: /^(entity )?id$/, holds: anything },
-  {
-    field: "quantity",
-    name:
-      /qty|quant|units|pieces|\bpcs\b|menge|anzahl|stuck|cantidad|\bqte\b|aantal|antal|^count$|^(num|number|no) (of )?items?$|数量/,
-    not: /stock|hand|return|refund|cancel|ship|per\b|price/,
-    holds: amounts,
-  },
+  { field: "quantity", name: anyOf(UNITS), not: /stock|hand|return|refund|cancel|ship|per\b|price/, holds: amounts },
   {
     field: "paid",
     unless: ["total"],
-    name: PRICE,
-    not: new RegExp(`${NOT_MONEY.source}|total|list|retail|conversion`),
+    name: anyOf(PRICE),
+    not: anyOf(NOT_MONEY, "total list retail conversion"),
     holds: amounts,
   },
   {
     field: "total",
     unless: ["gross"],
-    name: /total|amount|\bamt\b|sales|revenue|spen[dt]|betrag|summe|umsatz|montant|importe|valor|金额|金額/,
-    not: new RegExp(`${NOT_MONEY.source}|items|orders|purchases|count\\b|qty|quant|channel|person|\\brep\\b|lifetime`),
+    name: anyOf(TOTAL),
+    not: anyOf(NOT_MONEY, "items orders purchases count\\b qty quant channel person \\brep\\b lifetime"),
     best: /\b(net|line)\b/,
     holds: amounts,
   },
-  { field: "paid", unless: ["total", "gross", "orderTotal"], not: NOT_MONEY, holds: money, unsure: true },
+  { field: "paid", unless: ["total", "gross", "orderTotal"], not: anyOf(NOT_MONEY), holds: money, unsure: true },
+  // Whose cost, the buyer's or the shop's?
+  {
+    field: "paid",
+    unless: ["total", "gross", "orderTotal"],
+    name: /^(total|item|line) cost$/,
+    holds: amounts,
+    unsure: true,
+  },
+  { field: "quantity", onlyWith: "paid", unless: ["total"], not: anyOf(NOT_UNITS), holds: fewUnits, unsure: true },
   {
     field: "discount",
     unless: ["total", "orderDiscount"],
@@ -108,16 +137,16 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
     not: /code|\bid\b|ship|tax/,
     holds: mostly((cell) => isAmount(cell.replace(/\s*%$/, ""))),
   },
-  { field: "tax", unless: ["orderDiscount"], name: /^(tax|vat)$/, holds: amounts },
+  { field: "tax", name: /^(tax|vat)$/, holds: amounts },
 ];
 
 /** The same for a product file. */
 export const PRODUCT_CLUES: Clue<ProductField>[] = [
-  { field: "id", unless: ["sku"], name: idOf(`${GOODS}|upc|ean|isbn|barcode`), best: ID, holds: anything },
+  { field: "id", unless: ["sku"], name: idOf(`${GOODS} upc ean isbn barcode`), best: ID, holds: anything },
   {
     field: "title",
     unless: ["description"],
-    name: TITLE,
+    name: anyOf(TITLE),
     not: /categor|kategor|brand|group|type|colou?r|department|aisle|section|supplier|vendor|seller|file|option|attrib/,
     best: /tit|nam|nom/,
     holds: words,
@@ -131,11 +160,11 @@ export const PRODUCT_CLUES: Clue<ProductField>[] = [
   {
     field: "price",
     unless: ["salePrice"],
-    name: PRICE,
-    not: NOT_MONEY,
+    name: anyOf(PRICE),
+    not: anyOf(NOT_MONEY),
     best: /\b(sale|selling|current|final|discounted)\b/,
     holds: amounts,
   },
-  { field: "price", unless: ["salePrice"], not: NOT_MONEY, holds: money, unsure: true },
+  { field: "price", unless: ["salePrice"], not: anyOf(NOT_MONEY), holds: money, unsure: true },
   { field: "category", name: /^(main |product )?(categor|kategor|genre|warengruppe)\w*$/, holds: words },
 ];

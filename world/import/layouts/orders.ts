@@ -22,7 +22,7 @@ const PLAIN = {
   account: "customerid",
   order: `${names.ORDER} order`,
   sequence: "ordersequence orderseq sequence seq ordernumber",
-  contact: "email customeremail emailaddress billingemail buyeremail customername",
+  contact: "email customeremail emailaddress billingemail buyeremail buyerusername customername",
   product: names.PRODUCT_ID,
   sku: names.SKU,
   title: `${names.PRODUCT_TITLE} product item itemdescription description title`,
@@ -30,14 +30,14 @@ const PLAIN = {
     "eventtime timestamp datetime",
   quantity: "quantity qty units quantityordered qtyordered orderquantity orderqty itemquantity quantitypurchased",
   paid: "pricepaid finalprice netprice discountedprice sellingprice saleprice unitprice price itemprice priceeach " +
-    "priceperunit productprice paid",
+    "priceperunit productprice soldfor paid",
   listed: "unitprice price",
   total: "netsales netamount linetotal lineamount salesvalue salesamount sales revenue itemtotal totalprice " +
     "totalamount totalsales total amount",
   gross: "grosssales linesubtotal",
   discount: "linediscount itemdiscount discountamount discount discounts discountpercent discountpct discountrate",
   tax: "tax taxes taxamount salestax vat",
-  shipping: "shipping shippingcost shippingamount shippingfee freight freightvalue",
+  shipping: "shipping shippingcost shippingamount shippingfee shippingandhandling freight freightvalue",
   subtotal: "ordersubtotal",
   orderTotal: "ordertotal ordertotalamount grandtotal invoicetotal",
   orderDiscount: "orderdiscount cartdiscount cartdiscountamount totaldiscounts discounttotal",
@@ -109,7 +109,7 @@ export const ORDER_LAYOUTS: Layout<OrderField>[] = [
       shipping: "shipping",
       tax: "taxes",
       orderTotal: "total",
-      orderRefund: "refundedamount",
+      orderRefund: "refundedamount amountrefunded",
       currency: "currency",
       payment: "financialstatus",
       cancelled: "cancelledat",
@@ -153,6 +153,13 @@ export const ORDER_LAYOUTS: Layout<OrderField>[] = [
       discount: "",
       orderDiscount: "discountamount",
     }),
+  },
+  // Etsy's list of orders, whose SKU cell may hold several.
+  {
+    name: "Etsy",
+    marks: ["saledate", "numberofitems", "ordervalue"],
+    dateOrder: "mdy",
+    columns: { order: "orderid", customer: "buyeruserid", contact: "fullname", date: "saledate", status: "status" },
   },
   {
     name: "Square",

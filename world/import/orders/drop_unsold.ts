@@ -8,7 +8,7 @@ import { eventOf, whyUnsold } from "./statuses.ts";
 export function dropOtherEvents(table: OrderTable): void {
   const { columns, settings: { purchaseEvent } } = table;
   if (columns.bought) dropRows(table, (row) => parseFlag(columns.bought![row]) === false && "not a purchase");
-  if (!columns.event) return;
+  if (!columns.event?.length) return;
   const kindOf = remembering((cell) => {
     const kind = eventOf(cell);
     if (purchaseEvent === undefined || kind === "refund") return kind;

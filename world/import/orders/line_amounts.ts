@@ -1,4 +1,5 @@
 import { moveColumn } from "../edit_table.ts";
+import { headerKey } from "../layout.ts";
 import { cannotRead } from "../read_table.ts";
 import { discountKind, readDiscounts } from "./discounts.ts";
 import { isClose, type ListPrice, type Money, ordersOf, readMoney, timesRepeated } from "./money.ts";
@@ -11,7 +12,9 @@ export const AMOUNTS = ["total", "paid", "gross", "listed", "subtotal", "orderTo
 export function readLineAmounts(table: OrderTable, listPrice: ListPrice): Money {
   const { columns, headers, ledger, wanted: { mapping } } = table;
   // The user's own choice of a price is not overruled by a column that they did not name.
-  if (mapping?.paid && columns.paid && !mapping.total) moveColumn(table, "total");
+  if (mapping?.paid && columns.paid && !mapping.total) {
+    for (const field of ["total", "gross"] as const) moveColumn(table, field);
+  }
   const money = readMoney(table);
   if (columns.listed) money.paid = money.paid.map((price, row) => or(price, money.listed[row]));
   if (!columns.quantity && columns.paid && columns.total) findQuantities(table, money);
@@ -34,7 +37,10 @@ export function readLineAmounts(table: OrderTable, listPrice: ListPrice): Money 
     money.orderTotal = money.total;
   }
   if (columns.total) takeTotals(table, money, listPrice);
-  else if (columns.discount && !/paid|net|final|discounted/i.test(headers.paid ?? "")) takeOffDiscounts(table, money);
+  const isNet = columns.total
+    ? !/sub.?total|gross/i.test(headers.total!)
+    : /paid|net|final|discounted/i.test(headers.paid ?? "");
+  if (columns.discount && !isNet) takeOffDiscounts(table, money);
   return money;
 }
 
@@ -113,6 +119,7 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
   const perLine = holdsTotals(table, "total", money, listPrice);
   const discounts = readDiscounts(table);
   const disagreeing: number[] = [];
+  let discountsShow = true;
   amount.forEach((gross, row) => {
     if (Number.isNaN(total[row])) return;
     const stated = total[row] * (perLine ? 1 : Math.abs(quantity[row]));
@@ -121,9 +128,22 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
     const extra = [0, tax[row], shipping[row], tax[row] + shipping[row]]
       .find((extra) => expected.some((net) => isClose(Math.abs(stated) - extra, Math.abs(net), quantity[row])));
     if (extra === undefined && !Number.isNaN(gross)) disagreeing.push(rows[row]);
+    if (off && !(stated < gross)) discountsShow = false;
     amount[row] = stated - Math.sign(stated) * (extra ?? 0);
   });
+  if (!discountsShow && !/net|sub.?total|gross/i.test(headers.total!)) {
+    ledger.remark(`took "${headers.total}" as paid, with "${headers.discount}" already taken off`);
+  }
   if (!disagreeing.length) return;
+  const isNamed = table.wanted.mapping?.total ||
+    table.layout.columns.total!.split(" ").includes(headerKey(headers.total!));
+  if (!isNamed && disagreeing.length > rows.length / 2) {
+    throw cannotRead(
+      table,
+      `its columns "${headers.paid}" and "${headers.total}" disagree on what was paid, as in row ${disagreeing[0]}; ` +
+        `set import.columns.total=${headers.total} or import.columns.total=none`,
+    );
+  }
   ledger.remark(
     `took "${headers.total}" as paid where "${headers.gross ?? headers.paid}" and the quantity disagree with it ` +
       `(${disagreeing.length} of ${rows.length} rows, first row ${disagreeing[0]})`,

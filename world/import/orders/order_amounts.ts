@@ -1,3 +1,4 @@
+import { SHOPIFY } from "../layouts/names.ts";
 import { isClose, type ListPrice, type Money, ordersOf, timesRepeated } from "./money.ts";
 import { type OrderTable, productName } from "./order_table.ts";
 
@@ -22,7 +23,17 @@ export function applyOrderAmounts(table: OrderTable, money: Money, listPrice: Li
   const orders = ordersOf(table).flatMap((rows) => [...Map.groupBy(rows, isCredit).values()]);
   const isPriced = (rows: number[]) => rows.some((row) => !Number.isNaN(money.amount[row]));
   const sales = orders.filter((rows) => isPriced(rows) && !isCredit(rows[0]));
-  for (const rows of sales) discountOrder(rows.filter((row) => money.amount[row] >= 0), rows, money);
+  // A total of discounts includes those of the lines, and a line's total may have its share taken off already.
+  const isInclusive = table.layout.name === SHOPIFY || /total/i.test(headers.orderDiscount ?? "") || columns.total;
+  const lowered = sales.filter((rows) =>
+    discountOrder(rows, money, isInclusive ? money.beforeDiscount! : money.amount)
+  );
+  if (lowered.length && !columns.orderDiscount) {
+    const header = headers.subtotal ?? headers.orderTotal;
+    table.ledger.remark(
+      `took "${header}" as paid where an order's lines add up to more (${lowered.length} of ${sales.length} orders)`,
+    );
+  }
   shareTotals(table, orders.filter((rows) => !isPriced(rows)), money, listPrice);
 
   // WooCommerce's "Quantity (- Refund)" has taken the refund off already.
@@ -31,7 +42,8 @@ export function applyOrderAmounts(table: OrderTable, money: Money, listPrice: Li
     orders.some((rows) => rows.filter((row) => money.refund[row]).length > 1);
   for (const rows of orders.filter((rows) => !isCredit(rows[0]))) {
     refund(rows, stated(rows, repeated ? money.refund : money.orderRefund), money);
-    if (!repeated) { for (const row of rows) refund([row], money.refund[row], money); }
+    if (repeated) continue;
+    for (const row of rows) refund([row], money.refund[row], money);
   }
 }
 
@@ -45,17 +57,23 @@ function takeOffReturnedUnits({ quantity, returned, amount, refund, refunded }: 
   });
 }
 
-/** Scales an order's priced lines down to what was paid for them all. */
-function discountOrder(priced: number[], rows: number[], money: Money): void {
-  const [gross, net] = [sum(priced, money.beforeDiscount!), sum(priced, money.amount)];
+/**
+ * Scales an order's priced lines down to what was paid for them all, and says whether it did. The order's discount
+ * comes off `undiscounted`.
+ */
+function discountOrder(rows: number[], money: Money, undiscounted: Float64Array): boolean {
+  const priced = rows.filter((row) => money.amount[row] >= 0);
+  const [gross, net] = [sum(priced, undiscounted), sum(priced, money.amount)];
   const [subtotal, total, shipping] = [money.subtotal, money.orderTotal, money.shipping].map((all) =>
     stated(rows, all)
   );
   const discount = Math.abs(stated(rows, money.orderDiscount));
-  // An order's discount includes those of its lines, and may be free shipping. A lower subtotal has settled both.
+  // The discount may be free shipping. A lower subtotal says what the goods came to, whatever it was.
   const isSettled = subtotal < gross - 0.005 || isClose(discount, shipping);
   const paid = Math.min(...[net, subtotal, total || NaN, isSettled ? NaN : gross - discount].filter(Number.isFinite));
-  if (net > 0 && paid < net - 0.005) { for (const row of priced) money.amount[row] *= Math.max(0, paid) / net; }
+  if (!(net > 0 && paid < net - 0.005)) return false;
+  for (const row of priced) money.amount[row] *= Math.max(0, paid) / net;
+  return true;
 }
 
 /** Nothing says which line an order's refund was for, so each bears its share. */

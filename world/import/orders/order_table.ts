@@ -31,6 +31,10 @@ export async function readOrderTable(
   if (/refund/i.test(headers.cancelled ?? "") && columns.cancelled!.some(isMoney)) {
     moveColumn(table, "cancelled", "refund");
   }
+  // With no other amount, a bare "cost" is as likely the buyer's.
+  if (/^cost$/i.test(headers.cost ?? "") && !(columns.total ?? columns.gross ?? mapping.paid ?? mapping.cost)) {
+    table.doubts.set("paid", [headers.cost!]);
+  }
   fillOrders(table, ["date"]);
   const day = readDates(table, "date");
   const timeOf = remembering(clockTime);

@@ -99,7 +99,7 @@ function readLines(table: OrderTable, listPrice: ListPrice): OrderLines {
       ledger.note("skipped", "return, cancellation or credit", number);
       lines.returns.push(row);
     } else if (quantity[row] === 0) ledger.note("skipped", "quantity of 0", number);
-    else if (!productName(table, row)) ledger.note("skipped", "no product", number);
+    else if (isBlank(productName(table, row))) ledger.note("skipped", "no product", number);
     else if (table.layout.name === AMAZON && isRepeat(row)) ledger.note("folded", "repeat of a review", number);
     else lines.standing.push(row);
   });

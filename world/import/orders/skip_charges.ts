@@ -5,7 +5,7 @@ import { type OrderLines, skipLines } from "./read_order_lines.ts";
 const CHARGE = new RegExp(
   "^((\\w+ )?(postage|carriage|shipping|freight|fees?|commission|(sur)?charges?)|(shipping|postage) (and|&) \\w+|" +
     "(shipping|delivery) costs?|delivery|discount|manual|samples|tip|(sales )?tax|vat|rounding|adjustment|" +
-    "(adjust )?bad debt|custom amount)$",
+    "(adjust )?bad debt|custom amount|((next|same) day|express|standard) (carriage|delivery|shipping))$",
   "i",
 );
 

@@ -5,7 +5,8 @@ import { isNegative } from "./drop_unsold.ts";
 import { ONE_PRODUCT_A_ROW, type OrderTable } from "./order_table.ts";
 
 const COUNTED = /^(-?\d+) ?(?:× ?|x )(.+)$/s;
-const BETWEEN_ITEMS = /[,;|\n]\s*(?=-?\d+ ?(?:×|x ))/;
+/** Where a cell counts with ×, a letter x is part of a title. */
+const betweenItems = (cell: string) => cell.includes("×") ? /[,;|\n]\s*(?=-?\d+ ?×)/ : /[,;|\n]\s*(?=-?\d+ ?x )/;
 
 /** Gives each product its own row where a cell lists an order's products, as in "2× Cap, 1× Belt". */
 export function splitBaskets(table: OrderTable): void {
@@ -14,7 +15,8 @@ export function splitBaskets(table: OrderTable): void {
   const cells = columns[field]!;
   const isPlural = /(products|items|\(s\)|basket)$/i.test(headers[field]!);
   // One title may well be "2 x 4 timber", so it takes a whole column of such cells.
-  const counted = (isPlural || !columns.quantity) && cells.every((cell) => isBlank(cell) || COUNTED.test(cell));
+  const mayList = isPlural || !columns.quantity || cells[0]?.includes("× ");
+  const counted = mayList && cells.every((cell) => isBlank(cell) || COUNTED.test(cell));
   if (!counted) {
     const listing = cells.findIndex((cell) => /^\[["'].*["']\]$/.test(cell) || (isPlural && /[,;|]/.test(cell)));
     if (listing < 0) return;
@@ -24,7 +26,7 @@ export function splitBaskets(table: OrderTable): void {
     );
   }
   const items = cells.flatMap((cell, row) =>
-    cell.split(BETWEEN_ITEMS).map((item) => {
+    cell.split(betweenItems(cell)).map((item) => {
       const [, count = "1", name = ""] = COUNTED.exec(item) ?? [];
       const returned = isNegative(columns.quantity?.[row] ?? "") && !isNegative(count);
       return { row, count: returned ? `-${count}` : count, name: name.trim() };

@@ -13,8 +13,8 @@ const UNPAID = new RegExp(
 
 const EVENTS = {
   purchase: new RegExp(
-    "^((complete |in app |ecommerce )?purchased?|buy|bought|transaction|order(ed)?|(order|checkout) (completed?|placed)|" +
-      "(place|placed|completed) order|sales?|sold|payment|paid|conversion)$",
+    "^((complete |in app |ecommerce )?purchased?|buy|bought|transaction|order(ed)?|" +
+      "(order|checkout) (completed?|placed)|(place|placed|completed) order|sales?|sold|payment|paid|conversion)$",
   ),
   refund: /^(refund(ed)?|return(ed)?|credit( note)?)$/,
   browse: new RegExp(

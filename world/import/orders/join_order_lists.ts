@@ -3,7 +3,8 @@ import { dropRows, refuseDoubts } from "../edit_table.ts";
 import type { OrderField } from "../layouts/orders.ts";
 import { cannotRead } from "../read_table.ts";
 import { discountKind } from "./discounts.ts";
-import { customerOf, hasProducts, orderOf, type OrderTable, productName } from "./order_table.ts";
+import { oldestFirst } from "./drop_overlaps.ts";
+import { customerOf, hasProducts, orderOf, type OrderTable } from "./order_table.ts";
 
 /** What a list of orders hands to each line: its field, and the line's. */
 const HANDED_DOWN: Partial<Record<OrderField, OrderField>> = {
@@ -25,8 +26,8 @@ export function joinOrderLists(tables: OrderTable[]): void {
   const lists = others.filter(({ columns }) => columns.order);
   const used = new Map(others.map((table) => [table, new Set<number>()]));
   for (const table of others) {
-    refuseDoubts(table);
     if (table.columns.order || table.columns.account) continue;
+    refuseDoubts(table);
     throw cannotRead(
       table,
       "it has no product column, and no order column by which to join it to the other order files",
@@ -46,16 +47,18 @@ function handDown(lines: OrderTable, lists: OrderTable[], used: Map<OrderTable, 
   if (!columns.order) throw cannotRead(lines, "it has no order column by which to join it to the other order files");
   if (columns.status && lists.some((list) => list.columns.status)) columns.lineStatus ??= [...columns.status];
   const own = new Set(Object.keys(columns));
-  const isComplete = (list: OrderTable) => list.columns.customer ?? list.columns.contact ?? list.columns.date;
-  const listed = new Uint8Array(rows.length).fill(lists.some(isComplete) ? 0 : 1);
+  // Lists of reviews, payments or returns name only some orders, and their dates are not the orders'.
+  const ofCustomers = lists.filter((list) => list.columns.customer ?? list.columns.contact);
+  const complete = ofCustomers.length ? ofCustomers : lists.filter((list) => list.columns.date);
+  const listed = new Uint8Array(rows.length).fill(complete.length ? 0 : 1);
 
   // Where exports overlap, the later one knows of later cancellations.
   for (const list of oldestFirst(lists)) {
     const rowOf = indexOrders(list);
-    const isRate = list.columns.discount && discountKind(list) !== "amount";
-    const fields = Object.entries({ ...HANDED_DOWN, discount: isRate ? "discount" : "orderDiscount" })
-      .map((pair) => pair as [OrderField, OrderField])
-      .filter(([from, to]) => list.columns[from] && !(own.has(to) && ["tax", "shipping", "discount"].includes(to)));
+    const isComplete = complete.includes(list);
+    const doubts = [...list.doubts].filter(([field]) => (field === "customer" || field === "date") && !own.has(field));
+    if (isComplete || !complete.length) refuseDoubts({ ...list, doubts: new Map(doubts) });
+    const fields = fieldsToHandDown(list, own, isComplete || !complete.length);
     for (const [from, to] of fields) {
       columns[to] ??= rows.map(() => "");
       headers[to] = list.headers[from];
@@ -64,9 +67,9 @@ function handDown(lines: OrderTable, lists: OrderTable[], used: Map<OrderTable, 
       const at = rowOf.get(looseKey(orderOf(lines, row)));
       if (at === undefined) return;
       used.get(list)!.add(at);
-      if (isComplete(list)) listed[row] = 1;
+      if (isComplete) listed[row] = 1;
       for (const [from, to] of fields) columns[to]![row] = list.columns[from]![at] || columns[to]![row];
-      if (list.day[at] >= -Infinity) lines.day[row] = list.day[at];
+      if (isComplete && !Number.isNaN(list.day[at])) lines.day[row] = list.day[at];
     });
   }
   const matched = listed.reduce((sum, flag) => sum + flag, 0);
@@ -79,6 +82,16 @@ function handDown(lines: OrderTable, lists: OrderTable[], used: Map<OrderTable, 
     );
   }
   dropRows(lines, (row) => !listed[row] && "order is not in the list of orders");
+}
+
+/** Pairs of the list's field and the line's. `own` are the fields that the lines have themselves. */
+function fieldsToHandDown(list: OrderTable, own: Set<string>, isOfOrders: boolean): [OrderField, OrderField][] {
+  const isRate = list.columns.discount && discountKind(list) !== "amount";
+  const pairs = Object.entries({ ...HANDED_DOWN, discount: isRate ? "discount" : "orderDiscount" });
+  return (pairs as [OrderField, OrderField][]).filter(([from, to]) =>
+    list.columns[from] && (isOfOrders || !["date", "total", "status"].includes(from)) &&
+    !(own.has(to) && ["tax", "shipping", "discount"].includes(to))
+  );
 }
 
 function indexOrders(list: OrderTable): Map<string, number> {
@@ -101,35 +114,4 @@ function nameCustomers({ columns }: OrderTable, people: OrderTable, used: Set<nu
     used.add(row);
     return people.columns.customer![row];
   });
-}
-
-/** By their last dates, and else as given. */
-function oldestFirst(tables: OrderTable[]): OrderTable[] {
-  const lastDay = new Map(tables.map((table) => [table, table.day.reduce((last, day) => day > last ? day : last, 0)]));
-  return tables.toSorted((a, b) => lastDay.get(a)! - lastDay.get(b)!);
-}
-
-/** Where exports overlap, keeps each line from the latest that has it. Equal lines within one file all count. */
-export function dropOverlaps(tables: OrderTable[]): void {
-  if (tables.length < 2) return;
-  const kept = new Map<string, number>();
-  for (const table of oldestFirst(tables).reverse()) {
-    const counts = new Map<string, number>();
-    const repeats = table.rows.map((_, row) => {
-      // A spreadsheet may have dropped the seconds of an order's time, but without an order id they tell lines apart.
-      const order = orderOf(table, row);
-      const when = order ? Math.floor(table.day[row]) : table.day[row];
-      const key = [order || customerOf(table, row), productName(table, row), when].join("\n");
-      counts.set(key, (counts.get(key) ?? 0) + 1);
-      return counts.get(key)! <= (kept.get(key) ?? 0);
-    });
-    for (const [key, count] of counts) kept.set(key, Math.max(count, kept.get(key) ?? 0));
-    if (table.columns.order || table.columns.date || repeats.every(Boolean)) {
-      dropRows(table, (row) => repeats[row] && "also in another file", "folded");
-    } else if (repeats.includes(true)) {
-      table.ledger.remark(
-        "counted lines that another file has too as new purchases, since they have no order id or date",
-      );
-    }
-  }
 }
