@@ -76,5 +76,10 @@ async function gexfOf(tables: RunTables): Promise<string> {
     graph.addEdgeWithKey(graph.size, source, target, { kind });
     if (kind === "friend") graph.addEdgeWithKey(graph.size, target, source, { kind });
   }
-  return gexf.write(graph, { version: "1.2", pedantic: true });
+  return gexf.write(graph, {
+    version: "1.2",
+    pedantic: true,
+    // NetworkX keeps only declared attributes, and would drop GEXF's own `kind`.
+    formatEdge: (_key, { kind }) => ({ kind, attributes: { kind } }),
+  });
 }

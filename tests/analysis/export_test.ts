@@ -15,6 +15,7 @@ for (const name of ["network.csv", "network.gexf"]) {
       // NetworkX reads only a graph whose edges are all of one type.
       const types = Deno.readTextFileSync(files.network).match(/type="(mixed|(un)?directed)"/g);
       assert.deepEqual([...new Set(types)], ['type="directed"']);
+      assert.match(Deno.readTextFileSync(files.network), /<attvalue for="kind" value="fan"/);
     }
     const again = await box.run({
       ...shop,
