@@ -12,6 +12,7 @@ const ONE_SALE = {
   "unpaid orders, by their own column": "order,sku,status,payment_status\n1,a,shipped,unpaid\n2,sold,pending,paid",
   "cancelled orders under an unknown header": "order,sku,outcome\n1,a,Cancelled\n2,sold,Done",
   "delivery lines": "order,item\n1,sold\n1,Next Day Carriage\n1,Standard delivery",
+  "refunded orders under an unknown header": "customer,sku,outcome\nc,sold,paid\nc,sold,refunded",
   "test orders": "order,sku,is_test\n1,a,true\n1,b,\n2,sold,false",
   "Shopify's test and pending orders": "Name,Financial Status,Payment Method,Lineitem name\n" +
     "#1,paid,(for testing) Bogus Gateway,a\n#1,,,b\n#2,pending,Bank,c\n#2,,,d\n#3,authorized,Card,sold",
@@ -110,4 +111,10 @@ Deno.test("stars are read from reviews, and left out where a file has none or an
   assert.deepEqual([...await stars('{"reviewerID": "A", "asin": "B", "overall": 3.0}')], [3]);
   assert.equal(await stars("user_id,item_id,rating\n1,a,4\n1,b,9"), undefined);
   assert.ok(!("stars" in (await shopOf({ orders: "user_id,item_id\n1,a" })).orders));
+});
+
+Deno.test("a field that is switched off is read from no other column", async () => {
+  assert.deepEqual(await totalsOf({ orders: "order,sku,price\n1,a,4", columns: { paid: "none" } }), [1, 1, null]);
+  const orders = "Name,Financial Status,Lineitem name\n#1,pending,Mug";
+  assert.deepEqual(await totalsOf({ orders, columns: { status: "none" } }), [1, 1, null]);
 });

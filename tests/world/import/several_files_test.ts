@@ -26,6 +26,8 @@ Deno.test("files that cannot be joined are refused with the cause", async () => 
   await refuses(shopOf({ orders: [LINES, "order_id,customer_id\n2,c"] }), /only 1 of 4 lines name an order in/);
   await refuses(shopOf({ orders: [LINES, "order_id,customer_id\n1,c\n1,d"] }), /rows 2 and 3 give one order to two/);
   await refuses(shopOf({ orders: [LINES, "customer_id,date\nc,2025-01-01"] }), /no order column/);
+  const periods = ["order,sku,closed\n1,a,2025-01-01", "order,sku,date\n2,a,2025-02-01"];
+  await refuses(shopOf({ orders: periods, columns: { date: "closed" } }), /no date column.*"closed"/);
   await refuses(shopOf({ orders: ["order_id,customer_id\n1,c"] }), /no product column/);
 });
 

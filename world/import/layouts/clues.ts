@@ -65,7 +65,12 @@ const OTHER_DATE =
 
 /** How to find an order file's fields under headers that no layout names. */
 export const ORDER_CLUES: Clue<OrderField>[] = [
-  { field: "event", holds: (cells) => mostly(eventOf)(cells) && cells.some((cell) => eventOf(cell) !== "purchase") },
+  // "Paid" and "refunded" alone are statuses of purchases, where "refund" is an event of its own.
+  {
+    field: "event",
+    holds: (cells) =>
+      mostly(eventOf)(cells) && cells.some((cell) => eventOf(cell) === "browse" || /^(refund|return)$/i.test(cell)),
+  },
   { field: "status", name: /^(statut|estado|stato|situacao|bestellstatus|order state)$/, holds: words },
   {
     field: "status",

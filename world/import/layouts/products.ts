@@ -37,7 +37,7 @@ const PLAIN = {
   image: "image imageurl imagelink imagesrc imagepath images image1 picture photo thumbnail imurl",
   published: "published ispublished active isactive enabled",
   status: "status",
-  buyer: `${names.CUSTOMER} customer customername customeremail email ${names.ORDER} amazonorderid itemssold ` +
+  buyer: `${names.CUSTOMER} customer customername customeremail email ${names.ORDER} amazonorderid ` +
     "lineitemname billingname eventtype",
 };
 

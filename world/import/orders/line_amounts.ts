@@ -8,6 +8,9 @@ import { type OrderTable, productName } from "./order_table.ts";
 /** The fields that hold money. */
 export const AMOUNTS = ["total", "paid", "gross", "listed", "subtotal", "orderTotal"] as const;
 
+/** So many lines show well enough whether a column holds prices or totals. */
+const MOST_VOTERS = 200_000;
+
 /** Reads what each line cost, checking prices, quantities, discounts and totals against each other. */
 export function readLineAmounts(table: OrderTable, listPrice: ListPrice): Money {
   const { columns, headers, ledger, wanted: { mapping } } = table;
@@ -75,7 +78,7 @@ function holdsTotals(table: OrderTable, field: "paid" | "total", money: Money, l
   if (table.layout.name || table.wanted.mapping?.[field] || !quantity.some((units) => units > 1)) return asNamed;
   const votes = { line: 0, unit: 0 };
   const isNear = (a: number, b: number) => Math.abs(a - b) < 0.1 * b;
-  const sales = quantity.keys().filter((row) => quantity[row] >= 1 && values[row] > 0);
+  const sales = quantity.keys().filter((row) => quantity[row] >= 1 && values[row] > 0).take(MOST_VOTERS);
   for (const rows of Map.groupBy(sales, (row) => productName(table, row)).values()) {
     const smallest = rows.reduce((best, row) => quantity[row] < quantity[best] ? row : best);
     const listed = quantity[smallest] > 1 ? listPrice(table, smallest) : NaN;

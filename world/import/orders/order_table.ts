@@ -1,5 +1,6 @@
 import { isBlank, refuseRoundedIds } from "../cells.ts";
 import { moveColumn, remembering } from "../edit_table.ts";
+import { NO_COLUMN } from "../layout.ts";
 import { ORDER_LAYOUTS, type OrderField } from "../layouts/orders.ts";
 import { clockTime, readDates } from "../read_dates.ts";
 import { readTable, type Table } from "../read_table.ts";
@@ -17,6 +18,9 @@ export async function readOrderTable(
   mapping: Partial<Record<OrderField, string>>,
   settings: ImportSettings,
 ): Promise<OrderTable> {
+  // A choice of the user's also rules out the columns that would stand in for that field.
+  if (mapping.paid) mapping = { ...mapping, listed: NO_COLUMN };
+  if (mapping.status === NO_COLUMN) mapping = { ...mapping, payment: NO_COLUMN, lineStatus: NO_COLUMN };
   const wanted = { what: "orders", layouts: ORDER_LAYOUTS, mapping, personal: true, unknownAdvice: ONE_PRODUCT_A_ROW };
   const table = await readTable(path, wanted, settings);
   const { columns, headers } = table;

@@ -20,13 +20,12 @@ export function packOrders(lines: OrderLines, product: Int32Array): { orders: Or
   const known = (time: number) => Number.isNaN(time) ? -Number.MAX_VALUE : time;
   const byTime = (a: number, b: number) =>
     known(day[a]) - known(day[b]) || known(sequence[a]) - known(sequence[b]) || a - b;
-  const baskets = new Map<string, number>();
   let basketCount = 0;
   const customerIds = Array.from(orders.guest, (_, buyer) => {
     const [first, end] = [offsets[buyer], offsets[buyer + 1]];
     if (isTimed) grouped.subarray(first, end).sort(byTime);
     // Some shops number each customer's orders from 1, so an earlier customer's basket is never reused.
-    const firstBasket = basketCount;
+    const baskets = new Map<string, number>();
     for (let line = first; line < end; line++) {
       const row = grouped[line];
       const units = Math.max(1, Math.round(lines.quantity[row]));
@@ -37,10 +36,7 @@ export function packOrders(lines: OrderLines, product: Int32Array): { orders: Or
       orders.paidCents[line] = lines.paidCents[row] * (lines.quantity[row] / units);
       if (orders.stars) orders.stars[line] = Math.round(lines.stars[row]) || 0;
       const order = orderOf(lines, row);
-      if (!order) continue;
-      let basket = baskets.get(order) ?? NONE;
-      if (basket < firstBasket) baskets.set(order, basket = basketCount++);
-      orders.basket[line] = basket;
+      if (order) orders.basket[line] = baskets.getOrInsertComputed(order, () => basketCount++);
     }
     orders.guest[buyer] = customer[grouped[first]] ? 0 : 1;
     return customer[grouped[first]];

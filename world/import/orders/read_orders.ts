@@ -28,8 +28,9 @@ export async function readOrders(
 ): Promise<{ lines: OrderLines; lists: OrderTable[] }> {
   const all: OrderTable[] = [];
   for (const path of paths) all.push(await readOrderTable(path, mapping, settings));
-  requireMapped(all);
   const tables = all.filter(hasProducts);
+  // Files that are joined need a named column only once between them.
+  for (const group of tables.length < all.length ? [all] : tables.map((table) => [table])) requireMapped(group);
   if (!tables.length) {
     refuseDoubts(all[0]);
     requireColumn(all[0], "product", "name it with import.columns.product=NAME, or give the orders' lines too");
@@ -43,7 +44,7 @@ export async function readOrders(
   if (from) cutAt(from, tables);
   for (const table of tables) {
     // Outside Shopify, a status or a cancellation may be that of one line.
-    const own = table.layout.name === SHOPIFY ? ["cancelled" as const] : [];
+    const own = table.layout.name === SHOPIFY ? ["status", "cancelled"] as const : [];
     fillOrders(table, ["customer", "contact", "currency", "payment", "test", "gateway", ...own]);
   }
   dropOverlaps(tables);
