@@ -30,6 +30,19 @@ function readings(cell: string): Record<Mark, number> {
   };
 }
 
+/** Whether a cell is a number, with or without a currency. */
+export function isAmount(cell: string): boolean {
+  const { point, comma } = readings(cell);
+  return !Number.isNaN(point) || !Number.isNaN(comma);
+}
+
+const CURRENCY_IN_CELL = new RegExp(CURRENCY, "u");
+
+/** The sign or code that an amount is written with, or "". */
+export function currencyIn(cell: string): string {
+  return /[^\d.,-]/.test(cell) && isAmount(cell) && CURRENCY_IN_CELL.exec(cell.normalize("NFKC"))?.[0] || "";
+}
+
 /** The decimal mark of these columns, if some of their cells show one and none shows the other. */
 function markOf(columns: (string[] | undefined)[]): Mark | undefined {
   const marks = new Set<Mark>();
@@ -74,9 +87,10 @@ export function readNumbers<Field extends string, Chosen extends Field>(
       const advice = "set import.decimalMark=point or import.decimalMark=comma";
       throw badCell(table, field, index, `could be ${both.point} or ${both.comma}; ${advice}`, true);
     };
+    const inCents = /(cents|pence)\)?$/i.test(table.headers[field] ?? "");
     let currency: string | undefined;
     return parseColumn(table, field, ranges[field], (cell, index) => {
-      const value = valueOf(cell, index);
+      const value = valueOf(cell, index) / (inCents ? 100 : 1);
       const sign = Number.isNaN(value) ? undefined : /\p{Sc}/u.exec(cell.normalize("NFKC"))?.[0];
       if (sign && sign !== (currency ??= sign)) {
         throw badCell(table, field, index, `is in ${sign} but earlier rows are in ${currency}; use one currency`, true);
