@@ -57,6 +57,8 @@ export interface ShopData {
   prices?: PriceCalendar;
   /** An ISO code such as EUR, or a sign such as £, where the files name one. */
   currency?: string;
+  /** The built-in shop, whose products and orders are made up. */
+  invented?: boolean;
 }
 
 /** Stands for no product or no agent in a packed record. */

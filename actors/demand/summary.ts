@@ -48,11 +48,15 @@ export function summariseFit(world: World, scenario: Pick<Scenario, "daysPerRoun
 }
 
 /** What a shop's files lack, and what the model does about it, in sentences. */
-export function lacksOf({ products, orders, demand }: World, { assumptions }: Pick<Scenario, "assumptions">): string[] {
+export function lacksOf(
+  { products, orders, demand, invented }: World,
+  { assumptions }: Pick<Scenario, "assumptions">,
+): string[] {
   const { span, seasons } = demand.market;
   const { value, source } = elasticityOf(demand);
   const unpriced = products.filter(({ priceCents }) => priceCents === null).length;
   return [
+    invented && "This is the built-in shop. Its products and orders are invented, and say nothing of a real market.",
     orders.product.length === 0
       ? "There are no orders, so the shoppers are invented, all products sell alike, and a round stands for no set time."
       : !span && "The orders have no dates, so a round stands for no set time, and nobody joins or lapses.",

@@ -38,7 +38,7 @@ export async function predict(scenario: ScenarioInput | Draft, options: PredictO
   const settings = parseScenario(resolvePaths(scenario, "."));
   const { out } = options;
   requireReplaceable(out, `${COLUMNS.join()}\n`);
-  const shop = await loadShop(settings);
+  const shop = await loadShop(settings, options);
   const cases = await readCases(options.cases, shop, settings.import);
   const world = await prepareShop(shop, options.onProgress);
   const name = fingerprint(...shopKey(shop), JSON.stringify([cases, whatDecidesAnswers(settings), serverOf(settings)]));

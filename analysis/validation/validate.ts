@@ -53,8 +53,8 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   if (!Number.isInteger(customers) || customers < LEAST_CUSTOMERS) {
     throw new InputError(`Cannot test ${customers} customers: expected a whole number, at least ${LEAST_CUSTOMERS}.`);
   }
-  const { products, orders, prices, currency } = await loadShop(settings);
-  const shop = { products, orders, prices, currency };
+  const { report: _, ...shop } = await loadShop(settings, options);
+  const { products, orders } = shop;
   if (orders.product.length === 0) {
     throw new InputError("Cannot validate without past orders: give them with --orders.");
   }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, parseYaml } from "../../world/import/load_scenario.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
-import { interruption, progressBar } from "./terminal.ts";
+import { interruption, notice, progressBar } from "./terminal.ts";
 
 /** Reads 10000, 10,000, 10_000 and 1e4 alike. */
 export function numeric(text: string): number {
@@ -110,5 +110,5 @@ function readAssignment(assignment: string): Draft {
 export function runOptionsOf(flags: Flags): RunOptions & { out?: string } {
   const { model } = overridesOf(flags) as { model?: { baseUrl?: string } };
   const { workers, out } = flags;
-  return { workers, out, userBaseUrl: model?.baseUrl, signal: interruption(), onProgress: progressBar() };
+  return { workers, out, userBaseUrl: model?.baseUrl, signal: interruption(), onProgress: progressBar(), warn: notice };
 }

@@ -27,8 +27,8 @@ export interface Reporting {
 }
 
 /** Reads the scenario's files and makes them ready to run. It depends on no seed, so many runs can share it. */
-export async function prepareWorld(settings: Settings, { onProgress }: Reporting = {}): Promise<World> {
-  const shop = await loadShop(settings);
+export async function prepareWorld(settings: Settings, { onProgress, warn }: Reporting = {}): Promise<World> {
+  const shop = await loadShop(settings, { warn });
   const { personas, network } = await loadSociety(settings);
   // A calendar that cannot be met is refused before the slow part.
   calendarOf(settings, shop);
@@ -55,10 +55,10 @@ function methodText(): string {
 
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
 export async function prepareShop(
-  { products, orders, prices, currency }: ShopData,
+  { products, orders, prices, currency, invented }: ShopData,
   onProgress?: OnProgress,
 ): Promise<World> {
-  const shop = { products, orders, prices, currency };
+  const shop = { products, orders, prices, currency, invented };
   const learnt = await cached("shops", [methodText(), ...shopKey(shop)], async () => {
     const embedder = new Embedder();
     const [embeddings, bank] = await Promise.all([

@@ -54,6 +54,8 @@ const builtInFile = (name: string) => fileURLToPath(import.meta.resolve(`./built
 
 const BUILT_IN: ShopSource = {
   products: builtInFile("products.csv"),
+  orders: builtInFile("orders.csv.gz"),
+  prices: builtInFile("prices.csv"),
   import: importSettings.parse({ encoding: "utf-8" }),
 };
 
@@ -76,6 +78,7 @@ export async function loadShop(source: ShopSource = {}, { warn }: LoadOptions = 
   }
   const currency = sharedCurrency(files.map(({ path, currency }) => [path, currency]));
   if (currency) shop.currency = currency;
+  if (builtIn) shop.invented = true;
 
   const ownFiles = builtIn ? files.filter(({ path }) => path === source.prices) : files;
   const report = reportShop(shop, { builtIn, matchRate, files: ownFiles });
