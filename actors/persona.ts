@@ -3,7 +3,6 @@ import { historyOf, NONE } from "../world/catalogue.ts";
 import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
-import { relativeRate } from "./demand/customers.ts";
 import { sumOf } from "./demand/market/levels.ts";
 import { type Seat, Seats } from "./demand/seats.ts";
 import { GIVEN_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
@@ -33,6 +32,8 @@ export interface Persona extends Leanings {
 const NO_PRODUCTS = new Int32Array();
 /** A default budget is so many of the agent's own orders, or rounds of them. Real budgets are in the orders already. */
 const BUDGET_IN_ORDERS = 15;
+/** Even a customer who has lapsed may be won back. */
+const LEAST_PACE = 0.25;
 /** How many of its model's products a newcomer is said to like. */
 const LIKES = 8;
 
@@ -81,7 +82,7 @@ export class Personas {
       criticise: leaning(given.criticise),
       chat: leaning(given.chat),
       post: leaning(given.post),
-      pace: seat.joins < 0 ? relativeRate(seat.stays && seat.rate, demand.customers.meanRate || 1) : 1,
+      pace: seat.joins < 0 ? Math.max(LEAST_PACE, seat.stays && seat.rate / (demand.customers.meanRate || 1)) : 1,
       history,
       likes,
       seat,

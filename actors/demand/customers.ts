@@ -11,12 +11,10 @@ export const UNDATED_RATE = 0.2;
 /** The society holds those who will join within this many days. After that they stand for new people again. */
 export const JOINING_DAYS = YEAR_WEEKS * WEEK_DAYS;
 
-/** Without dates, a customer's count of orders is drawn this far towards the average. */
-const RATE_SHRINKAGE = 0.25;
 /** The shop's mean basket counts as this many of a customer's own orders. */
 const BASKET_PRIOR_ORDERS = 1;
 /** People are counted over the last so many days, or longer if that is needed to count so many. */
-const RECENT = { days: 28, people: 40 };
+const RECENT = { days: 28, people: 10 };
 /** Newcomers take after those who joined last: at least so many, or all who joined in so many days. */
 const MODELS = { days: 91, people: 300 };
 
@@ -60,9 +58,9 @@ export function peoplePerAgent(customers: Customers, agents: number): number {
   return peopleOf(customers) / agents || 1;
 }
 
-/** Someone's rate over the average, where all that is known is its count of purchases and the mean count. */
+/** Someone's rate over the usual, from its count of purchases alone. A high count is as much a long stay as a fast pace. */
 export function relativeRate(count: number, meanCount: number): number {
-  return RATE_SHRINKAGE + (1 - RATE_SHRINKAGE) * count / meanCount;
+  return Math.sqrt(count / meanCount);
 }
 
 /** @param starts By line, 1 where an order begins. */
@@ -81,10 +79,11 @@ export function fitCustomers(orders: Orders, starts: Uint8Array, market: MarketF
   });
   if (market.span) return { basket, meanBasket, ...fitInTime(orders, starts, market, market.span) };
   const nobody = { count: 0, models: new Int32Array() };
-  const meanCount = sumOf(counts) / counts.length;
+  const rates = counts.map((count) => relativeRate(count, 1));
+  const usual = sumOf(rates) / rates.length;
   return {
     known: everyone,
-    rate: counts.map((count) => UNDATED_RATE * relativeRate(count, meanCount)),
+    rate: rates.map((rate) => UNDATED_RATE * rate / usual),
     staying: counts.map(() => 1),
     leaving: counts.map(() => 0),
     basket,

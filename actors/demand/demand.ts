@@ -3,16 +3,18 @@ import type { ShopData } from "../../world/catalogue.ts";
 import { orderStarts } from "../../world/order_starts.ts";
 import type { Meaning } from "../../world/text/meaning.ts";
 import { type Customers, fitCustomers } from "./customers.ts";
-import { findKinds, type Kinds } from "./kinds.ts";
+import { findKinds, groupCount, type Kinds } from "./kinds.ts";
 import { fitMarket, type MarketFit, undatedMarket } from "./market/fit_market.ts";
 import { sumOf } from "./market/levels.ts";
 import { tabulate } from "./market/weeks.ts";
 import { repeatShareOf } from "./taste/history.ts";
 import { learnProfiles, type ProductProfiles } from "./taste/product_profiles.ts";
 import { findRelated } from "./taste/related.ts";
-import { Scorer } from "./taste/scorer.ts";
+import { productUtilities, Scorer } from "./taste/scorer.ts";
 import { fitWeights } from "./taste/weights.ts";
+import { undatedLevels } from "./undated.ts";
 import { findUsualLines, type UsualLines } from "./usual_lines.ts";
+import { groupsOf, type Wants } from "./wants.ts";
 
 /** Which product suits whom. */
 export interface Taste extends ProductProfiles {
@@ -28,6 +30,7 @@ export interface Taste extends ProductProfiles {
 export interface Calibration {
   /** By product: its utility to a shopper of whom nothing is known. */
   appeal: Float32Array;
+  wants: Wants;
   /** The chance that a look at a product of utility 0 ends in buying it. */
   impulse: number;
   /** Factors on customers' rates, and on their lines beyond the first, which leave room for unplanned purchases. */
@@ -52,22 +55,28 @@ export function fitDemand(shop: ShopData, meaning: Meaning): Demand {
   const kinds = findKinds(products, orders, meaning);
   const profiles = { ...learnProfiles(products, orders, meaning), weights: fitWeights(shop, meaning, kinds) };
   const past = span && tabulate(shop, span);
+  const scorer = new Scorer(profiles, kinds);
+  const undated = past
+    ? undefined
+    : undatedLevels(scorer, productUtilities(profiles), orders, profiles.sales, kinds.kind);
   const market = past
     ? fitMarket(past, span, kinds)
-    : undatedMarket(profiles.sales, sumOf(starts) / starts.length || 1);
-  const related = findRelated(new Scorer(profiles, kinds), market.level, profiles.companions, meaning.similar);
+    : undatedMarket(profiles.sales, undated!.level, sumOf(starts) / starts.length || 1);
+  const related = findRelated(scorer, market.level, profiles.companions, meaning.similar);
   const meanLevel = sumOf(market.level) / products.length;
+  const appeal = undated?.appeal ?? market.level.map((level) => Math.log(level / meanLevel));
+  const { categories, groupOf } = groupsOf(products, orders.product);
+  const wants = {
+    kinds: new Float32Array(groupCount(kinds.kind)),
+    groupOf,
+    pairings: new Float32Array((categories.length + 1) ** 2),
+  };
   return {
     kinds,
     market,
     customers: fitCustomers(orders, starts, market),
     taste: { ...profiles, repeatShare: repeatShareOf(orders), related },
     lines: findUsualLines(shop, market.slopes, past ?? undefined),
-    calibration: {
-      appeal: market.level.map((level) => Math.log(level / meanLevel)),
-      impulse: 0.005,
-      visits: 1,
-      basket: 1,
-    },
+    calibration: { appeal, wants, impulse: 0.005, visits: 1, basket: 1 },
   };
 }

@@ -7,6 +7,7 @@ import { hearsay } from "./belief.ts";
 import { CANDIDATE_COUNT, Candidates } from "./candidates.ts";
 import { slopesFor } from "./elasticity.ts";
 import { Scorer } from "./taste/scorer.ts";
+import { fillPairings } from "./wants.ts";
 
 /** How much of a product's utility counts when it is put before a shopper who did not come for it. */
 export const UNPLANNED_TASTE = 0.5;
@@ -26,6 +27,8 @@ export class Shopper {
   /** By product: the number of the last list for which it was a usual pick. */
   readonly #pickedFor: Int32Array;
   #lists = 0;
+  /** By group of categories. */
+  readonly #paired: Float32Array;
   #agent?: Agent;
   /** By that agent, whose history grows with each. */
   #linesReceived = 0;
@@ -35,6 +38,7 @@ export class Shopper {
     this.scorer = new Scorer(demand.taste, demand.kinds);
     this.#candidates = new Candidates(demand, this.scorer);
     this.#priceSlopes = slopesFor(demand, scenario).price;
+    this.#paired = new Float32Array(Math.sqrt(demand.calibration.wants.pairings.length));
     this.#pickedFor = new Int32Array(world.products.length);
   }
 
@@ -53,7 +57,7 @@ export class Shopper {
     return this;
   }
 
-  /** The log-odds that a product is the one that it picks for a need, under the usual offer. */
+  /** The log-odds that it picks a product for a need under the usual offer. */
   utility(product: number): number {
     return this.world.demand.calibration.appeal[product] + this.scorer.affinity(product);
   }
@@ -70,6 +74,7 @@ export class Shopper {
     const needs = 1 + Math.min(MOST_NEEDS, Math.floor(Math.log(random.next()) / Math.log(further / (1 + further))));
     const list: ShoppingList = new Map();
     this.#lists++;
+    fillPairings(this.#paired, this.world.demand.calibration.wants, agent.state.history);
     for (let need = 0; need < needs; need++) {
       const usual = this.#pick(random);
       if (usual === NONE) continue;
@@ -89,7 +94,7 @@ export class Shopper {
     let total = 0;
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const isPicked = this.#pickedFor[products[at]] === this.#lists;
-      total += odds[at] = isPicked ? 0 : Math.exp(this.utility(products[at])) / chances[at];
+      total += odds[at] = isPicked ? 0 : Math.exp(this.utility(products[at]) + this.#want(products[at])) / chances[at];
     }
     let usual = NONE;
     let left = random.next();
@@ -100,6 +105,11 @@ export class Shopper {
     }
     if (this.luck && usual !== NONE) this.luck[usual]++;
     return usual;
+  }
+
+  #want(product: number): number {
+    const { kinds: { kind }, calibration: { wants: { kinds, groupOf } } } = this.world.demand;
+    return kinds[kind[product]] + (groupOf[product] === NONE ? 0 : this.#paired[groupOf[product]]);
   }
 
   #respond(usual: number, traffic: number, list: ShoppingList, random: Random): void {

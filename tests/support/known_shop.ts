@@ -48,6 +48,8 @@ export interface KnownLine {
   price: number;
 }
 
+type Offer = Map<string, { lift: number; totals: number[] }>;
+
 const SALE_FACTORS = [0.9, 0.8, 0.7, 0.6];
 
 export class KnownShop {
@@ -75,7 +77,7 @@ export class KnownShop {
   }
 
   /** By category: how much more it sells than at list prices, and the running totals of its products' shares. */
-  #offer(factors: number[]) {
+  #offer(factors: number[]): Offer {
     return new Map(Array.from(this.#members, ([category, members]) => {
       let [total, usual] = [0, 0];
       const totals = members.map((product) => {
@@ -86,26 +88,23 @@ export class KnownShop {
     }));
   }
 
-  #live(customer: number, joins: number, offers, random: Random): void {
+  #live(customer: number, joins: number, offers: Offer[], random: Random): void {
     const { products, households, complements, visits, weeks, lapsing, season, weekdays, extraUnits } = this.rules;
     const household = Object.entries(random.pick(households));
     // A gamma rate of shape 2, which is thinned by the weekday and the season.
     const rate = 2 * visits / WEEK_DAYS * -Math.log(random.next() * random.next()) / 2;
     const first = dayOf(this.rules.firstDate);
-    for (
-      let time = joins - Math.log(random.next()) / rate;
-      time < weeks * WEEK_DAYS;
-      time -= Math.log(random.next()) / rate
-    ) {
+    const wait = (): number => -Math.log(random.next()) / rate;
+    for (let time = joins + wait(); time < weeks * WEEK_DAYS; time += wait()) {
       const [day, week] = [first + Math.floor(time), Math.floor(time / WEEK_DAYS)];
       const ofYear = Math.floor((day - dayOf(`${dateOf(day).slice(0, 4)}-01-01`)) / WEEK_DAYS);
       if (2 * random.next() >= (weekdays?.[weekdayOf(day)] ?? 1) * (season?.(ofYear) ?? 1)) continue;
       const offer = offers[week];
       const bought = new Set<number>();
       const buy = (category: string, chance: number): number => {
-        const times = Math.floor(chance * offer.get(category).lift + random.next());
+        const times = Math.floor(chance * offer.get(category)!.lift + random.next());
         for (let time = 0; time < times; time++) {
-          bought.add(this.#members.get(category)![random.weighted(offer.get(category).totals)]);
+          bought.add(this.#members.get(category)![random.weighted(offer.get(category)!.totals)]);
         }
         return times;
       };

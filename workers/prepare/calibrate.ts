@@ -1,6 +1,13 @@
 import { peopleOf } from "../../actors/demand/customers.ts";
 import type { Calibration, Demand } from "../../actors/demand/demand.ts";
+import type { OpenLine } from "../../actors/agent.ts";
+import { groupsOf, improvePairings } from "../../actors/demand/wants.ts";
+import type { Orders } from "../../world/catalogue.ts";
+import { countPairs, type Histories, historiesOfOrders } from "../../world/category_pairs.ts";
+import { orderStarts } from "../../world/order_starts.ts";
+import { Purpose, Random } from "../../world/random.ts";
 import { sumOf } from "../../actors/demand/market/levels.ts";
+import { sumsBy } from "../../actors/demand/market/offers.ts";
 import { Market } from "../../actors/demand/market/market.ts";
 import { ordersDue } from "../../actors/demand/visits.ts";
 import { NO_SERVICES } from "../../actors/mind.ts";
@@ -19,8 +26,9 @@ const PAGE_LINES_PER_ORDER = 0.075;
 const SWEEPS = [0.02, 0.02, 0.04, 0.06, 0.1, 0.16, 0.25, 0.35];
 /** From this sweep on, a pilot's finding is averaged with the earlier ones, each by its size. */
 const FIRST_AVERAGED = 5;
+const PAIRING_STEPS = [0.6, 0.8, 0.8, 0.8, 0.8, 0.7, 0.5, 0.3];
 const LINES = { perPastLine: 4, least: 40_000, most: 900_000 };
-const ROUNDS = 3;
+const ROUNDS = 4;
 const LEAST_AGENTS = 200;
 /** A product's share counts half where a pilot should sell this many of it. */
 const PRIOR_LINES = 0.5;
@@ -32,6 +40,8 @@ interface Bought {
   orders: number;
   ordersDue: number;
   fromPages: number;
+  /** For each buyer, one product from each of its orders. */
+  histories: Histories;
 }
 
 /**
@@ -43,30 +53,45 @@ export async function calibrate(
   world: World,
   onProgress?: (done: number, total: number) => void,
 ): Promise<Calibration> {
-  const { level, ordersPerLine } = world.demand.market;
+  const { kinds, market: { level, ordersPerLine, span } } = world.demand;
   const calibration = structuredClone(world.demand.calibration);
   const pilot = { ...world, prices: undefined, demand: steady(world.demand, calibration) };
   const allLines = Math.min(LINES.most, Math.max(LINES.least, LINES.perPastLine * world.orders.product.length));
-  const totalLevel = sumOf(level);
+  const groups = groupsOf(world.products, world.orders.product);
+  const realPairs = countPairs(groups, realHistories(world.orders));
   for (const [sweep, share] of SWEEPS.entries()) {
     onProgress?.(sweep, SWEEPS.length);
     const agents = Math.max(LEAST_AGENTS, Math.round(share * allLines * ordersPerLine / ROUNDS));
-    const { lines, orders, ordersDue, fromPages } = await play(pilot, scenarioOf(pilot, agents, sweep));
+    const { lines, orders, ordersDue, fromPages, histories } = await play(pilot, scenarioOf(pilot, agents, sweep));
     const total = sumOf(lines);
     if (total < 1) continue;
     const step = sweep <= FIRST_AVERAGED ? 1 : share / sumOf(SWEEPS.slice(FIRST_AVERAGED, sweep + 1));
-    // Averaging sales, and not their logs, keeps a slow seller's luck from biasing its appeal.
-    const moved = (seen: number, wanted: number): number => 1 / (1 + step * (seen / wanted - 1));
-    level.forEach((own, product) => {
-      const wanted = own / totalLevel * total;
-      calibration.appeal[product] += Math.log(moved(Math.max(0, lines[product]) + PRIOR_LINES, wanted + PRIOR_LINES));
-    });
+    const moved = (seen: number, wanted: number): number => correction(seen, wanted, step);
+    improvePairings(calibration.wants, groups, realPairs, histories, PAIRING_STEPS[sweep]);
+    // Orders without dates cannot say which products sell now. Only their kinds are held to the levels.
+    if (span || world.orders.product.length === 0) matchShares(calibration.appeal, lines, level, step);
+    else matchShares(calibration.wants.kinds, sumsBy(kinds.kind, lines), sumsBy(kinds.kind, level), step);
     calibration.impulse = Math.min(1, calibration.impulse * moved(fromPages + 1, PAGE_LINES_PER_ORDER * orders + 1));
     calibration.visits = Math.min(2, calibration.visits * moved(total, ordersDue / ordersPerLine));
     calibration.basket = Math.min(3, calibration.basket * moved(total / orders - 0.9, 1 / ordersPerLine - 0.9));
   }
   onProgress?.(SWEEPS.length, SWEEPS.length);
   return calibration;
+}
+
+/**
+ * Moves some log-odds, in place, so that what is `seen` comes out in the shares of what is `wanted`.
+ * Averaging sales, and not their logs, keeps a slow seller's luck from biasing it.
+ */
+function matchShares(logOdds: Float32Array, seen: Float64Array, wanted: ArrayLike<number>, step: number): void {
+  const scale = sumOf(seen) / sumOf(wanted);
+  seen.forEach((own, at) => {
+    logOdds[at] += Math.log(correction(Math.max(0, own) + PRIOR_LINES, wanted[at] * scale + PRIOR_LINES, step));
+  });
+}
+
+function correction(seen: number, wanted: number, step: number): number {
+  return 1 / (1 + step * (seen / wanted - 1));
 }
 
 /** The shop as it stands at the end of its orders, for ever, and so busy that the average agent orders once a round. */
@@ -110,8 +135,10 @@ async function play(world: World, scenario: Scenario): Promise<Bought> {
     deliver: async (sent) => [await host.deliver(sent.map(([frame]) => frame))],
   };
   const bought = { orders: 0, ordersDue: 0, fromPages: 0 };
+  const purchases: OpenLine[] = [];
   for (let round = 1; round <= ROUNDS; round++) {
     const { view } = await playPhases(hosts, market, round);
+    for (const line of host.log.purchases) purchases.push(line);
     bought.fromPages += host.log.purchases.filter(({ channel }) => channel === "recommender").length;
     for (let agent = 0; agent < agents; agent++) {
       const { first, regular } = ordersDue(new AgentState(host.states, agent).custom, view.clock);
@@ -119,5 +146,27 @@ async function play(world: World, scenario: Scenario): Promise<Bought> {
     }
   }
   const { sold, orders } = market.shop.state;
-  return { ...bought, orders, lines: luck.map((own, product) => sold[product] - own) };
+  const histories = Array.from(
+    Map.groupBy(purchases, ({ agent }) => agent),
+    ([agent, own]) => oneOfEachOrder(own, agent),
+  );
+  return { ...bought, orders, histories, lines: luck.map((own, product) => sold[product] - own) };
+}
+
+/** What goes together within an order is the basket's doing, and not that of the buyer's taste. */
+function oneOfEachOrder(lines: { product: number; order: number }[], buyer: number): number[] {
+  const random = new Random(0, Purpose.fit, buyer, 6);
+  return Array.from(Map.groupBy(lines, ({ order }) => order).values(), (order) => random.pick(order).product);
+}
+
+function realHistories(orders: Orders): Histories {
+  const starts = orderStarts(orders);
+  return historiesOfOrders(orders).map((history, customer) => {
+    let order = 0;
+    const lines = Array.from(
+      history,
+      (product, at) => ({ product, order: order += starts[orders.offsets[customer] + at] }),
+    );
+    return oneOfEachOrder(lines, customer);
+  });
 }

@@ -1,4 +1,3 @@
-import { mean, variance } from "simple-statistics";
 import { type Span, WEEK_DAYS } from "../../../world/calendar.ts";
 import type { Kinds } from "../kinds.ts";
 import { EFFECTS, factorsOf } from "./effects.ts";
@@ -42,21 +41,20 @@ export function fitMarket(past: Past, span: Span, kinds: Kinds): MarketFit {
     const at = weekOfYear(seasons, weeks[week].firstDay);
     return pull.map((factor, product) => factor * seasons.shop[at] * seasons.kinds[kinds.kind[product]][at]);
   });
-  const levels = fitLevels(past, kinds.kind, seasoned);
+  const levels = fitLevels(
+    past,
+    kinds.kind,
+    seasoned,
+    weeks.map(({ firstDay }) => seasons?.shop[weekOfYear(seasons, firstDay)] ?? 1),
+  );
   return { ...response, ...levels, span, weekdays, seasons, aftermath: offers.aftermath, tried };
 }
 
-/**
- * Part of the spread of past sales is luck, and matching it would make the simulation more concentrated than the shop.
- * So each product gets its posterior mean under a gamma prior with the shop's own mean and variance.
- */
-export function undatedMarket(sales: Float32Array, ordersPerLine: number): MarketFit {
-  const [usual, spread] = [mean, variance].map((measure) => measure(Array.from(sales)));
-  const trust = spread > usual ? 1 - usual / spread : 0;
+export function undatedMarket(sales: Float32Array, level: Float32Array, ordersPerLine: number): MarketFit {
   const ones = sales.map(() => 1);
   return {
     ...priorResponse(sales.length),
-    level: sales.map((count) => (1 - trust + (trust && trust * count / usual)) / sales.length),
+    level,
     levelVariance: sales.map((count) => 1 / (count + 1)),
     drift: 0,
     ordersPerLine,

@@ -26,7 +26,7 @@ export interface Levels {
   levelVariance: Float32Array;
   /** What each further week adds to it. */
   drift: number;
-  /** How many orders the shop lately took for each line. */
+  /** How many orders those lines come in, for each of them. */
   ordersPerLine: number;
 }
 
@@ -53,20 +53,35 @@ class Tracker {
   }
 }
 
-/** @param pulls By week and product: the factor by which that week's offers and season moved its sales. */
-export function fitLevels(past: Past, kind: Int32Array, pulls: Float32Array[]): Levels {
+/**
+ * @param pulls By week and product: the factor by which that week's offers and season moved its sales.
+ * @param trade By week: the part of that which is the whole shop's season.
+ */
+export function fitLevels(past: Past, kind: Int32Array, pulls: Float32Array[], trade: number[]): Levels {
   const tracks = DRIFTS.map((drift) => track(past, kind, pulls, drift));
   const { shares, totals, levelVariance, drift } = tracks.reduce((best, each) => each.loss < best.loss ? each : best);
   const exposures = past.weeks.map(({ exposure }) => exposure);
   const halfLife = bestHalfLife(totals, exposures);
   const recent = (valueOf: (week: number) => number): number =>
     fadingMean(exposures, exposures.length, halfLife, valueOf);
-  const linesPerDay = recent((week) => totals[week]) / WEEK_DAYS;
-  const [orders, lines] = [
-    recent((week) => past.weeks[week].orders),
-    recent((week) => sumOf(past.weeks[week].lines)),
-  ];
-  return { level: shares.map((share) => share * linesPerDay), levelVariance, drift, ordersPerLine: orders / lines };
+  const usualLines = recent((week) => totals[week]);
+  const [orders, lines] = [recent((week) => past.weeks[week].orders), recent((week) => sumOf(past.weeks[week].lines))];
+  // Past offers and seasons brought some of the orders, which `trafficOf` will bring again.
+  const seasonal = recent((week) => past.weeks[week].exposure * trade[week]);
+  let ordersPerLine = orders / lines;
+  for (let step = 0; step < 10; step++) {
+    const traffic = trafficOf(lines / seasonal / usualLines, ordersPerLine);
+    ordersPerLine = Math.min(1, Math.sqrt(ordersPerLine * orders / seasonal / traffic / usualLines));
+  }
+  return { level: shares.map((share) => share * usualLines / WEEK_DAYS), levelVariance, drift, ordersPerLine };
+}
+
+/**
+ * The factor on visits where offers move all lines by `pull`. One line of an order is the reason for the visit; the
+ * others join an order that would have been made anyway.
+ */
+export function trafficOf(pull: number, ordersPerLine: number): number {
+  return 1 + (Math.max(0.05, pull) - 1) * ordersPerLine;
 }
 
 export function sumOf(values: ArrayLike<number>): number {

@@ -9,7 +9,7 @@ import { slopesFor } from "../elasticity.ts";
 import { UNPLANNED_TASTE } from "../shopper.ts";
 import { EFFECTS, factorsOf, QUANTITY_EFFECTS, type Slopes } from "./effects.ts";
 import { type Launch, launchOf } from "./launches.ts";
-import { sumOf } from "./levels.ts";
+import { sumOf, trafficOf } from "./levels.ts";
 import { type Aftermath, Offers } from "./offers.ts";
 import { tradeOn, weekOfYear } from "./seasons.ts";
 
@@ -68,7 +68,7 @@ export class Market {
 
   /** Rounds are opened in order, each once. */
   open(round: number): MarketView {
-    const { kinds, market: { level, seasons }, customers } = this.world.demand;
+    const { kinds, market: { level, seasons, ordersPerLine } } = this.world.demand;
     const view = this.shop.open(round);
     const span = spanOfRound(this.scenario, round);
     const offer = { ...view, logPrice: new Float32Array(view.priceFactor.map(Math.log)) };
@@ -90,8 +90,7 @@ export class Market {
       clock: { first: this.#clock[round - 1] ?? 0, end: this.#clock[round] },
       days: span && { first: Math.floor(span.first), totals: this.#tradeIn(round) },
       pull,
-      // One line of an order is the reason for the visit. The others join an order that would have been made anyway.
-      traffic: 1 + (Math.max(0.05, meanPull) - 1) / customers.meanBasket,
+      traffic: trafficOf(meanPull, ordersPerLine),
       bulk: factorsOf(QUANTITY_EFFECTS, this.#slopes, scene),
       debuts,
     };

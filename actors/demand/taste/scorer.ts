@@ -31,6 +31,15 @@ export const PRIORS: Record<string, Prior> = {
 /** The first features are of the product alone, the same for every shopper. */
 export const PRODUCT_FEATURES = 3;
 
+/** By product: what those features add up to. */
+export function productUtilities(
+  { popularity, momentum, era, weights }: ProductProfiles & { weights: Record<string, number> },
+): Float32Array {
+  return popularity.map((own, at) =>
+    weights.popularity * own + weights.momentum * momentum[at] + weights.newness * era[at]
+  );
+}
+
 /** Sums by product or group, of which few are ever set. Only those are cleared for the next shopper. */
 export class Tally {
   total = 0;
