@@ -13,7 +13,6 @@ import { mergeSettings } from "../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../world/settings/scenario.ts";
 import { type ModelOptions, ModelServices } from "../workers/run/model_services.ts";
 import { openAgent } from "../workers/run/open_agent.ts";
-import { readWorld } from "../workers/store/run_folder.ts";
 import { openRun } from "./tables/open_run.ts";
 
 export interface InterviewOptions extends ModelOptions {
@@ -81,8 +80,8 @@ export async function interview(
     );
   }
   using tables = await openRun(folder);
-  const world = readWorld(folder);
-  const agent = await openAgent(tables.run, world, agentId);
+  const agent = await openAgent(tables.run, agentId);
+  const { world } = agent.stage;
   const events = await tables.query<EventRow>(
     `FROM events WHERE agent_id = $agent AND round <= $round AND kind IN ('${Object.keys(DEEDS).join("', '")}')
      ORDER BY round DESC, step DESC`,
@@ -99,7 +98,9 @@ export async function interview(
   // Beside a fitted or a user's own mind, the model answers only for those whom it played.
   const playedByModel = (kind === "llm" && !module) || (kind !== "local" && events.some(({ mind }) => mind === "llm"));
   if (!playedByModel) return byTemplates("local", 0);
-  const scenario = parseScenario(mergeSettings(tables.run.scenario, options.changes ?? {})) as Scenario;
+  // A run of format 1 may have longer rounds than a scenario now can.
+  const { daysPerRound, ...settings } = tables.run.scenario;
+  const scenario = { ...parseScenario(mergeSettings(settings, options.changes ?? {})), daysPerRound } as Scenario;
   const shown = byRelevance(deeds, question).slice(0, DEEDS_FOR_MODEL).map(({ sentence }) => sentence);
   const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, options);
   return answer === null ? byTemplates("fallback", tokens) : { ...asked, answer, mind: "llm", tokens };

@@ -2,10 +2,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DuckDBConnection, DuckDBInstance, DuckDBResultReader } from "@duckdb/node-api";
 import { InputError } from "../../world/errors.ts";
+import { format1TableSql } from "../../workers/run/format_1/tables.ts";
 import { damaged } from "../../workers/store/files.ts";
 import { type TableName, TABLES } from "../../workers/store/layout.ts";
+import { partsSql, quoteText } from "../../workers/store/parts_sql.ts";
 import { readRun, storedParts, type StoredRun } from "../../workers/store/run_folder.ts";
 import { VIEWS } from "./views.ts";
+
+export { quoteText };
 
 export type Row = Record<string, unknown>;
 type Parameters = Record<string, string | number>;
@@ -81,9 +85,7 @@ export class RunTables implements Disposable {
 
   #scan(table: TableName): string {
     const paths = storedParts(this.run, table);
-    // DuckDB reads every path as a pattern, and a folder named like key=value as a column.
-    const patterns = paths.map((path) => quoteText(path.replace(/[[*?]/g, "[$&]")));
-    return `FROM read_parquet([${patterns.join(", ")}], hive_partitioning = false)`;
+    return this.run.manifest.format === 1 ? format1TableSql(table, paths) : `FROM ${partsSql(paths)}`;
   }
 
   #damageIn({ message }: Error): InputError | undefined {
@@ -122,10 +124,6 @@ export async function openRun(folder: string, { sandboxed = false } = {}): Promi
     );
   }
   return new RunTables(run, instance, connection, sandboxed);
-}
-
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
 }
 
 function oneLine(message: string): string {

@@ -8,7 +8,15 @@ import { parseScenario, type Scenario, type ScenarioInput } from "../../world/se
 import { Pool } from "../pool/pool.ts";
 import { pack, writeWhole, writing } from "../store/files.ts";
 import { FILES, type TableName, TABLES } from "../store/layout.ts";
-import { readRun, readWorld, requireVacant, RunWriter, storedParts } from "../store/run_folder.ts";
+import {
+  beganInFormat1,
+  readRun,
+  readWorld,
+  requireVacant,
+  RunWriter,
+  storedParts,
+  type StoredRun,
+} from "../store/run_folder.ts";
 import { type ModelOptions, ModelServices } from "./model_services.ts";
 import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "../prepare/prepare_world.ts";
 import { Session, type SessionParts } from "./session.ts";
@@ -66,13 +74,13 @@ export function runScenario(input: ScenarioInput | Draft, options: NewRunOptions
 export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<RunSummary> {
   return withPool(options, async (pool, startedMs) => {
     pool.warm(readRun(folder).scenario.agents);
-    const world = options.world ?? readWorld(folder);
     const writer = await RunWriter.reopen(folder);
     try {
       // Read under the lock: the last writer may have committed more in the meantime.
-      const stored = readRun(folder);
+      const stored = await readUpgraded(writer, options);
       const { manifest } = stored;
-      for (const table of Object.keys(TABLES)) storedParts(stored, table as TableName);
+      // The world of an upgraded run says who its agents are, so no other can stand in for it.
+      const world = (beganInFormat1(manifest) ? undefined : options.world) ?? readWorld(folder);
       const parts = {
         writer,
         scenario: withChanges(stored.scenario, options.changes ?? {}, manifest.round),
@@ -87,6 +95,18 @@ export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<
   });
 }
 
+/** Checks that a run is whole, and brings it up to today's format. */
+async function readUpgraded(writer: RunWriter, { changes = {}, onProgress }: ResumeOptions): Promise<StoredRun> {
+  const stored = readRun(writer.folder);
+  for (const table of Object.keys(TABLES)) storedParts(stored, table as TableName);
+  if (stored.manifest.format !== 1) return stored;
+  // Changes that will be refused must leave the run as it was.
+  withChanges({ ...stored.scenario, daysPerRound: undefined }, changes, stored.manifest.round);
+  const { upgradeRun } = await import("./format_1/upgrade.ts");
+  await upgradeRun(stored, writer, onProgress);
+  return readRun(writer.folder);
+}
+
 function withChanges(scenario: Scenario, changes: Draft, round: number): Scenario {
   const fixed = Object.keys(mergeSettings({}, changes)).find((key) => !["rounds", "budget", "model"].includes(key));
   if (fixed) throw new InputError(`Cannot change ${JSON.stringify(fixed)} in a run: only rounds, budget and model.`);
@@ -99,6 +119,12 @@ function withChanges(scenario: Scenario, changes: Draft, round: number): Scenari
 export function replayRun(folder: string, options: Omit<NewRunOptions, "world"> = {}): Promise<RunSummary> {
   return withPool(options, async (pool, startedMs) => {
     const { manifest, scenario } = readRun(folder);
+    if (beganInFormat1(manifest)) {
+      throw new InputError(
+        `Cannot replay "${folder}": it began in format 1, whose shopper model has been replaced. ` +
+          "It can still be queried and resumed.",
+      );
+    }
     if (manifest.round === 0) throw new InputError(`Cannot replay "${folder}": it has not finished a round.`);
     pool.warm(scenario.agents);
     const world = readWorld(folder);

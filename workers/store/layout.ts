@@ -75,4 +75,9 @@ export const FILES = {
   world: "world.cbor",
   journal: "journal.jsonl",
   lock: ".lock",
+  /** In a run that was upgraded: the settings under which its first rounds were played. */
+  format1Scenario: "scenario.format-1.json",
 } as const;
+
+/** Within an experiment or a validation that was upgraded, what the earlier shopper model had made. */
+export const FORMAT_1_FOLDER = "format-1";

@@ -10,7 +10,7 @@ import { damaged, readStored, unpack, writeJson, writing } from "./files.ts";
 import { checkpointFolder, FILES, partPaths, stagingFolder, type TableName } from "./layout.ts";
 
 /** The version of a run folder's format. A later release must still open every earlier one. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 const count = z.int().min(0);
 
@@ -37,7 +37,7 @@ export const progressSchema = z.object({
 });
 
 export const manifestSchema = z.object({
-  format: z.literal(FORMAT),
+  format: z.literal([1, FORMAT]),
   status: z.enum(["running", "paused", "stopped", "done", "failed"]),
   reason: z.string().optional().describe("Why it stopped or failed."),
   started: z.string(),
@@ -47,6 +47,9 @@ export const manifestSchema = z.object({
   modelByPurpose: z.record(z.string(), account),
   hybrid: hybridReportSchema.optional(),
   peoplePerAgent: z.number().optional().describe("How many of the shop's real people each agent stands for."),
+  newModelFromRound: count.optional().describe(
+    "In a run that began in format 1, the first round of today's shopper model.",
+  ),
   notes: z.array(z.string()).optional().describe("What the shop's files lack, and what is done about it."),
 });
 
@@ -79,8 +82,24 @@ export function readRun(path: string): StoredRun {
   if (!live && (manifest.status === "running" || manifest.status === "paused")) {
     Object.assign(manifest, { status: "stopped", reason: "Its process ended." });
   }
-  const scenario = readStored(join(folder, FILES.scenario), (bytes) => parseScenario(JSON.parse(bytes.toString())));
-  return { folder, manifest, scenario: scenario as Scenario };
+  return { folder, manifest, scenario: readScenario(folder, manifest) };
+}
+
+function readScenario(folder: string, { format }: Manifest): Scenario {
+  // An upgrade that was cut short may have replaced the scenario, but not without keeping this.
+  const isKept = format === 1 && existsSync(join(folder, FILES.format1Scenario));
+  return readStored(join(folder, isKept ? FILES.format1Scenario : FILES.scenario), (bytes) => {
+    const stored = JSON.parse(bytes.toString());
+    if (format !== 1) return parseScenario(stored) as Scenario;
+    // Format 1 had no limit to the length of a round.
+    const { daysPerRound, ...rest } = stored;
+    return { ...parseScenario(rest), daysPerRound: z.number().positive().optional().parse(daysPerRound) } as Scenario;
+  });
+}
+
+/** Whether an earlier shopper model set this run up, whatever its format is now. */
+export function beganInFormat1({ format, newModelFromRound }: Manifest): boolean {
+  return format === 1 || newModelFromRound !== undefined;
 }
 
 /** The committed parts of a table. Throws if one is missing, which would otherwise pass for fewer rows. */

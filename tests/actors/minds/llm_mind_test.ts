@@ -181,7 +181,7 @@ Deno.test("a pick is of distinct offered products, and the unaided one shows no 
   const [world, { scenario }] = [readWorld(run.folder), run];
   const services = await ModelServices.open(null, { ...scenario, mind: { ...scenario.mind, kind: "llm" } }, world, {});
   const mind = new LlmMind({ world, scenario, services });
-  const agent = await openAgent(run, world, 0);
+  const agent = await openAgent(run, 0);
   const offered = [3, 14, 15, 92, 65, 35];
   const unaided = await mind.pickUnaided(agent, offered, 3);
   assert.deepEqual(box.prompts(new RegExp(`You |${agent.persona.name}`)), []);
