@@ -76,6 +76,7 @@ export async function conduct(
 ): Promise<{ result: ExperimentResult; observations: Observation[] }> {
   const { out = join("runs", newRunName()), workers, signal, onProgress, executor, ...models } = options;
   using folder = new ExperimentFolder(out, plan);
+  plan = folder.plan;
   const budget = sharedBudget ?? new StoredBudget(plan.arms[0].scenario.budget, folder.path);
   const outcomes = new Map<Job["id"], Outcome>();
   for (const job of plan.jobs) {
@@ -101,6 +102,7 @@ export async function conduct(
       model: budget.total(plan.arms[0].scenario.model),
       seconds: (performance.now() - startedMs) / 1000,
     };
+    result.notes.unshift(...folder.notes);
     writeTables(folder, result, observations);
     folder.write(RESULT_FILE, JSON.stringify(result, null, 2) + "\n");
     return { result, observations };

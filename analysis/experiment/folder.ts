@@ -6,9 +6,10 @@ import { mapPaths } from "../../world/import/load_scenario.ts";
 import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
 import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
 import { pack, readStored, unpack, writeWhole, writing } from "../../workers/store/files.ts";
-import { FILES } from "../../workers/store/layout.ts";
-import { requireVacant } from "../../workers/store/run_folder.ts";
+import { FILES, FORMAT_1_FOLDER } from "../../workers/store/layout.ts";
+import { FORMAT, requireVacant } from "../../workers/store/run_folder.ts";
 import { fingerprint } from "../validation/fingerprint.ts";
+import { Format1Results, haveSameSettings } from "./format_1.ts";
 import type { Job, Outcome, Workload } from "./job.ts";
 import type { Plan } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
@@ -18,6 +19,8 @@ export const RESULT_FILE = "experiment.json";
 const PLAN_FILE = "plan.json";
 
 interface StoredPlan {
+  /** Format 1 did not say. */
+  format?: number;
   started: string;
   /** A fingerprint of what may not change when the experiment goes on. */
   fixed: string;
@@ -72,6 +75,11 @@ export function clearFolder(path: string): void {
 export class ExperimentFolder implements Disposable {
   readonly path: string;
   readonly started: string;
+  /** What is to be run, which is less than was planned where the experiment began in format 1. */
+  readonly plan: Plan;
+  /** What a reader must know of the folder's past. */
+  readonly notes: string[];
+  readonly #format1?: Format1Results;
   readonly #isNew: boolean;
   readonly #lock: Deno.FsFile;
   readonly #questions: string;
@@ -92,13 +100,33 @@ export class ExperimentFolder implements Disposable {
     ]));
     const stored = isExperiment(path) ? readJson<StoredPlan>(join(path, PLAN_FILE)) : undefined;
     if (!stored) requireVacant(path);
-    else if (stored.fixed !== fixed) {
+    else if (stored.format! > FORMAT) {
+      throw new InputError(
+        `"${path}" has format ${stored.format}, and this lmagent reads up to ${FORMAT}: upgrade it.`,
+      );
+    } else if (stored.format ? stored.fixed !== fixed : !haveSameSettings(stored.experiment, plan.experiment)) {
       throw new InputError(`"${path}" holds an experiment with other settings, data or modules: choose another --out.`);
     }
     this.#lock = lockFolder(path);
     this.#isNew = !stored;
     this.started = stored?.started ?? new Date().toISOString();
-    this.write(PLAN_FILE, JSON.stringify({ started: this.started, fixed, experiment: plan.experiment }, null, 2));
+    const planText = (experiment: Experiment): string =>
+      JSON.stringify({ format: FORMAT, started: this.started, fixed, experiment } satisfies StoredPlan, null, 2);
+    try {
+      const isFormat1 = stored && !stored.format;
+      if (isFormat1 || existsSync(join(path, FORMAT_1_FOLDER))) this.#format1 = new Format1Results(this.path, plan);
+      if (isFormat1) {
+        this.#format1!.setAside();
+        // This ends the upgrade, and `undo` does not take it back.
+        writeWhole(join(path, PLAN_FILE), planText(stored.experiment));
+      }
+      this.write(PLAN_FILE, planText(plan.experiment));
+    } catch (error) {
+      this.#lock.close();
+      throw error;
+    }
+    this.plan = this.#format1?.remainingPlan ?? plan;
+    this.notes = this.#format1?.notes ?? [];
   }
 
   /** Stores each world once for all runs. One stored already is used again, since embeddings differ between machines. */
@@ -114,7 +142,7 @@ export class ExperimentFolder implements Disposable {
   }
 
   outcomeOf(job: Job): Outcome | undefined {
-    return existsSync(this.#outcomePath(job)) ? readJson(this.#outcomePath(job)) : undefined;
+    return existsSync(this.#outcomePath(job)) ? readJson(this.#outcomePath(job)) : this.#format1?.outcomeOf(job);
   }
 
   record(job: Job, outcome: Outcome): void {

@@ -9,6 +9,7 @@ import { requireVacant } from "../../workers/store/run_folder.ts";
 import { validationOf } from "../experiment/conclude.ts";
 import type { ExperimentOptions } from "../experiment/experiment.ts";
 import { clearFolder, lockFolder, readJson } from "../experiment/folder.ts";
+import { format1NotesOfStudy, format1ProductOfStudy } from "../experiment/format_1.ts";
 import { ablation } from "./ablation.ts";
 import { believability } from "./believability.ts";
 import { bias } from "./bias.ts";
@@ -46,6 +47,7 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
   const out = resolve(options.out ?? join("runs", newRunName()));
   const stored = storedStudy(out);
   if (stored?.study !== settings.study) requireVacant(out);
+  settings.product ??= format1ProductOfStudy(out);
   const laboratory = await Laboratory.open(settings, { ...options, out });
   const { budget, results, scenario, world } = laboratory;
   using _lock = lockFolder(out);
@@ -68,6 +70,7 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
     notes: [
       // Of the whole shop, though an experiment may have had half of its customers.
       validationOf(world, scenario).text,
+      ...format1NotesOfStudy(results),
       ...results.at(-1)?.notes ?? [],
       ...laboratory.hasModel ? [] : ["This is no replication of the paper, whose agents are a language model."],
     ],

@@ -62,6 +62,8 @@ export interface Concentration {
 /** What `validate` answers. */
 export interface Validation {
   folder: string;
+  /** Where it began in format 1, what that means for its scores. */
+  notes?: string[];
   mind: string;
   seed: number;
   shop: { products: number; customers: number; purchases: number };

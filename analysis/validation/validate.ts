@@ -19,6 +19,7 @@ import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
 import { pickByBaselines } from "./baselines.ts";
 import { compareConcentration, compareCopurchase, halves, historiesOfOrders, historiesOfRun } from "./copurchase.ts";
 import { fingerprint, ownCode, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
+import { format1Notes, setAsideFormat1 } from "./format_1.ts";
 import { hidePurchases, LEAST_CUSTOMERS } from "./hidden_purchases.ts";
 import { everyCustomer, keepOrders } from "./hold_out.ts";
 import { recordValidation } from "./record.ts";
@@ -64,12 +65,13 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   const afresh = settings.mind.kind === "local" && ownCode(settings).length > 0 ? [crypto.randomUUID()] : [];
   const name = fingerprint(...shopKey(shop), JSON.stringify([whatDecidesAnswers(settings), customers]), ...afresh);
   const folder = options.out ?? join("runs", `validation-${fingerprint(name, serverOf(settings) ?? "").slice(0, 8)}`);
-  claimFolder(folder, name);
+  claimFolder(folder, name, settings);
 
   const predicted = await testPrediction(shop, settings, customers, folder, options);
   const { model, ...simulated } = await testSociety(shop, settings, predicted.model, folder, options);
   const validation: Validation = {
     folder: resolve(folder),
+    ...format1Notes(folder),
     mind: mindName(settings),
     seed: settings.seed,
     shop: { products: products.length, customers: customerCount(orders), purchases: orders.product.length },
@@ -83,11 +85,15 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   return validation;
 }
 
-function claimFolder(folder: string, name: string): void {
+function claimFolder(folder: string, name: string, settings: Settings): void {
   const path = join(folder, FINGERPRINT_FILE);
-  if (existsSync(path) && readFileSync(path, "utf8") === name) return;
-  requireVacant(folder);
-  writeWhole(path, name);
+  const claim = `format 2: ${name}`;
+  const stored = existsSync(path) ? readFileSync(path, "utf8") : "";
+  if (stored === claim) return;
+  // Format 1 wrote the name alone.
+  if (/^[\da-f]{24}$/.test(stored)) setAsideFormat1(folder, settings);
+  else requireVacant(folder);
+  writeWhole(path, claim);
 }
 
 /** The purchase prediction alone, with its journal in `folder`. `world` is the shop without the hidden purchases. */

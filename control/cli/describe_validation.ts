@@ -29,6 +29,7 @@ export function describeValidation(validation: Validation): string {
     section("Categories bought together", validation.copurchase, describeCopurchase),
     section("Concentration", validation.concentration, describeConcentration),
     ["local", "hybrid"].includes(mind) && describeFit(validation.fit),
+    validation.notes?.join("\n"),
     describeSpending(validation.model),
     `Saved in ${join(folder, VALIDATION_FILE)}\nTry next:\n  ${commandLine("report", folder)}`,
   ].filter(Boolean).join("\n\n");

@@ -27,6 +27,7 @@ export function ValidationPanels({ result }: { result: Validation }): VNode {
   const { shop, prediction, copurchase, concentration, society, fit, mind, seed, model } = result;
   const facts = {
     Mind: `${mind}: ${describeMind(mind)}`,
+    Note: result.notes?.join(" ") ?? null,
     Seed: String(seed),
     Society: society &&
       `${count(society.agents)} agents, ${society.rounds} rounds, ${count(society.purchases)} purchases`,
