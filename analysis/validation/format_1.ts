@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { writing } from "../../workers/store/files.ts";
 import { FILES, FORMAT_1_FOLDER } from "../../workers/store/layout.ts";
-import { beganInFormat1, readRun } from "../../workers/store/run_folder.ts";
+import { beganInFormat1, readRun, type StoredRun } from "../../workers/store/run_folder.ts";
 import { InputError } from "../../world/errors.ts";
 import { resolvePaths } from "../../world/import/load_scenario.ts";
 import type { Settings } from "../../world/settings/scenario.ts";
@@ -11,7 +11,7 @@ import { type Validation, VALIDATION_FILE } from "./result.ts";
 
 const RUN = "run";
 
-function societyIn(folder: string): ReturnType<typeof readRun> | undefined {
+function societyIn(folder: string): StoredRun | undefined {
   return existsSync(join(folder, RUN, FILES.manifest)) ? readRun(join(folder, RUN)) : undefined;
 }
 

@@ -94,7 +94,7 @@ Deno.test("a newer or damaged run gets a message that names the cause", async ()
   const cutShort = (bytes) => bytes.subarray(0, bytes.length >> 1);
   const flip = (bytes) => bytes.with(bytes.length >> 1, bytes[bytes.length >> 1] ^ 1);
   const newer = (bytes) =>
-    new TextEncoder().encode(new TextDecoder().decode(bytes).replace('"format": 1', '"format": 99'));
+    new TextEncoder().encode(new TextDecoder().decode(bytes).replace(/"format": \d+/, '"format": 99'));
   const read = (copy) => query(copy, "SELECT count(DISTINCT events) FROM events");
   const resume = (copy) => resumeRun(copy, { pool: box.pool });
   const events = "events/round-00002-shard-01.parquet";

@@ -41,7 +41,9 @@ Deno.test("a run of format 1 can be interviewed, and goes on from its checkpoint
   assert.equal((await interview(folder, agent, "What did you do?", { changes: { model } })).mind, "llm");
 
   const before = await query(folder, "FROM events ORDER BY ALL");
-  const { status, resumedFromRound, round } = await resume(folder, { changes: { rounds: 3, model }, pool: box.pool });
-  assert.deepEqual([status, resumedFromRound, round], ["done", 2, 3]);
+  const answered = server.stats.answers;
+  const run = await resume(folder, { changes: { rounds: 3, model }, pool: box.pool });
+  assert.deepEqual([run.status, run.resumedFromRound, run.round], ["done", 2, 3]);
+  assert.equal(run.model.calls, ROWS.model_calls + server.stats.answers - answered);
   assert.deepEqual(await query(folder, "FROM events WHERE round < 3 ORDER BY ALL"), before);
 });
