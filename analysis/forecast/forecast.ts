@@ -7,13 +7,14 @@ import { Seats } from "../../actors/demand/seats.ts";
 import { lacksOf } from "../../actors/demand/summary.ts";
 import type { World } from "../../actors/world.ts";
 import { completeScenario, DEFAULT_AGENTS } from "../../workers/prepare/prepare_world.ts";
-import { type RunOptions, runScenario } from "../../workers/run/run.ts";
+import type { RunOptions } from "../../workers/run/run.ts";
 import { dateOf, dayOf, WEEK_DAYS } from "../../world/calendar.ts";
 import { StopError } from "../../world/errors.ts";
 import type { Scenario, Settings } from "../../world/settings/scenario.ts";
 import { PriceList } from "../../world/shop/price_list.ts";
 import { openRun, type RunTables } from "../tables/open_run.ts";
 import { countQuantile } from "./intervals.ts";
+import { runOrResume } from "./run_or_resume.ts";
 
 /** One product in one week, at the real shop's size. */
 export interface ForecastRow {
@@ -53,21 +54,22 @@ const MOST = { copies: 100, lines: 3_000_000, turns: 4_000_000, agents: 500_000 
 const INTERVAL = [0.05, 0.95];
 
 /**
- * Plays a society through `settings.weeks`, and scales what it buys to the real shop. The run is not kept.
+ * Plays a society through `settings.weeks`, and scales what it buys to the real shop.
+ * @param options.keep A folder in which the run stays, or goes on if it is there. Without it, the run is not kept.
  * @param inspect Is handed the run before it goes.
  */
 export async function playForecast(
   world: World,
   settings: Settings & { weeks: number },
-  options: RunOptions,
+  { keep, ...options }: RunOptions & { keep?: string },
   inspect?: (tables: RunTables) => Promise<void>,
 ): Promise<Forecast> {
   const completed = completeScenario(settings, world);
   const given = settings.agents ?? world.network?.agents ?? world.personas?.length;
   const scenario = { ...completed, agents: given ?? agentsFor(world, completed) };
-  const out = mkdtempSync(join(tmpdir(), "lmagent-forecast-"));
+  const out = keep ?? mkdtempSync(join(tmpdir(), "lmagent-forecast-"));
   try {
-    const { status, reason } = await runScenario(scenario, { ...options, world, out, disposable: true });
+    const { status, reason } = await runOrResume(scenario, out, { ...options, world, disposable: !keep });
     if (status !== "done") throw new StopError(`The forecast stopped: ${reason!.replace(/\bresume\b/, "try again")}`);
     using tables = await openRun(out);
     const [first, scale] = [dayOf(scenario.from!), peoplePerAgent(world.demand.customers, scenario.agents)];
@@ -83,7 +85,7 @@ export async function playForecast(
       notes: lacksOf(world, scenario),
     };
   } finally {
-    rmSync(out, { recursive: true, force: true });
+    if (!keep) rmSync(out, { recursive: true, force: true });
   }
 }
 

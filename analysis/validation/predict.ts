@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
-import { cacheFolder } from "../../workers/store/cache.ts";
 import { writeWhole } from "../../workers/store/files.ts";
 import { NONE } from "../../world/catalogue.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
@@ -11,6 +10,7 @@ import { toCsv } from "../tables/csv.ts";
 import { requireReplaceable } from "../tables/output_file.ts";
 import { answerCases, pickerName } from "./answer_cases.ts";
 import { fingerprint, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
+import { forgetOldCache } from "./old_cache.ts";
 import { readCases } from "./read_cases.ts";
 import type { Validation } from "./result.ts";
 
@@ -27,13 +27,15 @@ export interface Predicted {
   unknownCustomers: number;
   mind: string;
   out: string;
+  /** The folder beside `out` that keeps a model's answers; null where none was asked. */
+  journal: string | null;
   /** `fallbacks` counts invalid answers. The local mind picks in a case that the model left unanswered. */
   model: Validation["model"];
 }
 
 const COLUMNS = ["case_id", "product_id"];
 
-/** Which of these would each customer buy? Model answers are journaled in the cache, so asking again pays for none. */
+/** Which of these would each customer buy? Model answers are journaled beside `out`, so asking again pays for none. */
 export async function predict(scenario: ScenarioInput | Draft, options: PredictOptions): Promise<Predicted> {
   const settings = parseScenario(resolvePaths(scenario, "."));
   const { out } = options;
@@ -42,7 +44,9 @@ export async function predict(scenario: ScenarioInput | Draft, options: PredictO
   const cases = await readCases(options.cases, shop, settings.import);
   const world = await prepareShop(shop, options.onProgress);
   const name = fingerprint(...shopKey(shop), JSON.stringify([cases, whatDecidesAnswers(settings), serverOf(settings)]));
-  const journalFolder = join(cacheFolder(), "predictions", name);
+  forgetOldCache();
+  const journal = `${out}.journal`;
+  const journalFolder = join(journal, name);
   const { picks, model } = await answerCases(world, settings, cases, { ...options, journalFolder });
   const fallback = picks.includes(null)
     ? (await answerCases(world, { ...settings, mind: parseScenario({}).mind }, cases, { journalFolder })).picks
@@ -52,5 +56,6 @@ export async function predict(scenario: ScenarioInput | Draft, options: PredictO
   );
   writeWhole(out, toCsv(COLUMNS, rows));
   const unknownCustomers = cases.filter(({ customer }) => customer === NONE).length;
-  return { cases: cases.length, unknownCustomers, mind: pickerName(settings), out, model };
+  const kept = settings.mind.kind === "local" ? null : journal;
+  return { cases: cases.length, unknownCustomers, mind: pickerName(settings), out, journal: kept, model };
 }

@@ -1,4 +1,5 @@
 import type { FitSummary } from "../../actors/demand/summary.ts";
+import type { Backtest } from "./backtest/result.ts";
 
 /** The name of the scorecard's file in a validation's folder. It holds a `Validation`. */
 export const VALIDATION_FILE = "validation.json";
@@ -65,6 +66,7 @@ export interface Validation {
   mind: string;
   seed: number;
   shop: { products: number; customers: number; purchases: number };
+  backtest: Backtest | Unscored;
   prediction: Prediction | Unscored;
   /** The run that was seeded from half of the customers; null where none was played. `run` is inside `folder`. */
   society: { run: string; agents: number; rounds: number; purchases: number } | null;
@@ -73,6 +75,12 @@ export interface Validation {
   /** As fitted without the hidden purchases. */
   fit: FitSummary;
   model: { calls: number; tokens: number; usd: number | null; fallbacks: number };
+}
+
+/** A `VALIDATION_FILE` of any version. The first had no backtest, and less in its fit. */
+export interface StoredValidation extends Omit<Validation, "backtest" | "fit"> {
+  backtest?: Validation["backtest"];
+  fit: Pick<FitSummary, "weights" | "elasticity" | "daysPerRound">;
 }
 
 export function isScored<Part extends object>(part: Part | Unscored): part is Part {

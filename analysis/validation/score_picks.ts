@@ -25,7 +25,7 @@ export function scorePicks(cases: ScoredCase[], picks: (number[] | null)[]): Pic
 }
 
 /** The mean of the settings' means. A customer's cases succeed together, so its errors are summed before squaring. */
-function meanOver(settings: Hit[][]): Score {
+export function meanOver(settings: Hit[][]): Score {
   const errors = new Map<number, number>();
   const share = mean(settings.map((hits) => {
     const usual = mean(hits.map(({ share }) => share));

@@ -4,26 +4,30 @@ import { summariseFit } from "../../actors/demand/summary.ts";
 import type { World } from "../../actors/world.ts";
 import { calendarOf } from "../../workers/prepare/calendar_of.ts";
 import { prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
-import { resumeRun, type RunOptions, runScenario } from "../../workers/run/run.ts";
+import type { RunOptions } from "../../workers/run/run.ts";
 import { writeJson, writeWhole } from "../../workers/store/files.ts";
-import { FILES } from "../../workers/store/layout.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
+import { spanOf, WEEK_DAYS } from "../../world/calendar.ts";
 import { customerCount, type ShopData } from "../../world/catalogue.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { mindName } from "../../world/settings/mind.ts";
 import { parseScenario, type ScenarioInput, type Settings } from "../../world/settings/scenario.ts";
+import { runOrResume } from "../forecast/run_or_resume.ts";
 import { openRun } from "../tables/open_run.ts";
 import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
+import { testForecast } from "./backtest/backtest.ts";
 import { pickByBaselines } from "./baselines.ts";
 import { compareConcentration, compareCopurchase, halves, historiesOfOrders, historiesOfRun } from "./copurchase.ts";
 import { fingerprint, ownCode, serverOf, whatDecidesAnswers } from "./fingerprint.ts";
 import { hidePurchases, LEAST_CUSTOMERS } from "./hidden_purchases.ts";
 import { everyCustomer, keepOrders } from "./hold_out.ts";
+import { forgetOldCache } from "./old_cache.ts";
 import { recordValidation } from "./record.ts";
 import { isScored, type Unscored, type Validation, VALIDATION_FILE } from "./result.ts";
 import { scorePicks } from "./score_picks.ts";
+import { addSpending, afterSpending, NOTHING_SPENT, whyUnplayed } from "./spending.ts";
 
 export interface ValidateOptions extends RunOptions {
   /** A new or empty folder, or that of the same validation, which then goes on. By default one under `runs`. */
@@ -32,14 +36,12 @@ export interface ValidateOptions extends RunOptions {
   customers?: number;
 }
 
-type Spending = Validation["model"];
-
 const DEFAULT_CUSTOMERS = { free: 2000, paid: 30 };
 const DEFAULT_ROUNDS = 20;
 const RUN_FOLDER = "run";
+const BACKTEST_FOLDER = "backtest";
 /** Names the shop and settings, so that a folder's journals are never taken up by another validation. */
 const FINGERPRINT_FILE = ".fingerprint";
-const NOTHING_SPENT: Spending = { calls: 0, tokens: 0, usd: null, fallbacks: 0 };
 
 /**
  * Scores a mind against purchases that it has not seen, and writes the scorecard. After a `StopError`, the same call
@@ -53,7 +55,7 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   if (!Number.isInteger(customers) || customers < LEAST_CUSTOMERS) {
     throw new InputError(`Cannot test ${customers} customers: expected a whole number, at least ${LEAST_CUSTOMERS}.`);
   }
-  const { report: _, ...shop } = await loadShop(settings, options);
+  const shop = await loadShop(settings, options);
   const { products, orders } = shop;
   if (orders.product.length === 0) {
     throw new InputError("Cannot validate without past orders: give them with --orders.");
@@ -66,17 +68,23 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   const folder = options.out ?? join("runs", `validation-${fingerprint(name, serverOf(settings) ?? "").slice(0, 8)}`);
   claimFolder(folder, name);
 
-  const predicted = await testPrediction(shop, settings, customers, folder, options);
-  const { model, ...simulated } = await testSociety(shop, settings, predicted.model, folder, options);
+  forgetOldCache();
+  // `weeks` is the length of the backtest alone.
+  const unheld = { ...settings, weeks: undefined };
+  const predicted = await testPrediction(shop, unheld, customers, folder, options);
+  const { model, ...simulated } = await testSociety(shop, afterSpending(unheld, predicted.model), folder, options);
+  const spent = addSpending(predicted.model, model);
+  const forecast = await testForecast(shop, afterSpending(settings, spent), join(folder, BACKTEST_FOLDER), options);
   const validation: Validation = {
     folder: resolve(folder),
     mind: mindName(settings),
     seed: settings.seed,
     shop: { products: products.length, customers: customerCount(orders), purchases: orders.product.length },
+    backtest: forecast.backtest,
     prediction: predicted.prediction,
     ...simulated,
     fit: summariseFit(predicted.world, settings),
-    model: addSpending(predicted.model, model),
+    model: addSpending(spent, forecast.model),
   };
   writeJson(join(folder, VALIDATION_FILE), validation);
   recordValidation(shop, settings, validation);
@@ -129,7 +137,6 @@ export async function testPrediction(
 async function testSociety(
   shop: ShopData,
   settings: Settings,
-  spent: Spending,
   folder: string,
   options: RunOptions,
 ): Promise<Pick<Validation, "society" | "copurchase" | "concentration" | "model">> {
@@ -143,18 +150,14 @@ async function testSociety(
   };
   const skipped = { society: null, model: NOTHING_SPENT };
   if (!isScored(unplayed.copurchase) && !isScored(unplayed.concentration)) return { ...skipped, ...unplayed };
-  if (settings.mind.kind !== "local" && settings.agents === undefined) {
-    const unpaid: Unscored = { message: "A society that asks a model is played only if you give --agents." };
-    return { ...skipped, copurchase: unpaid, concentration: unpaid };
-  }
+  const unpaid = whyUnplayed(settings);
+  if (unpaid) return { ...skipped, copurchase: unpaid, concentration: unpaid };
 
   const world = await prepareShop({ ...shop, orders: seeding }, options.onProgress);
-  const { tokens, usd } = settings.budget;
-  const budget = { tokens: Math.max(0, tokens - spent.tokens), usd: usd && Math.max(0, usd - (spent.usd ?? 0)) };
+  // A price that changes in midweek would make each round a day, and the run too short for customers to come back.
+  const daysPerRound = settings.daysPerRound ?? (spanOf(seeding) ? WEEK_DAYS : undefined);
   const out = join(folder, RUN_FOLDER);
-  const run = existsSync(join(out, FILES.manifest))
-    ? await resumeRun(out, { ...options, changes: { budget, model: settings.model } })
-    : await runScenario({ ...settings, budget }, { ...options, world, out });
+  const run = await runOrResume({ ...settings, daysPerRound }, out, { ...options, world });
   if (run.status === "stopped") throw new StopError(`In its society, with what was left of the budget: ${run.reason}`);
   using tables = await openRun(out);
   return {
@@ -163,14 +166,5 @@ async function testSociety(
     copurchase: compareCopurchase(products, await historiesOfRun(tables, products, true), real, reference),
     concentration: compareConcentration(products, await historiesOfRun(tables, products, false), real),
     model: run.model,
-  };
-}
-
-function addSpending(first: Spending, second: Spending): Spending {
-  return {
-    calls: first.calls + second.calls,
-    tokens: first.tokens + second.tokens,
-    usd: first.usd === null && second.usd === null ? null : (first.usd ?? 0) + (second.usd ?? 0),
-    fallbacks: first.fallbacks + second.fallbacks,
   };
 }

@@ -1,5 +1,12 @@
 import { join } from "node:path";
 import type { FitSummary } from "../../actors/demand/summary.ts";
+import { figureRows } from "../../analysis/validation/backtest/figure_rows.ts";
+import {
+  type Backtest,
+  type NextOrders,
+  type PriceCuts,
+  WEEK_KINDS,
+} from "../../analysis/validation/backtest/result.ts";
 import {
   type Concentration,
   type Copurchase,
@@ -24,6 +31,7 @@ export function describeValidation(validation: Validation): string {
   return [
     `The ${mind} mind on ${count(shop.products)} products, ${count(shop.customers)} customers and ` +
     `${count(shop.purchases)} purchases`,
+    section("Backtest", validation.backtest, describeBacktest),
     section("Purchase prediction", validation.prediction, describePrediction),
     played,
     section("Categories bought together", validation.copurchase, describeCopurchase),
@@ -38,9 +46,38 @@ function section<Part extends object>(title: string, part: Part | Unscored, desc
   return isScored(part) ? `${title}: ${describe(part)}` : `${title}: no score\n  ${part.message}`;
 }
 
+function describeBacktest(backtest: Backtest): string {
+  const { period, agents, methods, coveredPercent, unknownPercent, pricing } = backtest;
+  const names = methods.map(({ method }) => method);
+  return [
+    `${period.from} to ${period.to}, forecast from the orders before by ${count(agents)} agents`,
+    columns([["", "real", ...names], ...figureRows(backtest)]),
+    `  The 90% intervals hold the real units in ${coveredPercent.toFixed(1)}% of product-weeks.`,
+    unknownPercent > 0 &&
+    `  WAPE leaves out the ${unknownPercent.toFixed(1)}% of real units that were of products not sold before.`,
+    `  ${pricing}`,
+    `\n${section("Price cuts", backtest.priceCuts, (cuts) => describePriceCuts(cuts, names))}`,
+    `\n${section("Next orders", backtest.nextOrders, describeNextOrders)}`,
+  ].filter(Boolean).join("\n");
+}
+
+function describePriceCuts({ kinds }: PriceCuts, methods: string[]): string {
+  const rows = kinds.map((
+    { kind, realUnits, ratios },
+  ) => [WEEK_KINDS[kind], count(realUnits), ...ratios.map((ratio) => ratio.toFixed(2))]);
+  return `forecast over real units, by kind of product-week\n${columns([["", "real units", ...methods], ...rows])}`;
+}
+
+function describeNextOrders({ customers, picks, methods }: NextOrders): string {
+  return `percent of the top ${picks} products that ${count(customers)} returning customers bought in those weeks\n` +
+    columns(methods.map(({ method, precision }) => [method, cell(precision)]));
+}
+
+function cell(score?: Score): string {
+  return score ? `${score.percent.toFixed(1)} ±${((score.high - score.low) / 2).toFixed(1)}`.padStart(9) : "";
+}
+
 function describePrediction({ customers, methods }: Prediction): string {
-  const cell = (score?: Score) =>
-    score ? `${score.percent.toFixed(1)} ±${((score.high - score.low) / 2).toFixed(1)}`.padStart(9) : "";
   const names = [...SETTINGS.filter((setting) => methods[0].uniform[setting]), "average"] as const;
   const tables = DECOYS.map((decoys) =>
     columns([

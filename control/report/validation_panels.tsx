@@ -7,7 +7,7 @@ import {
   isScored,
   type Prediction,
   SETTINGS,
-  type Validation,
+  type StoredValidation,
 } from "../../analysis/validation/result.ts";
 import { figure } from "../../analysis/experiment/headline.ts";
 import { count, describeMind } from "../web/format.ts";
@@ -16,15 +16,15 @@ import { Chart, COLOURS, Legend } from "../web/panels/chart.tsx";
 import { CONCENTRATION_AXES } from "../web/panels/charts.ts";
 import { intervalChart } from "../web/panels/interval_chart.ts";
 import { describeCost } from "../web/panels/run_panels.tsx";
+import { BacktestPanels, BASELINE_COLOUR } from "./backtest_panels.tsx";
 
 const DECOY_NOTES = {
   uniform: "The other products of each case are drawn evenly.",
   popular: "The other products are drawn by their sales, so popularity alone is no help.",
 };
-const BASELINE_COLOUR = "#9aa2b1";
 
-export function ValidationPanels({ result }: { result: Validation }): VNode {
-  const { shop, prediction, copurchase, concentration, society, fit, mind, seed, model } = result;
+export function ValidationPanels({ result }: { result: StoredValidation }): VNode {
+  const { shop, backtest, prediction, copurchase, concentration, society, fit, mind, seed, model } = result;
   const facts = {
     Mind: `${mind}: ${describeMind(mind)}`,
     Seed: String(seed),
@@ -44,6 +44,8 @@ export function ValidationPanels({ result }: { result: Validation }): VNode {
           "Model cost": describeCost(model),
         }}
       />
+      {backtest &&
+        (isScored(backtest) ? <BacktestPanels {...backtest} /> : <Card title="Backtest" empty={backtest.message} />)}
       {isScored(prediction)
         ? <PredictionCards {...prediction} />
         : <Card title="Purchase prediction" empty={prediction.message} />}

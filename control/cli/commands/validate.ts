@@ -30,9 +30,10 @@ export function addValidationCommands(program: Command): void {
       print(flags.json, await predict(loadScenario(path, overridesOf(flags)), options).catch(advise), describePicks);
     });
 
-  addFlags(program.command("validate"), ...SCENARIO_FLAGS, "workers", "out", "json")
+  addFlags(program.command("validate"), ...SCENARIO_FLAGS.filter((name) => name !== "weeks"), "workers", "out", "json")
     .description("Score the agents against held-out orders, beside simple baselines")
     .argument("[scenario]", SCENARIO)
+    .option("--weeks <n>", "how many of the last weeks to hold out and forecast (default: 4)", numeric)
     .option("--customers <n>", "how many customers' purchases to predict (default: 2,000; with a model, 30)", numeric)
     .action(async (path: string | undefined, flags: Flags & { customers?: number }) => {
       const { validate } = await import("../../../analysis/validation/validate.ts");
@@ -60,11 +61,12 @@ function advise(error: Error): never {
   );
 }
 
-function describePicks({ cases, unknownCustomers, mind, out, model }: Predicted): string {
+function describePicks({ cases, unknownCustomers, mind, out, journal, model }: Predicted): string {
   return [
     `The ${mind} mind answered ${count(cases)} cases into ${out}`,
     unknownCustomers &&
     `${count(unknownCustomers)} name no customer in the orders, and were answered as for a new one.`,
     describeSpending(model),
+    journal && `The answers are kept in ${journal}, so that asking again pays for none.`,
   ].filter(Boolean).join("\n");
 }
