@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { summariseFit } from "../../actors/demand/summary.ts";
 import type { World } from "../../actors/world.ts";
 import { calendarOf } from "../../workers/prepare/calendar_of.ts";
-import { prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
+import { DEFAULT_AGENTS, prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
 import { writeJson, writeWhole } from "../../workers/store/files.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
@@ -38,6 +38,8 @@ export interface ValidateOptions extends RunOptions {
 
 const DEFAULT_CUSTOMERS = { free: 2000, paid: 30 };
 const DEFAULT_ROUNDS = 20;
+/** The default society grows until it makes so many purchases, within a limit. */
+const SOCIETY = { purchases: 20_000, mostAgents: 50_000 };
 const RUN_FOLDER = "run";
 const BACKTEST_FOLDER = "backtest";
 /** Names the shop and settings, so that a folder's journals are never taken up by another validation. */
@@ -156,8 +158,9 @@ async function testSociety(
   const world = await prepareShop({ ...shop, orders: seeding }, options.onProgress);
   // A price that changes in midweek would make each round a day, and the run too short for customers to come back.
   const daysPerRound = settings.daysPerRound ?? (spanOf(seeding) ? WEEK_DAYS : undefined);
+  const agents = settings.agents ?? societySize(world, settings);
   const out = join(folder, RUN_FOLDER);
-  const run = await runOrResume({ ...settings, daysPerRound }, out, { ...options, world });
+  const run = await runOrResume({ ...settings, agents, daysPerRound }, out, { ...options, world });
   if (run.status === "stopped") throw new StopError(`In its society, with what was left of the budget: ${run.reason}`);
   using tables = await openRun(out);
   return {
@@ -167,4 +170,10 @@ async function testSociety(
     concentration: compareConcentration(products, await historiesOfRun(tables, products, false), real),
     model: run.model,
   };
+}
+
+/** Where most customers have lapsed or are still to join, most agents buy nothing, and PMI would be largely luck. */
+function societySize(world: World, settings: Settings): number {
+  const needed = SOCIETY.purchases / (summariseFit(world, settings).purchaseRate * settings.rounds);
+  return Math.min(SOCIETY.mostAgents, Math.max(DEFAULT_AGENTS, Math.ceil(needed)));
 }

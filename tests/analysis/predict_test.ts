@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { existsSync, globSync } from "node:fs";
+import { join } from "node:path";
 import { predict } from "../../analysis/validation/predict.ts";
+import { cacheFolder } from "../../workers/store/cache.ts";
 import { inventOrders, writeShop } from "../support/invented_shop.ts";
 import { modelSandbox } from "../support/model_runs.ts";
 import { command, sandbox } from "../support/runs.ts";
@@ -28,6 +31,19 @@ for (const kind of ["local", "llm", "hybrid"]) {
     assert.ok(box.prompts(/\bc[012]\b/).length === 0);
   });
 }
+
+Deno.test("a model's answers are kept beside the picks and not in the cache, and none is paid for twice", async () => {
+  await using box = await modelSandbox();
+  const old = join(cacheFolder(), "predictions");
+  Deno.mkdirSync(old, { recursive: true });
+  const ask = async () =>
+    picksFor(box, box.scenario(await writeShop(box, lines)), [HEADER, ...cases.flat()].join("\n"));
+  const [first, second] = [await ask(), await ask()];
+  assert.deepEqual(second.rows, first.rows);
+  assert.equal(box.server.stats.answers, first.model.calls);
+  assert.equal(globSync("picks.csv.journal/*/journal.jsonl", { cwd: box.path("") }).length, 1);
+  assert.ok(!existsSync(old));
+});
 
 Deno.test("an untidy case file gives the picks of a clean one", async () => {
   using box = sandbox();

@@ -31,7 +31,7 @@ Deno.test("the scorecard shows a mind that has learnt the shop, and is kept", as
   assert.ok(scores.popularity.uniform.average.low > scores.popularity.popular.average.high);
   assert.ok(scores["collaborative filtering"].popular.average.low > scores.random.popular.average.high);
   assert.ok(scores["local mind"].popular.average.low > scores.random.popular.average.high + 5);
-  assert.ok(result.copurchase.spearman > 0.5 && Math.abs(result.copurchase.floor) < 0.2);
+  assert.ok(result.copurchase.ceiling > 0.5 && Math.abs(result.copurchase.floor) < 0.2);
   const top = result.concentration.shares.find(({ k }) => k === 100);
   assert.ok(Math.abs(top.simulated / top.real - 1) < 0.1);
   assert.deepEqual(JSON.parse(Deno.readTextFileSync(join(result.folder, "validation.json"))), result);
@@ -49,6 +49,15 @@ Deno.test("the scorecard shows a mind that has learnt the shop, and is kept", as
   assert.ok(Math.abs(pmi - simulated) < 1e-9);
 });
 
+Deno.test("a shop whose customers mostly lapse gets a society large enough to score, whatever the weeks", async () => {
+  using box = sandbox();
+  const [products, orders] = ["products", "orders"]
+    .map((name) => join(import.meta.dirname, `../../examples/shop/${name}_export.csv`));
+  const { society, copurchase } = await validate({ products, orders, weeks: 1 }, { out: box.path(), pool: box.pool });
+  assert.equal(society.rounds, 20);
+  assert.ok(society.purchases > 15_000 && copurchase.spearman > 0.6, JSON.stringify([society, copurchase.spearman]));
+});
+
 Deno.test("what the held-out half bought reaches neither the fit, the personas nor the recommender", async () => {
   using box = sandbox();
   const heldOut = new Set(halves([...Array(1200).keys()], 1)[1].map((customer) => `c${customer}`));
@@ -59,8 +68,8 @@ Deno.test("what the held-out half bought reaches neither the fit, the personas n
   for (const orders of [lines, changed]) {
     const scenario = { ...await writeShop(box, orders), agents: 300, rounds: 3 };
     const run = join((await validate(scenario, { out: box.path(), pool: box.pool })).folder, "run");
-    const { orders: known, fit, habits } = readWorld(run);
-    runs.push([known.product, fit, habits, JSON.parse(Deno.readTextFileSync(join(run, "manifest.json"))).digest]);
+    const { orders: known, demand } = readWorld(run);
+    runs.push([known.product, demand, JSON.parse(Deno.readTextFileSync(join(run, "manifest.json"))).digest]);
   }
   assert.deepEqual(runs[0], runs[1]);
 });
@@ -70,7 +79,7 @@ Deno.test("the mind that predicts knows every purchase but the hidden ones", asy
   const shop = await loadShop(await writeShop(box, lines));
   const { cases } = hidePurchases(shop, 2000, 1);
   const { world } = await testPrediction(shop, parseScenario({}), 2000, box.path(), {});
-  assert.equal(world.fit.sales.reduce((a, b) => a + b), world.orders.product.length);
+  assert.equal(world.demand.taste.sales.reduce((a, b) => a + b), world.orders.product.length);
   for (const { customer, bought, options, setting } of cases) {
     const [all, known] = [shop, world].map(({ orders }) => historyOf(orders, customer));
     assert.deepEqual(known, all.subarray(0, known.length));
@@ -85,9 +94,11 @@ Deno.test("too little data gets a message, not a score", async () => {
   const files = await writeShop(box, lines.slice(0, 60));
   const result = await validate(files, { out: box.path(), pool: box.pool });
   assert.match(result.prediction.message, /needs 40 customers/);
-  assert.ok(result.copurchase.message && result.concentration.message && result.society === null);
+  assert.ok(
+    result.backtest.message && result.copurchase.message && result.concentration.message && result.society === null,
+  );
   assert.equal(findValidation(await loadShop(files), parseScenario({})), undefined);
-  await assert.rejects(validate({}, { out: box.path() }), /without past orders/);
+  await assert.rejects(validate({ products: files.products }, { out: box.path() }), /without past orders/);
 });
 
 Deno.test("a validation that its budget stopped goes on, and pays for no answer twice", async () => {
@@ -121,7 +132,7 @@ const ownMind = (methods) =>
 
 Deno.test("a user's mind without pick has its society scored, and an edited one is never scored from before", async () => {
   using box = sandbox();
-  const module = box.write("mind.ts", ownMind(""));
+  const module = box.write("mind.ts", ownMind("pick = undefined;"));
   const files = await writeShop(box, lines);
   const scenario = { ...files, agents: 500, rounds: 4, mind: { module } };
   const result = await validate(scenario, { out: box.path(), pool: box.pool });
