@@ -100,7 +100,7 @@ function WeeklyCard({ weekly, field, title, empty }: WeeklyProps): VNode {
 function ProductsCard({ products }: Backtest): VNode {
   const most = Math.max(...products.flatMap(({ forecast, real }) => [forecast, real]));
   // Square roots give the luck of small and large counts the same width.
-  const scale = { type: "sqrt", domain: [0, most], ticks: 5, tickFormat: "~s", labelArrow: false } as const;
+  const scale = { type: "sqrt", domain: [0, most], ticks: 5, tickFormat: ",d", labelArrow: false } as const;
   const options: Plot.PlotOptions = {
     height: 520,
     marginLeft: 48,
