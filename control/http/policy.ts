@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { HTTPException } from "hono/http-exception";
 import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
+import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
@@ -15,6 +16,8 @@ export const MAX_BODY_BYTES = 1_000_000;
 export const DEFAULT_MAX_AGENTS = 1_000_000;
 /** Agents × rounds of one request, or about 2 GB of tables. */
 export const MAX_TURNS = 100_000_000;
+/** The operator's settings that mean nothing for another shop. */
+const SHOP_SETTINGS = ["products", "orders", "prices", "from", "import"];
 const MOST_FILES_LISTED = 200;
 const DATA_FILE = /\.(csv|tsv|json|jsonl|parquet)(\.gz)?$/i;
 
@@ -33,6 +36,11 @@ export interface OperatorOptions {
 export interface PictureSources {
   folders: string[];
   urls: boolean;
+}
+
+/** A run's length before its files are read. `assumedDays` stands in for a `daysPerRound` that they would settle. */
+export function roundsOf({ rounds, weeks, daysPerRound }: Settings, assumedDays = WEEK_DAYS): number {
+  return weeks ? Math.ceil(weeks * WEEK_DAYS / (daysPerRound ?? assumedDays)) : rounds;
 }
 
 function forbidden(message: string): HTTPException {
@@ -59,11 +67,10 @@ export class Policy {
       if (existsSync(folder) && statSync(folder).isDirectory()) return realpathSync(folder);
       throw new InputError(`Cannot serve the data in "${folder}": expected a folder.`);
     });
-    const { products, orders } = this.operator;
-    const shops = [products, orders].flat().filter((file) => file !== undefined).map((file) => {
-      if (existsSync(file)) return dirname(realpathSync(file));
-      throw new InputError(`Cannot serve the shop in "${file}": there is no such file.`);
-    });
+    const { products, orders, prices } = this.operator;
+    const missing = [products, orders, prices].flat().find((file) => file !== undefined && !existsSync(file));
+    if (missing) throw new InputError(`Cannot serve the shop in "${missing}": there is no such file.`);
+    const shops = [products, orders].flat().flatMap((file) => file === undefined ? [] : dirname(realpathSync(file)));
     this.pictures = { folders: [realpathSync(BUILT_IN_SHOP), ...shops, ...this.#data], urls: fetchPictures };
   }
 
@@ -105,8 +112,9 @@ export class Policy {
   /** A request's scenario over the operator's settings, ready to run. */
   admit(request: Draft): Draft {
     const own = this.confine(request);
-    const { products: _products, orders: _orders, prices: _prices, import: _import, ...withoutShop } = this.#settings;
-    const settings = mergeSettings(own.products ?? own.orders ? withoutShop : this.#settings, own);
+    const replaced = [...own.products ?? own.orders ? SHOP_SETTINGS : [], ...own.rounds === undefined ? [] : ["weeks"]];
+    const kept = Object.entries(this.#settings).filter(([key]) => !replaced.includes(key));
+    const settings = mergeSettings(Object.fromEntries(kept), own);
     this.#requireRunnable(parseScenario(settings));
     return settings;
   }
@@ -144,13 +152,17 @@ export class Policy {
   }
 
   /** @param runs How many such runs the request makes. */
-  #requireRunnable({ agents = DEFAULT_AGENTS, rounds, mind }: Settings, runs = 1): void {
+  #requireRunnable(settings: Settings, runs = 1): void {
+    const { agents = DEFAULT_AGENTS, mind, weeks, daysPerRound } = settings;
+    // Only the files tell whether a round is a week or a day, so the limit has to hold for days.
+    const rounds = roundsOf(settings, 1);
     const count = (value: number): string => value.toLocaleString("en-US");
     if (agents > this.maxAgents) {
       throw forbidden(`Cannot run ${count(agents)} agents: this server's limit is ${count(this.maxAgents)}.`);
     }
     if (agents * rounds * runs > MAX_TURNS) {
-      throw forbidden(`Cannot play ${count(agents * rounds * runs)} turns: the limit is ${count(MAX_TURNS)}.`);
+      const advice = weeks && !daysPerRound ? " A round counts as a day unless daysPerRound is set." : "";
+      throw forbidden(`Cannot play ${count(agents * rounds * runs)} turns: the limit is ${count(MAX_TURNS)}.${advice}`);
     }
     if (mind.kind !== "local" && !this.hasModel) {
       throw forbidden(`The ${mind.kind} mind needs a model: start the server with --model or --base-url.`);

@@ -14,6 +14,7 @@ import { FILES } from "../../workers/store/layout.ts";
 import { readRun, type StoredRun } from "../../workers/store/run_folder.ts";
 import { Job } from "./job.ts";
 import type { Player } from "./player.ts";
+import { roundsOf } from "./policy.ts";
 import type { RunStatus } from "./schemas.ts";
 
 function conflict(message: string): HTTPException {
@@ -72,8 +73,9 @@ export class RunJob extends Job {
     } catch (error) {
       damage = (error as Error).message;
     }
-    const settings = mergeSettings(this.context.policy.operator, this.record.settings ?? {});
-    const { agents = DEFAULT_AGENTS, rounds, seed, mind, interventions } = parseScenario(settings);
+    const settings = parseScenario(mergeSettings(this.context.policy.operator, this.record.settings ?? {}));
+    const { agents = DEFAULT_AGENTS, seed, mind, interventions } = settings;
+    const rounds = roundsOf(settings);
     const nothing = { round: 0, turns: 0, events: 0, messages: 0, purchases: 0, digest: "", modelByPurpose: {} };
     return {
       ...nothing,

@@ -36,6 +36,7 @@ Deno.test("a request cannot name a model, a module or an outside file, nor pass 
   await using server = testServer({ maxAgents: 50_000, settings: { budget: { tokens: 1000 } } });
   const outside = server.path("outside.csv");
   Deno.writeTextFileSync(outside, "id,title\n1,Secret\n");
+  Deno.writeTextFileSync(server.path("data", "inside.csv"), "customer_id,product_id\nc1,1\n");
   Deno.symlinkSync(outside, server.path("data", "link.csv"));
   Deno.writeTextFileSync(server.path("data", "own.ts"), "export default () => {};");
   const refused = [
@@ -48,11 +49,18 @@ Deno.test("a request cannot name a model, a module or an outside file, nor pass 
     [{ interventions: [{ round: 1, recommender: "./own.ts" }] }, /module/],
     [{ products: outside }, /no file/],
     [{ orders: "../outside.csv" }, /no file/],
+    [{ orders: ["inside.csv", outside] }, /no file ".*outside/],
+    [{ orders: ["inside.csv", "link.csv"] }, /no file "link/],
+    [{ prices: outside }, /no file/],
+    [{ prices: "../outside.csv" }, /no file/],
+    [{ prices: "link.csv" }, /no file/],
     [{ personas: "link.csv" }, /no file/],
     [{ network: { file: outside } }, /no file/],
     [{ budget: { tokens: 1001 } }, /raise budget/],
     [{ agents: 50_001 }, /limit is 50,000/],
     [{ agents: 50_000, rounds: 10_000 }, /turns/],
+    [{ agents: 50_000, weeks: 520 }, /turns/],
+    [{ agents: 50_000, weeks: 10, daysPerRound: 0.01 }, /turns/],
   ];
   for (const [settings, why] of refused) {
     const requests = [
@@ -121,8 +129,10 @@ Deno.test("a picture outside the operator's folders reaches neither the page nor
 
 Deno.test("a server does not start on a shop that is not there", () => {
   using box = sandbox();
-  const options = { port: 0, runs: box.path(), settings: { products: box.path("none.csv") } };
-  assert.throws(() => serve(options), { name: "InputError", message: /none\.csv": there is no such file/ });
+  for (const file of ["products", "prices"]) {
+    const options = { port: 0, runs: box.path(), settings: { [file]: box.path("none.csv") } };
+    assert.throws(() => serve(options), { name: "InputError", message: /none\.csv": there is no such file/ });
+  }
 });
 
 Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported CSV", async () => {
