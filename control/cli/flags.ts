@@ -110,5 +110,11 @@ function readAssignment(assignment: string): Draft {
 export function runOptionsOf(flags: Flags): RunOptions & { out?: string } {
   const { model } = overridesOf(flags) as { model?: { baseUrl?: string } };
   const { workers, out } = flags;
-  return { workers, out, userBaseUrl: model?.baseUrl, signal: interruption(), onProgress: progressBar(), warn: notice };
+  // Arms that differ in one file read the others again, and would say the same of them.
+  const said = new Set<string>();
+  const warn = (message: string): void => {
+    if (!said.has(message)) notice(message);
+    said.add(message);
+  };
+  return { workers, out, userBaseUrl: model?.baseUrl, signal: interruption(), onProgress: progressBar(), warn };
 }

@@ -39,7 +39,7 @@ export class PlayerWorker {
       charge: (spending) => budget.charge(spending),
     };
     this.#pictures = pictures;
-    this.#options = { ...options, sharedBudget, signal: this.#stop.signal };
+    this.#options = { ...options, sharedBudget, signal: this.#stop.signal, warn: (line) => console.error("%s", line) };
   }
 
   /** Starts a run from a scenario, or goes on with the one in the folder. */
@@ -66,7 +66,7 @@ export class PlayerWorker {
     const { experiment } = await import("../../analysis/experiment/experiment.ts");
     const { localExecutor } = await import("../../analysis/experiment/local_executor.ts");
     for (const scenario of scenariosOf(settings)) await this.#requireAllowedPictures(scenario);
-    const { sharedBudget, workers, userBaseUrl, signal } = this.#options;
+    const { sharedBudget, workers, userBaseUrl, signal, warn } = this.#options;
     // An experiment has a budget of its own, and draws on the server's as well.
     const executor: Executor = (jobs, workload) => {
       const budgets = [workload.budget, sharedBudget];
@@ -77,7 +77,7 @@ export class PlayerWorker {
       // On one machine a budget is only checked and charged.
       return localExecutor(workers, { userBaseUrl })(jobs, { ...workload, budget } as Workload);
     };
-    await experiment(settings, { out: folder, signal, onProgress, executor });
+    await experiment(settings, { out: folder, signal, onProgress, warn, executor });
   }
 
   async interview(

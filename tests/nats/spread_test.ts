@@ -5,6 +5,7 @@ import { experiment } from "../../analysis/experiment/experiment.ts";
 import { filesUnder } from "../../control/nats/parcels.ts";
 import { query, resume } from "../../control/api/simulate.ts";
 import { command, sandbox } from "../support/runs.ts";
+import { AS_PLANNED, milderPlan, PLAN_SQL, writeWholesale } from "../support/wholesale_shop.ts";
 import { Cluster, until } from "./cluster.ts";
 import { assertCleared, assertSame, discount, isBusy, spread } from "./experiments.ts";
 
@@ -46,6 +47,17 @@ Deno.test("three workers give exactly the effects and files of a local experimen
     await resume(kept, { changes: { rounds: 6 }, workers: 1 });
     assert.deepEqual(await query(kept, "SELECT max(round) AS round FROM events"), [{ round: 6 }]);
   }
+});
+
+Deno.test("price plans, a first day, weeks and several orders files reach the workers", async () => {
+  using box = sandbox();
+  const settings = { base: { ...writeWholesale(box), agents: 400 }, ...milderPlan(box) };
+  await using cluster = await Cluster.start();
+  await cluster.workers(1);
+  const result = await spread(cluster, settings);
+  assertSame(result, await experiment(settings, { out: box.path() }));
+  assert.equal(result.effects.find(({ metric }) => metric === "rice").difference, 1);
+  assert.deepEqual(await query(join(result.folder, "runs/seed-1/0-control"), PLAN_SQL), AS_PLANNED);
 });
 
 Deno.test("the job of a worker that is killed mid-run is delivered again and counted once", async () => {

@@ -55,5 +55,5 @@ export async function spawnServer(flags: (string | number)[], env = {}) {
   let ended: Promise<Deno.CommandStatus>;
   const end = (signal: Deno.Signal) =>
     ended ??= Promise.try(() => child.kill(signal)).then(() => errors).then(() => child.status);
-  return { ...server, ...clientOf(server), end, [Symbol.asyncDispose]: async () => void await end("SIGKILL") };
+  return { ...server, ...clientOf(server), end, errors, [Symbol.asyncDispose]: async () => void await end("SIGKILL") };
 }

@@ -62,7 +62,10 @@ function optionsOf(flags: SeriesFlags): ExperimentOptions {
 
 function withFlags(settings: Draft, flags: SeriesFlags): Draft {
   const { seeds = settings.seeds, keep = settings.keep } = flags;
-  const base = mergeSettings(settings.base as Draft ?? {}, overridesOf(flags));
+  const overrides = overridesOf(flags);
+  const { weeks, ...own } = settings.base as Draft ?? {};
+  // A length given in rounds replaces one in weeks.
+  const base = mergeSettings(own, { ...overrides.rounds === undefined && { weeks }, ...overrides });
   return { ...settings, base, seeds, keep, sensitivity: flags.sensitivity && settings.sensitivity };
 }
 
