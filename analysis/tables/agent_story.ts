@@ -34,6 +34,9 @@ export interface AgentStory {
     text: string | null;
     reason: string | null;
     mind: string;
+    /** Of a purchase: its units, and what was paid for them all. */
+    quantity: number | null;
+    amount: number | null;
   }[];
 }
 
@@ -79,9 +82,19 @@ export async function storyOf(tables: RunTables, id: number): Promise<AgentStory
       return { term: row.term, round: row.round, importance: row.importance, text };
     }),
     events: await rows(
-      `SELECT round, kind, title, peer_id, name AS peer, stars, text, reason, mind FROM events
+      // A product may be in several of a round's orders, which are numbered as they were made.
+      `WITH deeds AS (
+         SELECT *, row_number() OVER (PARTITION BY round, kind, product_id ORDER BY step) AS nth
+         FROM events WHERE agent_id = $id
+       ), lines AS (
+         SELECT round, 'purchase' AS kind, product_id, quantity, amount,
+           row_number() OVER (PARTITION BY round, product_id ORDER BY order_id) AS nth
+         FROM purchases WHERE agent_id = $id
+       )
+       SELECT round, kind, title, peer_id, name AS peer, stars, text, reason, mind, quantity, amount
+       FROM deeds LEFT JOIN lines USING (round, kind, product_id, nth)
        LEFT JOIN products USING (product_id) LEFT JOIN agents ON agents.agent_id = peer_id
-       WHERE events.agent_id = $id ORDER BY round DESC, step LIMIT ${MOST_EVENTS}`,
+       ORDER BY round DESC, step LIMIT ${MOST_EVENTS}`,
     ),
   };
 }

@@ -7,7 +7,9 @@ export interface Overview {
     product_id: string;
     title: string;
     category: string | null;
+    /** Order lines. */
     purchases: number;
+    units: number;
     revenue: number | null;
   }[];
   concentration: { k: number; share: number | null }[];

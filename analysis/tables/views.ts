@@ -29,11 +29,11 @@ ORDER BY 1, 2`;
 /** The share of all purchases that the k best sellers take, for every k up to the size of the catalogue. */
 export function concentrationSql(purchases: string): string {
   return `WITH sales AS (
-  SELECT count(bought.product_id) AS units
+  SELECT count(bought.product_id) AS lines
   FROM products LEFT JOIN ${purchases} bought USING (product_id) GROUP BY products.product_id
 )
-SELECT (row_number() OVER ranked)::INT AS k, sum(units) OVER ranked / nullif(sum(units) OVER (), 0) AS share
-FROM sales WINDOW ranked AS (ORDER BY units DESC ROWS UNBOUNDED PRECEDING)
+SELECT (row_number() OVER ranked)::INT AS k, sum(lines) OVER ranked / nullif(sum(lines) OVER (), 0) AS share
+FROM sales WINDOW ranked AS (ORDER BY lines DESC ROWS UNBOUNDED PRECEDING)
 ORDER BY k`;
 }
 

@@ -20,8 +20,10 @@ export function describeRun(result: RunResult): string {
   const sections: [string, string[][]][] = [
     ["Funnel", Object.entries(overview.funnel).map(([stage, total]) => [stage, count(total)])],
     [
-      "Best sellers",
-      overview.bestSellers.slice(0, 5).map((row) => [count(row.purchases), row.title, row.category ?? ""]),
+      "Best sellers (purchases, units)",
+      overview.bestSellers.slice(0, 5).map((
+        row,
+      ) => [count(row.purchases), count(row.units), row.title, row.category ?? ""]),
     ],
     [
       "Concentration",

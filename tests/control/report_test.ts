@@ -26,12 +26,13 @@ Deno.test("a run's report holds its charts, pictures, scenario, seed, minds and 
   const { stdout, stderr } = await command(["report", folder, "--json"]);
   assert.deepEqual(JSON.parse(stdout || stderr), { file: join(folder, "report.html") });
   const { card, document } = read(JSON.parse(stdout));
-  const [{ title, purchases }] = await query(folder, "FROM best_sellers LIMIT 1");
+  const [{ title, purchases, units }] = await query(folder, "FROM best_sellers LIMIT 1");
   assert.ok(card("Best sellers").querySelector("li").textContent.includes(title));
-  assert.ok(card("Best sellers").querySelector("li").textContent.includes(`${purchases} sold`));
+  assert.ok(card("Best sellers").querySelector("li").textContent.includes(`${purchases} purchases${units} units`));
   assert.equal(card("Best sellers").querySelectorAll("img").length, 10);
   assert.equal(document.querySelectorAll("svg").length, 6);
   assert.match(card("Scenario").textContent, /Seed4711/);
+  assert.match(card("Scenario").textContent, /Period2026-12-28 to 2027-01-24.*multiply by .*invented/);
   assert.match(card("Who decided").textContent, /not a language model.*100\.0%/);
   assert.match(card("Cost").textContent, /No language model was called/);
 });

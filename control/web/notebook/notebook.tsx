@@ -15,7 +15,7 @@ import { Database } from "./database.ts";
 import { type Cell, ResultView, ROWS_SHOWN } from "./result.tsx";
 
 const FIRST_CELLS: Cell[] = [
-  { title: "Best sellers", sql: "SELECT title, purchases, revenue\nFROM best_sellers\nLIMIT 10", view: "bars" },
+  { title: "Best sellers", sql: "SELECT title, purchases, units, revenue\nFROM best_sellers\nLIMIT 10", view: "bars" },
   { title: "Category PMI", sql: VIEWS.pmi, view: "heat map" },
   { title: "Concentration", sql: VIEWS.concentration, view: "line" },
 ];

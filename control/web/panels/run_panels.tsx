@@ -31,7 +31,7 @@ export function BestSellers({ dashboard: { bestSellers, pictures } }: Props): VN
   return (
     <Card title="Best sellers" empty={bestSellers.length === 0 && NO_SALES}>
       <ol class="sellers">
-        {bestSellers.map(({ product_id: id, title, category, purchases, revenue }, rank) => (
+        {bestSellers.map(({ product_id: id, title, category, purchases, units, revenue }, rank) => (
           <li key={id}>
             {Object.hasOwn(pictures, id) && pictures[id]
               ? <img src={pictures[id]} alt="" />
@@ -41,8 +41,8 @@ export function BestSellers({ dashboard: { bestSellers, pictures } }: Props): VN
               <p class="clipped muted">{category}</p>
             </div>
             <div class="figure">
-              <p>{count(purchases)} sold</p>
-              {revenue !== null && <p class="muted">{count(revenue)} revenue</p>}
+              <p>{count(purchases)} purchases</p>
+              <p class="muted">{count(units)} units{revenue !== null && `, ${count(revenue)} revenue`}</p>
             </div>
           </li>
         ))}

@@ -49,7 +49,8 @@ export function SettingsText({ settings }: { settings: unknown }): VNode {
 
 export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
   const { scenario, state } = dashboard;
-  const { products, orders, mind, model, network, social, shop, assumptions, interventions } = scenario;
+  const { products, orders, prices, mind, model, network, social, shop, assumptions, interventions } = scenario;
+  const { period, daysPerRound: days, peoplePerAgent: people } = state;
   const assumed = {
     ...assumptions,
     elasticity: assumptions.elasticity ?? "from the orders, or the default",
@@ -57,6 +58,11 @@ export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
   const facts = {
     Shop: [products, orders].flat().flatMap((path) => path?.split(/[/\\]/).at(-1) ?? []).join(", ") ||
       "The built-in shop",
+    Prices: prices?.split(/[/\\]/).at(-1),
+    Period: period && `${period.from} to ${period.to}, in rounds of ${days} ${days === 1 ? "day" : "days"}`,
+    Scale: people &&
+      `The figures are the society's: multiply by ${Number(people.toPrecision(3))} for the real shop's.`,
+    Notes: state.notes?.join(" "),
     Mind: mind.module ? describeMind("custom") : `${mind.kind}: ${describeMind(mind.kind)}`,
     Model: mind.kind !== "local" && model.name,
     Seed: String(scenario.seed),

@@ -108,7 +108,7 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
   );
 }
 
-function describe({ kind, title, stars, text }: Deed, peer: VNode): ComponentChildren {
+function describe({ kind, title, stars, text, quantity, amount }: Deed, peer: VNode): ComponentChildren {
   const product = <b>{title}</b>;
   const about = title && [" about ", product, " ", <Stars key="stars" stars={stars} />];
   const words = text && ` “${text}”`;
@@ -128,7 +128,9 @@ function describe({ kind, title, stars, text }: Deed, peer: VNode): ComponentChi
     case "purchase":
       return (
         <>
-          <span class="tag done">Bought</span> {product}.
+          <span class="tag done">Bought</span> {quantity! > 1 && `${quantity} × `}
+          {product}
+          {amount !== null && ` for ${amount.toFixed(2)}`}.
         </>
       );
     case "sold_out":
