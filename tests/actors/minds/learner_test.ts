@@ -8,7 +8,7 @@ import { parseScenario } from "../../../world/settings/scenario.ts";
 
 const scenario = parseScenario({ agents: 10_000 });
 const weights = Object.fromEntries(Object.keys(PRIORS).map((name) => [name, 0]));
-const newLearner = () => new Learner({ fit: { weights }, habits: { tasteWeight: 1, response: 1 } }, scenario);
+const newLearner = () => new Learner({ demand: { taste: { weights } } }, scenario);
 
 /** The `query` question has a constant for each option but the first, and nothing else. */
 function lesson(agent, chosen) {
