@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { toCsv } from "../analysis/tables/csv.ts";
 import { columns, count } from "../control/cli/terminal.ts";
+import { modelFolder } from "../workers/store/cache.ts";
 import { writeWhole } from "../workers/store/files.ts";
-import { customerCount, historyOf, type ShopData } from "../world/catalogue.ts";
+import { dateOf } from "../world/calendar.ts";
+import { customerCount, NONE, type ShopData } from "../world/catalogue.ts";
 import { InputError } from "../world/errors.ts";
 import { loadShop } from "../world/import/load_shop.ts";
 import { hardware, measureCommand, scratchFolder } from "./support/measure.ts";
@@ -16,13 +18,17 @@ export async function run(args: string[]): Promise<void> {
   if (!products || !orders) throw new InputError("Usage: bench scaling --products FILE --orders FILE [--times 10]");
   using scratch = scratchFolder();
   const shop = await loadShop({ products, orders });
-  const fit = (path: string) => measureCommand(["inspect", "--fit", "--products", products, "--orders", path]);
+  const cache = join(scratch.path, "cache");
+  const environment = { LMAGENT_CACHE: cache, LMAGENT_MODELS: modelFolder() };
+  const fit = (path: string) =>
+    measureCommand(["inspect", "--fit", "--products", products, "--orders", path], environment);
   // Embedding the products does not depend on the orders, so it is cached first.
   await fit(orders);
   const measured = [];
   for (const copies of [1, Number(times)]) {
     const path = join(scratch.path, `orders-${copies}.csv`);
     writeWhole(path, copyOrders(shop, copies));
+    Deno.removeSync(join(cache, "shops"), { recursive: true });
     measured.push({ lines: copies * shop.orders.product.length, ...await fit(path) });
   }
   const [small, large] = measured;
@@ -37,13 +43,22 @@ export async function run(args: string[]): Promise<void> {
   ]));
 }
 
-/** Each copy has customers of its own. A date that is new each time keeps the fit out of the cache. */
+/** Each copy has customers of its own. Dates, orders and prices stay, or the fit would skip all that needs them. */
 function copyOrders({ products, orders }: ShopData, copies: number): string {
-  const now = new Date().toISOString();
-  const rows = Array.from({ length: copies * customerCount(orders) }, (_, customer) =>
-    Array.from(
-      historyOf(orders, customer % customerCount(orders)),
-      (product) => ({ customer_id: `c${customer}`, product_id: products[product].id, date: now }),
-    )).flat();
-  return toCsv(["customer_id", "product_id", "date"], rows);
+  const { offsets, product, basket, day, quantity, paidCents } = orders;
+  const rows = Array.from({ length: copies * customerCount(orders) }, (_, customer) => {
+    const original = customer % customerCount(orders);
+    return Array.from({ length: offsets[original + 1] - offsets[original] }, (_, place) => {
+      const line = offsets[original] + place;
+      return {
+        customer_id: `c${customer}`,
+        order_id: basket[line] === NONE ? null : `${customer}-${basket[line]}`,
+        product_id: products[product[line]].id,
+        date: Number.isNaN(day[line]) ? null : dateOf(day[line]),
+        quantity: quantity[line],
+        unit_price: Number.isNaN(paidCents[line]) ? null : (paidCents[line] / 100).toFixed(2),
+      };
+    });
+  }).flat();
+  return toCsv(Object.keys(rows[0]), rows);
 }

@@ -135,7 +135,9 @@ export function answerBy(rules: Rules): ModelServerOptions["answer"] {
       };
     }
     if (options.includes("buy")) {
-      return { action: rules.buys(items[0], scene) ? "buy" : chance(0.5) ? "back" : "leave" };
+      const action = rules.buys(items[0], scene) ? "buy" : chance(0.5) ? "back" : "leave";
+      // The rules weigh the price of one, so the server's own random quantity must not stand.
+      return { action, ...fields.quantity && { quantity: 1 } };
     }
     if (options.includes("skip")) {
       if (!chance(rules.chances.watch)) return { action: "skip" };
