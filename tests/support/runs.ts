@@ -5,6 +5,9 @@ import { runScenario } from "../../workers/run/run.ts";
 
 export const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
 
+/** Alone it is a shop with no orders, where no agent has lapsed and every product starts level. */
+export const BUILT_IN_PRODUCTS = fileURLToPath(new URL("../../world/import/built_in/products.csv", import.meta.url));
+
 /** A temporary folder and a pool of workers, both gone at the end of a `using` block. */
 export function sandbox(workers = 1) {
   const folder = Deno.makeTempDirSync({ prefix: "lmagent-test-" });

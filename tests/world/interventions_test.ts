@@ -42,7 +42,7 @@ Deno.test("a stock limit is never oversold, ends with its last round, and surviv
   const interventions = [{ round: 2, until: 5, stock: { ...GAMES, units: 1 } }];
   const whole = await run(box, ...interventions);
   const most =
-    `SELECT max(units) FROM (SELECT count(*) AS units FROM ${GAME_SALES} WHERE round BETWEEN 2 AND 5 GROUP BY product_id)`;
+    `SELECT max(units) FROM (SELECT sum(quantity)::INT AS units FROM ${GAME_SALES} WHERE round BETWEEN 2 AND 5 GROUP BY product_id)`;
   assert.deepEqual(await column(whole, most), [1]);
   assert.ok((await roundsWithGames(whole)).includes(6));
   const half = await box.run({ ...SOCIETY, rounds: 3, interventions });
@@ -52,9 +52,11 @@ Deno.test("a stock limit is never oversold, ends with its last round, and surviv
 Deno.test("a promoted product is seen more", async () => {
   using box = sandbox();
   const views = "SELECT count(*) FROM events WHERE kind = 'view' AND product_id IN ('p40', 'p90', 'p140')";
-  const [[before], [after]] = [
-    await column(await run(box), views),
-    await column(await run(box, { round: 1, promote: { products: ["p40", "p90", "p140"], share: 1 } }), views),
+  const seen = async (...interventions) =>
+    (await column(await box.run({ ...SOCIETY, agents: 6000, interventions }), views))[0];
+  const [before, after] = [
+    await seen(),
+    await seen({ round: 1, promote: { products: ["p40", "p90", "p140"], share: 1 } }),
   ];
   assert.ok(after > 2 * before, `${before} and ${after}`);
 });
@@ -82,6 +84,7 @@ Deno.test("a campaign reaches the share that was booked, costs its fee, and disc
   const booked = await box.run({
     ...SOCIETY,
     "social.streams": false,
+    "assumptions.streams": 5,
     interventions: [{ round: 2, until: 3, campaign }],
   });
   assert.deepEqual(await column(booked, "SELECT fees FROM rounds ORDER BY round"), [0, 0, 25, 25, 0, 0, 0]);
@@ -113,15 +116,17 @@ Deno.test("campaigns and words of mouth that book the same agent in one round al
 
 Deno.test("seeded word of mouth is posted once by its share of agents, and sways their friends", async () => {
   using box = sandbox();
-  const sold = "SELECT count(*) FROM purchases WHERE product_id IN ('p1', 'p2', 'p3')";
+  const sold = "SELECT count(*) FROM purchases WHERE product_id IN ('p1', 'p2', 'p3') AND round > 2";
   const sales = [];
   for (const opinion of ["bad", "good"]) {
-    const told = await run(box, { round: 2, wordOfMouth: { products: ["p1", "p2", "p3"], opinion, share: 0.2 } });
+    const interventions = [{ round: 2, wordOfMouth: { products: ["p1", "p2", "p3"], opinion, share: 0.2 } }];
+    // Large, and with a strong word, since these three sell once in about 700 turns.
+    const told = await box.run({ agents: 10_000, rounds: 5, assumptions: { friends: 4 }, interventions });
     const posts = await query(
       told.folder,
       "SELECT round, stars, count(*) AS posts FROM events WHERE mind = 'scenario' GROUP BY ALL",
     );
-    assert.deepEqual(posts, [{ round: 2, stars: opinion === "good" ? 5 : 1, posts: 120 }]);
+    assert.deepEqual(posts, [{ round: 2, stars: opinion === "good" ? 5 : 1, posts: 2000 }]);
     sales.push(...await column(told, sold));
   }
   assert.ok(sales[1] > 2 * sales[0], `${sales}`);

@@ -7,7 +7,7 @@ import { runJob } from "../../../analysis/experiment/run_job.ts";
 import { query } from "../../../control/api/simulate.ts";
 import { describeExperiment } from "../../../control/cli/describe_experiment.ts";
 import { replayRun } from "../../../workers/run/run.ts";
-import { sandbox } from "../../support/runs.ts";
+import { BUILT_IN_PRODUCTS, sandbox } from "../../support/runs.ts";
 
 const GAMES = { categories: ["Video Games"] };
 const SALE = { interventions: [{ round: 3, price: { ...GAMES, factor: 0.7 } }] };
@@ -62,7 +62,7 @@ Deno.test("an unchanged arm differs by exactly zero, and so does every arm befor
 Deno.test("a price cut sells more, bad reviews sell less, and a campaign's extra sales lead back to its streams", async () => {
   using box = sandbox();
   const result = await conduct(box, {
-    base: { agents: 1000, rounds: 7 },
+    base: { agents: 2000, rounds: 7, assumptions: { streams: 3, reviews: 0.3 } },
     seeds: 6,
     arms: {
       sale: SALE,
@@ -72,20 +72,61 @@ Deno.test("a price cut sells more, bad reviews sell less, and a campaign's extra
   });
   assert.ok(effectOf(result, "sale", "target_purchases").low > 0);
   assert.ok(effectOf(result, "panned", "target_purchases").high < 0);
-  assert.ok(effectOf(result, "panned", "other_purchases").difference > 0);
   const [extra, traced] = ["target_purchases", "campaign_purchases"].map((metric) => effectOf(result, "live", metric));
   assert.ok(extra.low > 0);
   assert.ok(Math.abs(traced.difference / extra.difference - 1) < 0.3, `${traced.difference} of ${extra.difference}`);
+});
 
-  const { run, metrics } = result.bySeed.find(({ arm }) => arm === "live");
-  const sales = await query(
-    join(result.folder, run),
-    "SELECT purchases.price, cost FROM purchases JOIN products USING (product_id)",
+Deno.test("some of the sales that bad reviews take from products go to their rivals", async () => {
+  using box = sandbox();
+  const products = Array.from({ length: 15 }, (_, index) => `p${1 + 2 * index}`);
+  const result = await conduct(box, {
+    base: { agents: 4000, rounds: 4, "assumptions.reviews": 1, "social.enabled": false },
+    seeds: 6,
+    arms: { panned: { interventions: [{ round: 1, reviews: { products, rating: 1 } }] } },
+    metrics: {
+      rivals: `SELECT count(*) FROM purchases JOIN products USING (product_id) ANTI JOIN targets USING (product_id)
+        WHERE category = 'Video Games'`,
+    },
+  });
+  assert.ok(effectOf(result, "panned", "target_purchases").high < 0);
+  const rivals = effectOf(result, "panned", "rivals");
+  assert.ok(rivals.low > 0.05 * rivals.control, JSON.stringify(rivals));
+});
+
+/** An arm's metrics in its first seed, and the same figures from the lines of that run. */
+async function booksOf({ folder, bySeed }, name) {
+  const { run, metrics } = bySeed.find(({ arm }) => arm === name);
+  const sql = "SELECT purchases.price, quantity, cost FROM purchases JOIN products USING (product_id)";
+  const sales = await query(join(folder, run), sql);
+  const total = (ofUnit) => sales.reduce((sum, sale) => sum + sale.quantity * ofUnit(sale), 0);
+  const [revenue, cost] = [total(({ price }) => price), total(({ cost }) => cost)];
+  return { metrics, lines: sales.length, units: total(() => 1), revenue, margin: revenue - cost };
+}
+
+Deno.test("revenue and profit count every unit of a line", async () => {
+  using box = sandbox();
+  const { metrics, lines, units, revenue, margin } = await booksOf(
+    await conduct(box, { base: { agents: 1000, rounds: 4 } }),
+    "sale",
   );
-  const total = (value) => sales.reduce((sum, sale) => sum + value(sale), 0).toFixed(2);
+  assert.ok(units > 1.05 * lines);
+  // For each line, so that it holds at whatever size the metrics are given.
+  for (const [metric, total] of Object.entries({ revenue, profit: margin })) {
+    assert.ok(Math.abs(metrics[metric] / metrics.purchases / (total / lines) - 1) < 0.002, metric);
+  }
+});
+
+Deno.test("without orders the metrics are the run's own totals, and profit is less the streamers' fees", async () => {
+  using box = sandbox();
+  const result = await conduct(box, {
+    base: { products: BUILT_IN_PRODUCTS, agents: 300, rounds: 7 },
+    arms: { live: { interventions: [{ round: 3, campaign: { ...GAMES, reach: 0.5, fee: 100 } }] } },
+  });
+  const { metrics, lines, revenue, margin } = await booksOf(result, "live");
   assert.deepEqual(
     [metrics.purchases, metrics.revenue.toFixed(2), (metrics.profit + 5 * 100).toFixed(2)],
-    [sales.length, total(({ price }) => price), total(({ price, cost }) => price - cost)],
+    [lines, revenue.toFixed(2), margin.toFixed(2)],
   );
 });
 

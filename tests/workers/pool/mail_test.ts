@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { MESSAGE_KINDS } from "../../../actors/messages.ts";
+import { MESSAGE_KINDS, NO_WORDS } from "../../../actors/messages.ts";
 import { Mailboxes, Outbox } from "../../../workers/pool/mail.ts";
 
 Deno.test("every message reaches its mailbox once, in the order of the senders, however agents are split", async () => {
@@ -11,7 +11,14 @@ Deno.test("every message reaches its mailbox once, in the order of the senders, 
       const workerOf = (agent) => ends.findIndex((end) => agent < end);
       const sent = letters.map(({ to, ...rest }, index) => ({
         to,
-        message: { ...rest, product: index, stance: -2, words: { text: `${index}` } },
+        message: {
+          ...rest,
+          product: index,
+          stance: -2,
+          ...["order", "receipt"].includes(rest.kind)
+            ? { words: NO_WORDS, line: { order: ~index, units: index + 1, cents: 2 ** 31 - 1 - index } }
+            : { words: { text: `${index}` }, line: undefined },
+        },
       }));
       const outboxes = ends.map(() => new Outbox(ends));
       for (const { to, message } of sent) {

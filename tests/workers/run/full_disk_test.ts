@@ -12,11 +12,13 @@ const ignore = withOwnMounts("mount -t tmpfs tmpfs /mnt").status !== 0;
 
 Deno.test("a full disk stops a run, which keeps its rounds and goes on once there is room", { ignore }, async () => {
   using box = sandbox();
+  const whole = await box.run({ agents: 300, rounds: 40 });
+  const roomBytes = Deno.statSync(`${whole.folder}/world.cbor`).size + 600_000;
   const disk = box.path();
   Deno.mkdirSync(disk);
   const { stdout, stderr } = withOwnMounts(
     `lmagent() { "$DENO" run -A "$MAIN" "$@" --json; }
-    mount -t tmpfs -o size=1m tmpfs "$DISK"
+    mount -t tmpfs -o size=${roomBytes} tmpfs "$DISK"
     lmagent simulate --agents 300 --rounds 40 --out "$DISK/run" >/dev/null
     echo "[$?,"
     lmagent query "$DISK/run" "SELECT max(round) AS round FROM events"
@@ -30,5 +32,5 @@ Deno.test("a full disk stops a run, which keeps its rounds and goes on once ther
   const [status, [{ round }], resumed] = JSON.parse(stdout);
   assert.equal(status, 3);
   assert.ok(round > 0 && round < 40);
-  assert.equal(resumed.digest, (await box.run({ agents: 300, rounds: 40 })).digest);
+  assert.equal(resumed.digest, whole.digest);
 });

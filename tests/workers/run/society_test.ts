@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { openRun, query } from "../../../mod.ts";
 import { modelFolder } from "../../../workers/store/cache.ts";
-import { command, sandbox } from "../../support/runs.ts";
+import { BUILT_IN_PRODUCTS, command, sandbox } from "../../support/runs.ts";
 
 const filesOf = (folder) =>
   readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile()).sort();
@@ -37,7 +37,7 @@ Deno.test("the digest is the same with a cold and a warm cache", async () => {
 
 Deno.test("a run has every kind of event, every turn, and purchases that trace back to what was heard", async () => {
   using box = sandbox();
-  const run = await box.run({ agents: 2000, rounds: 10, shop: { stock: 15 } });
+  const run = await box.run({ agents: 4000, rounds: 10, shop: { stock: 40 }, assumptions: { friends: 2, streams: 3 } });
   using tables = await openRun(run.folder);
   const kinds = await tables.query("SELECT kind, count(*) AS total FROM events GROUP BY 1");
   const expected =
@@ -66,14 +66,14 @@ Deno.test("money and stock balance after every round", async () => {
   const run = await box.run({ agents: 1500, rounds: 8, shop: { stock: 5 }, population: { budget: 40 }, interventions });
   using tables = await openRun(run.folder);
   const books = await tables.query(`SELECT round, round(100 * revenue) AS revenue,
-      (SELECT round(100 * coalesce(sum(price), 0)) FROM purchases p WHERE p.round = r.round) AS paid,
+      (SELECT round(100 * coalesce(sum(amount), 0)) FROM purchases p WHERE p.round = r.round) AS paid,
       round(100 * (sum(income - revenue) OVER (ORDER BY round) - wallets)) AS leaked FROM rounds r`);
   assert.equal(books.length, 9);
   for (const { revenue, paid, leaked } of books) assert.deepEqual([revenue, Math.abs(leaked)], [paid, 0]);
-  assert.deepEqual(await tables.query("SELECT max(purchases) AS most FROM best_sellers"), [{ most: 5 }]);
-  const refusedInStock = "FROM events JOIN best_sellers USING (product_id) WHERE kind = 'sold_out' AND purchases < 5";
+  assert.deepEqual(await tables.query("SELECT max(units) AS most FROM best_sellers"), [{ most: 5 }]);
+  const refusedInStock = "FROM events JOIN best_sellers USING (product_id) WHERE kind = 'sold_out' AND units < 5";
   assert.deepEqual(await tables.query(refusedInStock), []);
-  const overspent = `FROM (SELECT agent_id, sum(price) AS spent FROM purchases GROUP BY 1) JOIN agents USING (agent_id)
+  const overspent = `FROM (SELECT agent_id, sum(amount) AS spent FROM purchases GROUP BY 1) JOIN agents USING (agent_id)
     WHERE spent > budget * 1.7 + 0.1`;
   assert.deepEqual(await tables.query(overspent), []);
 });
@@ -102,7 +102,9 @@ Deno.test("no agent's memory outgrows its caps in 500 rounds", async () => {
 Deno.test("without social contact no purchase has a social cause, and friends buy less alike", async () => {
   using box = sandbox();
   const measure = async (enabled) => {
-    const { folder } = await box.run({ agents: 4000, rounds: 15, social: { enabled } });
+    // A friend's word is made strong, since at its usual size it takes far more agents to tell from luck.
+    const society = { products: BUILT_IN_PRODUCTS, agents: 4000, rounds: 15, assumptions: { friends: 5 } };
+    const { folder } = await box.run({ ...society, social: { enabled } });
     return (await query(
       folder,
       `SELECT (SELECT count(*) FROM purchases WHERE source_id IS NOT NULL OR channel IN ('chat', 'post', 'stream')) AS social,
