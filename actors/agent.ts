@@ -60,6 +60,8 @@ export class Agent {
   readonly round: number;
   /** What it is looking for, while it looks. */
   errand: Errand;
+  /** The page that it saw last in this phase, in its order. */
+  page?: number[];
   /** How many of its open lines the shop has answered. */
   linesReceived = 0;
   #persona?: Persona;

@@ -29,7 +29,7 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
   for (let step = 1; step <= maxSteps; step++) {
     const channel = query ? "search" : "recommender";
     if (products.length === 0) {
-      products = shown = listing(seen);
+      products = shown = agent.page = listing(seen);
       agent.record(query && seen.length === 0 ? "search" : "browse", decision, { channel, text: query?.text });
       if (products.length === 0) return;
       seen = seen.length ? [...seen, ...products] : products;
@@ -74,8 +74,8 @@ function* viewProduct(
     ? yield agent.mind.consider(agent, product)
     : { buy: false, mind: move.mind, reason: basket.has(product) ? "It is in my basket." : "I cannot afford it." };
   if (verdict.buy) {
-    // The latest good word about the product gets the credit; without one, the page that showed it.
-    const tip = agent.memory.latestAbout(product, isTip);
+    // The latest good word gets the credit for what it did not come for; without one, the page that showed it.
+    const tip = agent.errand?.wanted ? undefined : agent.memory.latestAbout(product, isTip);
     basket.add(product, verdict, tip ? tip.kind as Channel : channel, tip?.source ?? NONE);
   } else agent.record("pass", verdict, { product, channel });
   return verdict;

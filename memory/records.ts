@@ -50,4 +50,6 @@ export interface Memory extends Subject, Impression {
   /** When it was last formed or reinforced. */
   round: number;
   reinforcements: number;
+  /** How many others have said the same of its product. */
+  echoes?: number;
 }

@@ -13,8 +13,15 @@ export function holdShortTerm(list: MemoryList, memory: Memory): Memory | undefi
     return;
   }
   const entry = list.get(similar);
+  // A remark without an opinion, however important, does not wipe one out.
+  const isStronger = (memory.stance === 0) === (entry.stance === 0)
+    ? memory.importance >= entry.importance
+    : memory.stance !== 0;
+  const kept = isStronger ? memory : entry;
+  const isEcho = memory.product === entry.product && memory.source !== entry.source && memory.stance * entry.stance > 0;
   const reinforced = {
-    ...(memory.importance >= entry.importance ? memory : entry),
+    ...kept,
+    echoes: kept.product === entry.product ? (entry.echoes ?? 0) + Number(isEcho) : 0,
     round: memory.round,
     reinforcements: entry.reinforcements + 1,
   };

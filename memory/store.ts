@@ -8,6 +8,7 @@ import { type Memory, type Note, OBSERVATION_KINDS } from "./records.ts";
 // An entry is four words: product, source, round, and the small fields packed into the last.
 const ENTRY_WORDS = 4;
 const HAS_NOTE = 1 << 24;
+const MOST_ECHOES = 15;
 const KIND_CODES = new Map(OBSERVATION_KINDS.map((kind, code) => [kind, code]));
 
 /** The memories of some agents, as a checkpoint holds them. Note addresses count from the first agent's block. */
@@ -99,11 +100,15 @@ export class MemoryList {
       note: packed & HAS_NOTE ? notes.get(address) : undefined,
       round: words[address + 2],
       reinforcements: packed >> 12 & 255,
+      echoes: packed >> 20 & MOST_ECHOES,
     };
   }
 
   /** Overwrites an entry, or adds one where `index` is the length. */
-  set(index: number, { kind, product, source, stance, importance, note, round, reinforcements }: Memory): void {
+  set(
+    index: number,
+    { kind, product, source, stance, importance, note, round, reinforcements, echoes = 0 }: Memory,
+  ): void {
     const { words, notes } = this.store;
     const address = this.#address(index);
     if (note) notes.set(address, note);
@@ -112,7 +117,7 @@ export class MemoryList {
     words[address + 1] = source;
     words[address + 2] = round;
     words[address + 3] = KIND_CODES.get(kind)! | stance + 2 << 5 | importance << 8 | reinforcements << 12 |
-      (note ? HAS_NOTE : 0);
+      Math.min(MOST_ECHOES, echoes) << 20 | (note ? HAS_NOTE : 0);
     if (index === this.length) words[this.start]++;
   }
 
@@ -133,7 +138,7 @@ export class MemoryList {
     return space.relevance(cue, space.topicRow(packed & 31, words[address]));
   }
 
-  /** The entry most like `memory`, or -1 where no cosine reaches `floor`. */
+  /** The entry most like `memory`, or -1 where no cosine reaches `floor`. Opposite opinions are never alike. */
   mostSimilar(memory: Memory, floor: number): number {
     const { words, space } = this.store;
     const kind = KIND_CODES.get(memory.kind)!;
@@ -142,6 +147,7 @@ export class MemoryList {
     for (let index = 0; index < this.length; index++) {
       const address = this.#address(index);
       const packed = words[address + 3];
+      if (((packed >> 5 & 7) - 2) * memory.stance < 0) continue;
       const cosine = memory.note || packed & HAS_NOTE
         ? space.cosine(kind, packed & 31, this.relevance(index, memory.note?.vector ?? space.vector(row)))
         : space.cosineAbove(floor, kind, row, packed & 31, space.topicRow(packed & 31, words[address]));

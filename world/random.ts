@@ -24,6 +24,8 @@ export const Purpose = {
   response: 22,
   terms: 23,
   date: 24,
+  quality: 25,
+  position: 26,
 } as const;
 
 /** A bijective scramble of 32 bits. */

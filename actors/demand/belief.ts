@@ -1,30 +1,64 @@
 import { isHearsay } from "../../memory/agent_memory.ts";
 import type { Memory } from "../../memory/records.ts";
-import type { ShopView } from "../../world/shop/shop_view.ts";
+import { Purpose, Random } from "../../world/random.ts";
 import type { Agent } from "../agent.ts";
+import { qualityOf } from "./reputation.ts";
 
-/** The stars that shoppers expect of a product, and how many reviews that expectation is worth. */
-export const EXPECTED_STARS = 4.1;
-const EXPECTATION_REVIEWS = 3;
+// What one agent believes of a product, beyond what everybody does: all of it comes from what the agent recalls.
+
 /** A post to everybody counts this much of a word meant for one. */
 const POST_SWAY = 0.7;
+/** Others' words count this much of a product that the agent has bought itself. */
+const SWAY_OVER_OWNERS = 0.3;
+/** The log-odds that one star of an agent's own experience adds, beside what the product is said to be. */
+const EXPERIENCE = 0.4;
 
-/** The stars by which a product's reviews move what shoppers expect of it. */
-export function ratingSurprise({ starTotal, reviewCount }: ShopView, product: number): number {
-  return (starTotal[product] - EXPECTED_STARS * reviewCount[product]) / (reviewCount[product] + EXPECTATION_REVIEWS);
+/** The stars, from 1 to 5, that a product earns with an agent. They average its quality, and a critic gives fewer. */
+export function experienceOf({ id, state, stage: { world, scenario } }: Agent, product: number): number {
+  const share = (qualityOf(world.demand.reputation, product, scenario.seed) - 1) / 4;
+  const chance = share + (0.5 - state.leaning("criticise")) * share * (1 - share);
+  const random = new Random(scenario.seed, Purpose.quality, id, 1).branch(product);
+  let stars = 1;
+  for (let star = 0; star < 4; star++) stars += Number(random.next() < chance);
+  return stars;
 }
 
-/** How far a memory of what others said moves its product, for or against, in log-odds. */
-export function sway(agent: Agent, memory: Memory): number {
-  if (!isHearsay(memory)) return 0;
-  const { friends, streams } = agent.stage.scenario.assumptions;
-  const weight = memory.kind === "stream" ? streams : memory.kind === "post" ? POST_SWAY * friends : friends;
-  return weight * memory.stance / 2 * (1 + memory.reinforcements / 3) * agent.memory.recency(memory);
+/**
+ * How fully so many voices persuade, where 1 is enough. Up to `needed`, each counts for more than the last (Centola
+ * 2010). Further ones soon add nothing (Leskovec, Adamic and Huberman 2007).
+ */
+export function persuasion(voices: number, needed: number): number {
+  return (voices / needed) ** (voices < needed ? needed : 0.5);
 }
 
-/** What all that an agent recalls hearing adds to a product, in log-odds. */
-export function hearsay(agent: Agent, product: number): number {
-  let total = 0;
-  for (const memory of agent.recall()) if (memory.product === product) total += sway(agent, memory);
-  return total;
+/** What the memories of a product that an agent recalls add to it, in log-odds. Praise and warnings count apart. */
+export function beliefIn(agent: Agent, product: number): number {
+  const recalled = agent.recall();
+  let isRecalled = false;
+  for (let at = 0; at < recalled.length; at++) isRecalled ||= recalled[at].product === product;
+  if (!isRecalled) return 0;
+  const memories = recalled.filter((memory) => memory.product === product);
+  const heard = hearsay(agent, memories, 1) + hearsay(agent, memories, -1);
+  const own = memories.find(({ kind }) => kind === "purchase");
+  const surprise = own ? (own.stance + 3 - agent.shop.view.believedStars[product]) * agent.memory.recency(own) : 0;
+  return EXPERIENCE * surprise + (agent.state.owned.includes(product) ? SWAY_OVER_OWNERS : 1) * heard;
+}
+
+/** @param side 1 for praise, and -1 for warnings. */
+function hearsay(agent: Agent, memories: Memory[], side: number): number {
+  const { friends, streams, voices: needed } = agent.stage.scenario.assumptions;
+  let [voices, strongest, pitch] = [0, 0, 0];
+  const sources: number[] = [];
+  for (const memory of memories) {
+    if (!isHearsay(memory) || side * memory.stance <= 0) continue;
+    const strength = side * memory.stance / 2 * agent.memory.recency(memory);
+    if (memory.kind === "stream") pitch = Math.max(pitch, strength);
+    else {
+      strongest = Math.max(strongest, (memory.kind === "post" ? POST_SWAY : 1) * strength);
+      // A reflection keeps a copy of a memory, which is no further voice.
+      if (!sources.includes(memory.source)) voices += 1 + (memory.echoes ?? 0);
+      sources.push(memory.source);
+    }
+  }
+  return side * (friends * strongest * persuasion(voices, needed) + streams * pitch);
 }

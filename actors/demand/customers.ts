@@ -46,6 +46,8 @@ export interface Customers {
   meanBasket: number;
   /** The mean chance of lapsing after an order; null without dates. */
   lapsing: Estimate | null;
+  /** A study may make a society a shop of its own, in which each agent is one person. */
+  unscaled?: boolean;
 }
 
 /** How many real people a society stands for. */
@@ -55,7 +57,7 @@ export function peopleOf({ known, newcomers, guests }: Customers): number {
 
 /** How many real people each agent stands for; 1 in a shop without orders. */
 export function peoplePerAgent(customers: Customers, agents: number): number {
-  return peopleOf(customers) / agents || 1;
+  return customers.unscaled ? 1 : peopleOf(customers) / agents || 1;
 }
 
 /** Someone's rate over the usual, from its count of purchases alone. A high count is as much a long stay as a fast pace. */

@@ -7,6 +7,7 @@ import { findKinds, groupCount, type Kinds } from "./kinds.ts";
 import { fitMarket, type MarketFit, undatedMarket } from "./market/fit_market.ts";
 import { sumOf } from "./market/levels.ts";
 import { tabulate } from "./market/weeks.ts";
+import { findReputation, type Reputation } from "./reputation.ts";
 import { repeatShareOf } from "./taste/history.ts";
 import { learnProfiles, type ProductProfiles } from "./taste/product_profiles.ts";
 import { findRelated } from "./taste/related.ts";
@@ -45,6 +46,7 @@ export interface Demand {
   customers: Customers;
   taste: Taste;
   lines: UsualLines;
+  reputation: Reputation;
   calibration: Calibration;
 }
 
@@ -77,6 +79,7 @@ export function fitDemand(shop: ShopData, meaning: Meaning): Demand {
     customers: fitCustomers(orders, starts, market),
     taste: { ...profiles, repeatShare: repeatShareOf(orders), related },
     lines: findUsualLines(shop, market.slopes, past ?? undefined),
+    reputation: findReputation(shop, profiles.sales),
     calibration: { appeal, wants, impulse: 0.005, visits: 1, basket: 1 },
   };
 }

@@ -54,7 +54,7 @@ export function findKinds(products: Product[], orders: Orders, meaning: Meaning)
 }
 
 /** Equal names get equal numbers, from 0. */
-function numbered(names: string[]): Int32Array {
+export function numbered(names: string[]): Int32Array {
   const numbers = new Map<string, number>();
   return Int32Array.from(names, (name) => numbers.getOrInsert(name, numbers.size));
 }

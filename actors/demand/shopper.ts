@@ -3,7 +3,7 @@ import { Purpose, type Random } from "../../world/random.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Agent } from "../agent.ts";
 import type { World } from "../world.ts";
-import { hearsay } from "./belief.ts";
+import { beliefIn } from "./belief.ts";
 import { CANDIDATE_COUNT, Candidates } from "./candidates.ts";
 import { slopesFor } from "./elasticity.ts";
 import { Scorer } from "./taste/scorer.ts";
@@ -23,6 +23,7 @@ export class Shopper {
   luck?: Float64Array;
   readonly #candidates: Candidates;
   readonly #priceSlopes: Float32Array;
+  readonly #taste: number;
   readonly #odds = new Float64Array(CANDIDATE_COUNT);
   /** By product: the number of the last list for which it was a usual pick. */
   readonly #pickedFor: Int32Array;
@@ -38,6 +39,7 @@ export class Shopper {
     this.scorer = new Scorer(demand.taste, demand.kinds);
     this.#candidates = new Candidates(demand, this.scorer);
     this.#priceSlopes = slopesFor(demand, scenario).price;
+    this.#taste = scenario.assumptions.taste;
     this.#paired = new Float32Array(Math.sqrt(demand.calibration.wants.pairings.length));
     this.#pickedFor = new Int32Array(world.products.length);
   }
@@ -59,7 +61,7 @@ export class Shopper {
 
   /** The log-odds that it picks a product for a need under the usual offer. */
   utility(product: number): number {
-    return this.world.demand.calibration.appeal[product] + this.scorer.affinity(product);
+    return this.world.demand.calibration.appeal[product] + this.#taste * this.scorer.affinity(product);
   }
 
   /**
@@ -119,20 +121,20 @@ export class Shopper {
       const times = Math.floor(expected + random.at(draw));
       if (times > 0) list.set(product, (list.get(product) ?? 0) + times);
     };
-    const heard = (product: number): number => {
-      const sway = hearsay(agent, product);
-      return (sway === 0 ? 1 : Math.exp(sway)) / traffic;
+    const believed = (product: number): number => {
+      const belief = beliefIn(agent, product);
+      return (belief === 0 ? 1 : Math.exp(belief)) / traffic;
     };
-    want(usual, Math.min(1, pull[usual] * heard(usual)), NONE);
+    want(usual, Math.min(1, pull[usual] * believed(usual)), NONE);
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const product = this.#candidates.products[at];
-      const gain = pull[product] * heard(product) - 1;
+      const gain = pull[product] * believed(product) - 1;
       if (gain > 0) want(product, this.#odds[at] * gain, at);
       if (debuts.size === 0) continue;
       for (const debut of debuts.get(product) ?? []) {
         want(
           debut.product,
-          this.#odds[at] * debut.ratio * heard(debut.product),
+          this.#odds[at] * debut.ratio * believed(debut.product),
           (debut.product + 1) * CANDIDATE_COUNT + at,
         );
       }
@@ -145,7 +147,7 @@ export class Shopper {
     const { pull, traffic } = agent.shop.view;
     return this.world.demand.calibration.impulse * pull[product] / traffic *
       Math.exp(
-        UNPLANNED_TASTE * this.utility(product) + hearsay(agent, product) + this.discountLift(product, discount),
+        UNPLANNED_TASTE * this.utility(product) + beliefIn(agent, product) + this.discountLift(product, discount),
       );
   }
 

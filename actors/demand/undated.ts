@@ -58,8 +58,8 @@ function nextShares(scorer: Scorer, fitted: Float32Array, orders: Orders): Float
  * Part of the spread of past sales is luck, and matching it would make a run more concentrated than the shop. So each
  * product gets its posterior mean under a gamma prior with the shop's own mean and variance.
  */
-function smoothedShares(sales: Float32Array): Float32Array {
+export function smoothedShares(sales: Float32Array): Float32Array {
   const usual = sumOf(sales) / sales.length;
-  const trust = Math.max(0, 1 - usual / variance(Array.from(sales)));
-  return sales.map((count) => (1 - trust + trust * count / usual) / sales.length);
+  const trust = Math.max(0, 1 - usual / variance(Array.from(sales)) || 0);
+  return sales.map((count) => (1 - trust + (trust && trust * count / usual)) / sales.length);
 }

@@ -22,7 +22,15 @@ const RESTS_ON: Record<Assumption, (arm: Scenario, control: Scenario) => boolean
   streams: (arm, control) =>
     added(arm, control).some(({ campaign }) => campaign) || !isDeepStrictEqual(arm.social, control.social) ||
     arm.network.superstars !== control.network.superstars,
-  reviews: (arm, control) => added(arm, control).some(({ reviews }) => reviews),
+  retelling: (arm, control) => added(arm, control).some(({ wordOfMouth }) => wordOfMouth),
+  reviews: (arm, control) => added(arm, control).some(({ reviews, show }) => reviews || show?.ratings !== undefined),
+  badge: (arm, control) => added(arm, control).some(({ badge, show }) => badge || show?.badges !== undefined),
+  counts: (arm, control) => added(arm, control).some(({ show }) => show?.counts !== undefined),
+  position: (arm, control) => added(arm, control).some(({ show }) => show?.ranked !== undefined),
+  // These are tried only on request.
+  voices: () => false,
+  talk: () => false,
+  taste: () => false,
 };
 
 /** The interventions that an arm adds to the base's. */

@@ -13,6 +13,13 @@ const ASSUMPTIONS: Record<Assumption, string> = {
   friends: "the weight of friends",
   streams: "the weight of streams",
   reviews: "the weight of reviews",
+  voices: "the number of voices that persuade",
+  talk: "the amount of talk",
+  retelling: "the rate of retelling",
+  badge: "the weight of a badge",
+  counts: "the weight of sales counts",
+  position: "the weight of position",
+  taste: "the weight of personal taste",
 };
 
 export function verdictText(verdict: Verdict): string {

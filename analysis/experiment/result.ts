@@ -1,6 +1,8 @@
 // What an experiment answers, and writes as `experiment.json`. Types only, so that the web page can import them.
 
-export type Assumption = "elasticity" | "friends" | "streams" | "reviews";
+import type { Assumption } from "../../world/settings/assumptions.ts";
+
+export type { Assumption };
 
 /** `unclear`: the interval holds zero, so the effect cannot be told from it. `same`: no seed differed at all. */
 export type Verdict = "higher" | "lower" | "unclear" | "same";

@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings, readSettingsFile } from "../../world/import/load_scenario.ts";
+import { assumptionSettings } from "../../world/settings/assumptions.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 
 export const CONTROL = "control";
@@ -25,8 +26,8 @@ const grid = z.record(
 /** What an arm may say besides a scenario's settings. */
 export const armOptions = z.object({
   grid: grid.optional(),
-  perturb: z.enum(["swap-gender", "swap-age", "shuffle-personas"]).optional().describe(
-    "The control's agents with their gender swapped, their age mirrored about 45, or their tastes dealt out anew.",
+  perturb: z.enum(["swap-gender", "swap-age", "shuffle-personas", "no-history"]).optional().describe(
+    "The control's agents with their gender swapped, their age mirrored about 45, their tastes dealt out anew, or no knowledge of what has sold.",
   ),
   independent: z.boolean().optional().describe("Shares no round and no model answer with another arm."),
 });
@@ -45,7 +46,7 @@ export const experimentSettings = z.strictObject({
   tables: sqlByName.default({}).describe("SELECTs whose rows are gathered from every run into a CSV file."),
   sensitivity: z.union([
     z.boolean(),
-    z.strictObject({ elasticity: range, friends: range, streams: range, reviews: range }),
+    z.partialRecord(assumptionSettings.keyof(), range),
   ])
     .default(true).describe(
       "Repeats an arm at half and twice each assumption that it rests on. `false`, or your own [low, high] of each.",

@@ -12,6 +12,18 @@ import type { Findings } from "./result.ts";
 
 const SIZES = [10, 100, 1000, 10_000];
 const NO_CONTACT = "no social contact";
+/** Each arm here has one cause more than the one before it. */
+const CAUSES: [arm: string, cause: string][] = [
+  [NO_CONTACT, "appeal, taste, the recommender and luck"],
+  ["no streams", "chats and posts"],
+  [CONTROL, "live streams"],
+  ["counts", "shown counts"],
+  ["ranked", "ranked lists"],
+  ["ranked, no history", "products that nobody knows"],
+  ["ranked, no history, weak taste", "weak personal taste"],
+];
+/** At equal numbers of purchases, so that a small society's luck does not pass for concentration. */
+const EQUAL_PURCHASES = 100;
 const LINE_UP = 10;
 const LINE_UPS_PER_WINNER = 5;
 
@@ -32,6 +44,7 @@ export async function herding(laboratory: Laboratory): Promise<Findings> {
   const shares = ["top 1", "top 10", "top 1 of 10 purchases", "top 10 of 100", "top 10 of 1,000"];
   return {
     findings: [
+      ...growth(trials),
       ...dueToContact(full),
       winnersBetweenSeeds(controls),
       laboratory.hasModel
@@ -45,6 +58,20 @@ export async function herding(laboratory: Laboratory): Promise<Findings> {
         { result, runsOf },
       ) => [figure(result.agents), ...levels(runsOf(CONTROL)), levels(runsOf(NO_CONTACT))[1]]),
     }, {
+      title: "The top product's share, by what the shop shows and knows",
+      columns: ["arm", ...trials.map(({ result }) => `${figure(result.agents)} agents`)],
+      rows: full.arms.map((arm) => [arm, ...trials.map(({ runsOf }) => meanCell(runsOf(arm).map(topShare), "share"))]),
+    }, {
+      title: `What each cause adds to the ten best sellers' share at ${figure(largest)} agents, given those above it`,
+      columns: ["cause", "adds", "top 10 with it"],
+      rows: CAUSES.map(([arm, cause], at) => {
+        const [before, after] = [CAUSES[at - 1]?.[0], arm].map((name) =>
+          full.runsOf(name).map(({ metrics }) => metrics.concentration)
+        );
+        const gain = compare(before.map((share, seed) => [share, after[seed]]));
+        return [cause, gain ? differenceText(gain, "share") : "", meanCell(after, "share")];
+      }),
+    }, {
       title: `Controls at ${figure(largest)} agents`,
       columns: ["arm", ...shares, "top 10 against the control"],
       rows: full.arms.map((arm) => {
@@ -53,6 +80,32 @@ export async function herding(laboratory: Laboratory): Promise<Findings> {
       }),
     }],
   };
+}
+
+function topShare({ metrics }: Observation): number | null {
+  return metrics.top_1;
+}
+
+/** The paper's claim: in which arms do purchases concentrate as the society grows? */
+function growth(trials: Trial[]): string[] {
+  const full = trials.at(-1)!;
+  const small = trials.find(({ arms, runsOf }) => arms.flatMap(runsOf).every((run) => shareAt(run, EQUAL_PURCHASES)));
+  if (!small || small === full) return [];
+  const rising = full.arms.flatMap((arm) => {
+    const [before, after] = [small, full].map(({ runsOf }) => runsOf(arm).map((run) => shareAt(run, EQUAL_PURCHASES)));
+    const gain = compare(before.map((share, seed) => [share, after[seed]]));
+    return gain?.verdict === "higher" ? `${arm}, by ${differenceText(gain, "share")}` : [];
+  });
+  const [share, arm] = full.arms.map((arm) => [mean(full.runsOf(arm).map((run) => topShare(run) ?? 0)), arm] as const)
+    .reduce((most, each) => each[0] > most[0] ? each : most);
+  const [from, to] = [small, full].map(({ result }) => figure(result.agents));
+  return [
+    `From ${from} to ${to} agents, the ten best sellers' share of ${EQUAL_PURCHASES} purchases grows ` +
+    (rising.length ? `with: ${rising.join("; ")}.` : "in no arm."),
+    `The top product takes most with "${arm}": ${
+      levelText(share, "share")
+    } at ${to} agents. The paper reports nearly 30%.`,
+  ];
 }
 
 function concentrationOf({ result }: Trial, arm: string): Comparison | undefined {

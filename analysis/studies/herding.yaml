@@ -1,4 +1,4 @@
-# Does a society pile onto a few products, and is social contact the cause? It is run at each size of society.
+# Does a society pile onto a few products, and why? It is run at each size of society.
 title: Herding
 base: { agents: 10000, rounds: 10 }
 seeds: 10
@@ -7,6 +7,14 @@ arms:
   no streams: { social.streams: false }
   random recommender: { shop.recommender: random }
   random choice: { mind.choice: random }
+  counts:
+    interventions: &counts [{ round: 1, show: { counts: true } }]
+  ranked:
+    interventions: &ranked [{ round: 1, show: { counts: true, ranked: true } }]
+  no history: { perturb: no-history }
+  counts, no history: { perturb: no-history, interventions: *counts }
+  ranked, no history: { perturb: no-history, interventions: *ranked }
+  ranked, no history, weak taste: { perturb: no-history, interventions: *ranked, assumptions.taste: 0 }
 metrics:
   top_1: SELECT share FROM concentration WHERE k = 1
 tables:

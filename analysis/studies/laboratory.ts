@@ -64,7 +64,8 @@ export class Laboratory {
       ...changes,
       base: mergeSettings(this.experiment.base, changes.base ?? {}),
     };
-    const given = world && { world, key: fingerprintOf([world.products, world.orders]) };
+    const given = world &&
+      { world, key: fingerprintOf([world.products, world.orders, world.demand.customers.meanRate]) };
     const plan = await planExperiment(experiment, given ? () => Promise.resolve(given) : this.worldOf);
     const { result, observations } = await conduct(
       plan,

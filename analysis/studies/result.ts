@@ -3,6 +3,7 @@ import type { ExperimentResult } from "../experiment/result.ts";
 
 export const STUDY_NAMES = [
   "herding",
+  "worlds",
   "copurchase",
   "influence",
   "topology",
@@ -19,10 +20,34 @@ export interface StudyTable {
   rows: string[][];
 }
 
+/** Means over parallel worlds. */
+export interface WorldScores {
+  display: "none" | "counts" | "ranked";
+  gini: number;
+  /** The best seller's share. */
+  top: number;
+  /** The mean absolute difference in a product's share between two worlds. */
+  unpredictability: number;
+  /** Spearman's, of shares with the orders. Null where all products appeal alike. */
+  appealCorrelation: number | null;
+}
+
+export interface ProductShares extends Pick<WorldScores, "display"> {
+  title: string;
+  /** Its share of the orders. */
+  appeal: number;
+  /** By world. */
+  shares: number[];
+}
+
 export interface Findings {
   /** Sentences, the main one first. */
   findings: string[];
   tables: StudyTable[];
+  /** This and the next are of the `worlds` study. */
+  worlds?: WorldScores[];
+  /** For each display, the most appealing products. */
+  shares?: ProductShares[];
 }
 
 export interface StudyResult extends Findings, Pick<ExperimentResult, "reason" | "folder" | "model" | "seconds"> {

@@ -11,6 +11,9 @@ export const studySettings = z.strictObject({
   keep,
   sensitivity: z.boolean().default(true).describe("`false` skips the runs at low and high assumptions."),
   product: z.string().min(1).optional().describe("For `influence` and `topology`; by default the best seller."),
+  purchases: z.int().min(10).max(1_000_000).optional().describe(
+    "How many each world of `worlds` has; by default 1,000.",
+  ),
   judge: z.string().min(1).optional().describe("The model that rates `believability`; by default the agents' own."),
 });
 

@@ -20,9 +20,11 @@ import { Laboratory } from "./laboratory.ts";
 import type { Findings, StudyName, StudyResult } from "./result.ts";
 import { type StudyInput, type StudySettings, studySettings } from "./settings.ts";
 import { topology } from "./topology.ts";
+import { worlds } from "./worlds.ts";
 
 const STUDIES: Record<StudyName, (laboratory: Laboratory) => Promise<Findings>> = {
   herding,
+  worlds,
   copurchase,
   influence,
   topology,

@@ -1,11 +1,16 @@
 import { InputError } from "../../world/errors.ts";
 import type { Observation } from "../experiment/conclude.ts";
 import { differenceText, verdictText } from "../experiment/headline.ts";
+import { withEveryoneShopping } from "../experiment/perturb.ts";
 import { CONTROL } from "../experiment/settings.ts";
 import { compare } from "../experiment/statistics.ts";
 import { meanCell } from "./cells.ts";
-import type { Laboratory } from "./laboratory.ts";
+import type { Laboratory, Trial } from "./laboratory.ts";
 import type { Findings } from "./result.ts";
+
+const VOICES = { "one voice is enough": 1, "several are needed": 2 };
+/** An agent acts on a word only when it visits the shop, and here nearly all do in every round. */
+const ORDERS_PER_ROUND = 0.8;
 
 /** A ring, a small world and a random network: their shape, and how fast seeded word of mouth spreads on each. */
 export async function topology(laboratory: Laboratory): Promise<Findings> {
@@ -13,18 +18,28 @@ export async function topology(laboratory: Laboratory): Promise<Findings> {
   if (network.file || network.p !== 0) {
     throw new InputError("The topology study draws its own networks: leave out network.file and network.p.");
   }
-  const { arms, runsOf } = await laboratory.run("experiment");
+  const world = withEveryoneShopping(laboratory.world, ORDERS_PER_ROUND / (laboratory.scenario.daysPerRound ?? 1));
+  const trials = new Map<string, Trial>();
+  for (const [name, voices] of Object.entries(VOICES)) {
+    trials.set(name, await laboratory.run(`voices-${voices}`, { base: { "assumptions.voices": voices } }, world));
+  }
+  const [{ arms, runsOf }] = trials.values();
   const shown = [...new Set([1, Math.ceil(rounds / 4), Math.ceil(rounds / 2), rounds])];
   const reach = ({ tables }: Observation, round: number): number => tables.spread[round - 1].share as number;
-  const rings = runsOf(CONTROL);
+  const adoption = (trial: Trial, arm: string): (number | null)[] =>
+    trial.runsOf(arm).map(({ metrics }) => metrics.adopted);
   return {
-    findings: arms.slice(1).map((arm) => {
-      const gain = compare(runsOf(arm).map((run, index) => [reach(rings[index], rounds), reach(run, rounds)]))!;
-      return `The share of agents that the word has reached by round ${rounds}, ${arm} against ring: ` +
-        `${verdictText(gain.verdict)}, ${differenceText(gain, "share")}.`;
-    }),
+    findings: [
+      ...Array.from(trials, ([name, trial]) => {
+        const random = adoption(trial, "random");
+        const gain = compare(adoption(trial, "small world").map((share, seed) => [random[seed], share]))!;
+        return `Where ${name}, the share of agents who buy on a friend's word by round ${rounds}, small world against ` +
+          `random: ${verdictText(gain.verdict)}, ${differenceText(gain, "share")}.`;
+      }),
+      "Word of mouth is made far stronger here than among real shoppers, so that it spreads at all.",
+    ],
     tables: [{
-      title: "Each network's shape, and the share of agents that seeded word of mouth has reached",
+      title: "Each network's shape, and the share of agents that the word has reached where one voice is enough",
       columns: [
         "network",
         "clustering",
@@ -43,6 +58,13 @@ export async function topology(laboratory: Laboratory): Promise<Findings> {
           meanCell(runs.map(({ tables }) => tables.spread.at(-1)!.depth)),
         ];
       }),
+    }, {
+      title: `The share of agents who buy on a friend's word by round ${rounds}`,
+      columns: ["network", ...trials.keys()],
+      rows: arms.map((arm) => [
+        arm === CONTROL ? "ring" : arm,
+        ...Array.from(trials.values(), (trial) => meanCell(adoption(trial, arm), "share")),
+      ]),
     }],
   };
 }

@@ -1,4 +1,4 @@
-# How the shape of the network speeds word of mouth. The control is a ring. PRODUCT stands for the product spoken of.
+# How the shape of the network spreads a new habit (Centola 2010). The control is a ring. PRODUCT stands for the product.
 title: Topology
 base:
   agents: 2000
@@ -6,14 +6,21 @@ base:
   network.p: 0
   # A stream reaches fans whatever the network is.
   social.streams: false
+  # A real friend's word sells to about 1%, and dies out on any network. Here it is made strong enough to spread: it
+  # is all that agents talk about, only buyers tell of it, and a persuaded listener nearly always buys.
+  social.topics: [PRODUCT]
+  assumptions: { friends: 10, talk: 3, retelling: 0 }
   interventions:
-    - { round: 1, wordOfMouth: { products: [PRODUCT], opinion: good, share: 0.01 } }
+    - { round: 1, wordOfMouth: { products: [PRODUCT], opinion: good, share: 0.02 } }
 seeds: 10
 sensitivity: false
 arms:
   small world: { network.p: 0.1 }
   random: { network.p: 1 }
 metrics:
+  adopted: |
+    SELECT count(DISTINCT agent_id) / (SELECT count(*) FROM agents) FROM purchases
+    WHERE source_id IS NOT NULL AND product_id IN (SELECT product_id FROM events WHERE kind = 'post' AND mind = 'scenario')
   # The mean share of the pairs of an agent's friends who are friends themselves.
   clustering: |
     WITH links AS (

@@ -112,7 +112,7 @@ export class Policy {
   /** A request's scenario over the operator's settings, ready to run. */
   admit(request: Draft): Draft {
     const own = this.confine(request);
-    const replaced = [...own.products ?? own.orders ? SHOP_SETTINGS : [], ...own.rounds === undefined ? [] : ["weeks"]];
+    const replaced = own.products ?? own.orders ? SHOP_SETTINGS : [];
     const kept = Object.entries(this.#settings).filter(([key]) => !replaced.includes(key));
     const settings = mergeSettings(Object.fromEntries(kept), own);
     this.#requireRunnable(parseScenario(settings));

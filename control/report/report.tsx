@@ -17,6 +17,7 @@ import { describeSample, Network } from "../web/panels/network.tsx";
 import { Analysis, BestSellers, describeCost, Headline, Remarks, Rounds } from "../web/panels/run_panels.tsx";
 import { Setup } from "../web/panels/setup.tsx";
 import { ValidationPanels } from "./validation_panels.tsx";
+import { WorldsPanels } from "./worlds_panel.tsx";
 
 interface Content {
   title: string;
@@ -139,7 +140,7 @@ function validationContent(result: Validation): Content {
   };
 }
 
-function studyContent({ study, status, findings, notes, tables, model, experiments }: StudyResult): Content {
+function studyContent({ study, status, findings, notes, tables, model, experiments, shares }: StudyResult): Content {
   const last = experiments.at(-1);
   const design = last
     ? ` · ${count(last.agents)} agents, ${last.rounds} rounds, ${last.seeds.length} seeds · ${last.mind} mind`
@@ -153,6 +154,7 @@ function studyContent({ study, status, findings, notes, tables, model, experimen
           <Sentences lines={findings} />
           {notes.length > 0 && <ul class="notice">{notes.map((note) => <li key={note}>{note}</li>)}</ul>}
         </Card>
+        {shares && <WorldsPanels products={shares} />}
         {tables.map(({ title, columns, rows }) => (
           <Card key={title} title={title} note="± is a 95% margin.">
             <div class="scroll tall">

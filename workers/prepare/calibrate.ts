@@ -44,16 +44,19 @@ interface Bought {
   histories: Histories;
 }
 
+export interface CalibrationOptions {
+  /** Whether each product is held to its level, or only each kind. */
+  byProduct: boolean;
+  onProgress?(done: number, total: number): void;
+}
+
 /**
  * What the shop shows, and what people say, is in its past sales already. So this plays the real turn, again and
  * again, until a society that browses, talks and streams buys just what the market's levels say. It uses default
  * settings whatever the scenario says; otherwise it would cancel the very effects that a scenario is meant to show.
  */
-export async function calibrate(
-  world: World,
-  onProgress?: (done: number, total: number) => void,
-): Promise<Calibration> {
-  const { kinds, market: { level, ordersPerLine, span } } = world.demand;
+export async function calibrate(world: World, { byProduct, onProgress }: CalibrationOptions): Promise<Calibration> {
+  const { kinds, market: { level, ordersPerLine } } = world.demand;
   const calibration = structuredClone(world.demand.calibration);
   const pilot = { ...world, prices: undefined, demand: steady(world.demand, calibration) };
   const allLines = Math.min(LINES.most, Math.max(LINES.least, LINES.perPastLine * world.orders.product.length));
@@ -68,8 +71,7 @@ export async function calibrate(
     const step = sweep <= FIRST_AVERAGED ? 1 : share / sumOf(SWEEPS.slice(FIRST_AVERAGED, sweep + 1));
     const moved = (seen: number, wanted: number): number => correction(seen, wanted, step);
     improvePairings(calibration.wants, groups, realPairs, histories, PAIRING_STEPS[sweep]);
-    // Orders without dates cannot say which products sell now. Only their kinds are held to the levels.
-    if (span || world.orders.product.length === 0) matchShares(calibration.appeal, lines, level, step);
+    if (byProduct) matchShares(calibration.appeal, lines, level, step);
     else matchShares(calibration.wants.kinds, sumsBy(kinds.kind, lines), sumsBy(kinds.kind, level), step);
     calibration.impulse = Math.min(1, calibration.impulse * moved(fromPages + 1, PAGE_LINES_PER_ORDER * orders + 1));
     calibration.visits = Math.min(2, calibration.visits * moved(total, ordersDue / ordersPerLine));

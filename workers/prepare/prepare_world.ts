@@ -79,7 +79,11 @@ export async function learnShop(
   onProgress?.("Fitting the shopper model", 0, 1);
   const demand = fitDemand(shop, meaning);
   onProgress?.("Fitting the shopper model", 1, 1);
-  const calibration = await calibrate({ ...shop, demand }, (done, total) => onProgress?.("Calibrating", done, total));
+  const calibration = await calibrate({ ...shop, demand }, {
+    // Where orders have no dates, a product's level is itself a guess from taste, and holding it would only add noise.
+    byProduct: demand.market.span !== null || shop.orders.product.length === 0,
+    onProgress: (done, total) => onProgress?.("Calibrating", done, total),
+  });
   return { meaning, bank, demand: { ...demand, calibration } };
 }
 

@@ -45,14 +45,14 @@ export function loadScenario(path: string | undefined, overrides: Draft = {}): D
   if ("arms" in file || "grid" in file) {
     throw new InputError(`Cannot read the scenario "${path}": it is an experiment; run it with \`experiment\`.`);
   }
-  // A length given in rounds replaces one in weeks.
-  const { weeks: _weeks, ...unweeked } = file;
-  return mergeSettings(overrides.rounds === undefined ? file : unweeked, resolvePaths(overrides, "."));
+  return mergeSettings(file, resolvePaths(overrides, "."));
 }
 
 /** Lays `over` on `base`, key by key. A key may be dotted, a list replaces a list, and `mind: llm` is `mind.kind`. */
 export function mergeSettings(base: Draft, over: Draft): Draft {
-  let merged = base;
+  // A length given in rounds replaces one in weeks.
+  const { weeks: _weeks, ...unweeked } = base;
+  let merged = over.rounds === undefined ? base : unweeked;
   for (const [dotted, given] of Object.entries(over)) {
     if (given === undefined) continue;
     const [key, ...rest] = dotted === "mind" && typeof given === "string" ? ["mind", "kind"] : dotted.split(".");

@@ -17,6 +17,14 @@ const target = {
   categories: z.array(z.string()).default([]).describe("Categories; each includes those below it."),
 };
 
+/** What a shop can show beside its products. */
+export const SHOWS = {
+  ratings: z.boolean().describe("Stars and reviews."),
+  counts: z.boolean().describe("How often each product has sold."),
+  badges: z.int().min(0).describe("How many of the best sellers carry a badge."),
+  ranked: z.boolean().describe("Lists and recommended pages go by sales, best seller first."),
+};
+
 const actions = {
   price: z.strictObject({
     ...target,
@@ -31,6 +39,8 @@ const actions = {
     share: share.default(0.5).describe("The share of recommended pages that open with one of these products."),
   }),
   recommender: recommenderName.describe("Swaps the recommender."),
+  show: z.strictObject(SHOWS).partial().describe("Changes what the shop shows."),
+  badge: z.strictObject(target).describe("Marks products as best sellers."),
   campaign: z.strictObject({
     ...target,
     streamers: z.union([z.int().min(1), z.array(z.int().min(0)).min(1)]).default(1).describe(
@@ -67,7 +77,9 @@ export const interventionSettings = z.strictObject({
   const chosen = ACTIONS.filter((name) => intervention[name] !== undefined);
   const action = intervention[chosen[0]];
   if (chosen.length !== 1) context.addIssue(`expected exactly one of ${ACTIONS.join(", ")}`);
-  else if (typeof action === "object" && action.products.length + action.categories.length === 0) {
+  else if (
+    typeof action === "object" && "products" in action && action.products.length + action.categories.length === 0
+  ) {
     context.addIssue(`expected \`products\` or \`categories\` in \`${chosen[0]}\``);
   }
   if ((intervention.until ?? Infinity) < intervention.round) context.addIssue("`until` comes before `round`");

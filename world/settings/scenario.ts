@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { importSettings } from "../import/settings.ts";
-import { interventionSettings, productIds, recommenderName } from "./intervention.ts";
+import { assumptionSettings } from "./assumptions.ts";
+import { interventionSettings, productIds, recommenderName, SHOWS } from "./intervention.ts";
 import { mindSettings } from "./mind.ts";
 import { budgetSettings, modelSettings } from "./model.ts";
 import { parseSettings } from "./parse_settings.ts";
@@ -21,6 +22,7 @@ const network = z.strictObject({
 const social = z.strictObject({
   enabled: z.boolean().default(true).describe("Agents chat, post and stream."),
   streams: z.boolean().default(true).describe("Superstars stream of their own accord."),
+  topics: productIds.optional().describe("A control: the only products that the local mind chats and posts about."),
 });
 
 const shop = z.strictObject({
@@ -34,6 +36,14 @@ const shop = z.strictObject({
   maxSteps: z.int().min(1).max(20).default(5).describe("Decisions on pages in one visit."),
   stock: z.union([z.enum(["unlimited", "file"]), z.int().min(0)]).default("unlimited").describe(
     "`unlimited`, `file` for the stock column of the products file, or the units of every product.",
+  ),
+  shows: z.strictObject({
+    ratings: SHOWS.ratings.default(true),
+    counts: SHOWS.counts.default(false),
+    badges: SHOWS.badges.default(0),
+    ranked: SHOWS.ranked.default(false),
+  }).prefault({}).describe(
+    "What the shop has been showing. That is in its past sales; to change it, use the intervention `show`.",
   ),
   unreleased: productIds.default([]).describe("Products that are not on sale until a `launch`."),
 });
@@ -55,15 +65,6 @@ const memory = z.strictObject({
   recall: z.int().min(0).max(20).default(5).describe("Long-term entries that recall returns."),
   decay: z.number().gt(0).max(1).default(0.9).describe("What a round leaves of a memory's recency."),
   reflectAfter: z.int().min(1).default(60).describe("The summed importance that sets off a reflection."),
-});
-
-const assumptions = z.strictObject({
-  elasticity: z.number().min(0).max(10).optional().describe(
-    "Percent more demand for 1% off. By default it is estimated where the orders allow, and otherwise 2.62.",
-  ),
-  friends: z.number().min(0).max(10).default(0.47).describe("Log-odds that a friend's warm word adds to a product."),
-  streams: z.number().min(0).max(10).default(1.5).describe("Log-odds that a streamer's pitch adds to a product."),
-  reviews: z.number().min(0).max(10).default(0.1).describe("Log-odds that one more star adds to a product."),
 });
 
 export const scenarioSettings = z.strictObject({
@@ -94,7 +95,9 @@ export const scenarioSettings = z.strictObject({
   shop: shop.prefault({}),
   memory: memory.prefault({}),
   mind: mindSettings.prefault({}),
-  assumptions: assumptions.prefault({}).describe("What order files cannot reveal. The local mind rests on these."),
+  assumptions: assumptionSettings.prefault({}).describe(
+    "What order files cannot reveal. The local mind rests on these.",
+  ),
   model: modelSettings.prefault({}),
   budget: budgetSettings.prefault({}),
   interventions: z.array(interventionSettings).max(1000).default([]),

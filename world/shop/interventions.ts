@@ -16,7 +16,7 @@ export type Scheduled = Intervention & { until: number; targets: number[]; speak
 
 /** The products that an intervention acts on, if it acts on any. */
 export function targetOf(intervention: Intervention): Target | undefined {
-  return ACTIONS.map((name) => intervention[name]).find((action) => typeof action === "object");
+  return ACTIONS.map((name) => intervention[name]).find((action) => typeof action === "object" && "products" in action);
 }
 
 export function lastRoundOf({ round, until, wordOfMouth }: Intervention): number {
@@ -87,13 +87,26 @@ const PITCHES_PER_STREAM = 3;
 
 /** Lays an intervention over the round's view. It changes nothing else, so it ends without a trace in the shop. */
 export function applyIntervention(view: ShopView, scheduled: Scheduled, products: Product[], seed: number): void {
-  const { targets, speakers, price, launch, withdraw, promote, recommender, campaign, reviews, wordOfMouth } =
-    scheduled;
+  const {
+    targets,
+    speakers,
+    price,
+    launch,
+    withdraw,
+    promote,
+    recommender,
+    show,
+    badge,
+    campaign,
+    reviews,
+    wordOfMouth,
+  } = scheduled;
   for (const product of targets) {
     if (price?.factor) view.priceFactor[product] *= price.factor;
     if (price?.to) view.priceFactor[product] = price.to * 100 / products[product].priceCents!;
     if (launch) view.withheld[product] = 0;
     if (withdraw) view.withheld[product] = 1;
+    if (badge) view.badged[product] = 1;
     if (reviews) {
       view.starTotal[product] += reviews.rating * reviews.count;
       view.reviewCount[product] += reviews.count;
@@ -114,6 +127,7 @@ export function applyIntervention(view: ShopView, scheduled: Scheduled, products
   }
   if (promote) view.promotions.push({ products: targets, share: promote.share });
   if (recommender) view.recommender = recommender;
+  Object.assign(view.shows, show);
   for (const agent of speakers) {
     const random = new Random(seed, Purpose.intervention, agent, view.round);
     const bookings = view.bookings.getOrInsert(agent, []);

@@ -58,8 +58,8 @@ function* drawPersonalised(
 /** The best-seller list, the same for everyone. */
 function popular({ products, view, seed }: RecommenderContext): Recommender {
   const ranked = [...products.keys()].filter((product) => !view.withheld[product]);
-  // Ties go by a lot of their own, or a shop without sales would crown the first rows of its file.
-  const lot = new Random(seed, Purpose.recommend);
+  // Ties go by the same lot as in the shop's own ranking.
+  const lot = new Random(seed, Purpose.position);
   ranked.sort((a, b) => view.popularity[b] - view.popularity[a] || lot.at(a) - lot.at(b));
   return () => ranked;
 }

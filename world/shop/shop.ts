@@ -6,7 +6,7 @@ import { applyIntervention, findProducts, schedule, type Scheduled } from "./int
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
 import { PriceList } from "./price_list.ts";
-import { BOUGHT_WITH_COUNT, type Review, REVIEWS_SHOWN, type ShopView } from "./shop_view.ts";
+import { BOUGHT_WITH_COUNT, type Review, REVIEWS_SHOWN, type ShopView, type Shown } from "./shop_view.ts";
 
 /** The terms of one order line. */
 export interface Line {
@@ -29,6 +29,10 @@ export interface Trade {
   /** By product, in proportion to what it sells now. */
   usualSales: Float32Array;
   peoplePerAgent: number;
+  /** By product, at the start: the mean of its stars, its count of reviews, and its count of sales. */
+  stars: Float32Array;
+  reviews: Int32Array;
+  sold: Int32Array;
 }
 
 /** All that the shop must keep between rounds. Arrays are by product unless they say otherwise. */
@@ -117,8 +121,7 @@ export class Shop {
       popularity: this.#popularity(),
       sales: this.#pastSales.map((past, product) => past + state.sold[product]),
       boughtWith: state.boughtWith,
-      starTotal: state.starTotal.slice(),
-      reviewCount: state.reviewCount.slice(),
+      ...this.#shown(state),
       latestReviews: state.latestReviews,
       reviews: state.reviews,
       seededReviews: [],
@@ -131,6 +134,38 @@ export class Shop {
     const others = active.filter(({ launch }) => !launch).sort((a, b) => a.round - b.round);
     for (const scheduled of [...launches, ...others]) applyIntervention(view, scheduled, products, scenario.seed);
     this.#stockLeft.forEach((left, product) => view.withheld[product] ||= Number(left <= 0));
+    return this.#rank(view);
+  }
+
+  /** What the pages said before the run. */
+  shownAtStart(): Shown {
+    return this.#rank(this.#shown(emptyState(this.data.products.length, 0)));
+  }
+
+  #shown({ starTotal, reviewCount, sold }: ShopState): Shown {
+    const { trade, trade: { peoplePerAgent } } = this;
+    // In a society smaller than the shop, one agent's review must not count as several that all agree.
+    const weight = Math.min(1, peoplePerAgent);
+    const each = (valueOf: (product: number) => number): Float64Array =>
+      new Float64Array(sold.length).map((_, at) => valueOf(at));
+    return {
+      shows: { ...this.scenario.shop.shows },
+      starTotal: each((at) => (trade.stars[at] || 0) * trade.reviews[at] + weight * starTotal[at]),
+      reviewCount: each((at) => trade.reviews[at] + weight * reviewCount[at]),
+      sold: each((at) => trade.sold[at] + peoplePerAgent * sold[at]),
+      bestSellers: new Int32Array(),
+      badged: new Uint8Array(sold.length),
+    };
+  }
+
+  /** Ties go by a lot of their own, or a shop without sales would crown the first rows of its file. */
+  #rank<View extends Shown & Partial<Pick<ShopView, "withheld">>>(view: View): View {
+    const { shows: { badges, ranked }, sold, withheld } = view;
+    if (!badges && !ranked) return view;
+    const lot = new Random(this.scenario.seed, Purpose.position);
+    view.bestSellers = Int32Array.from(sold.keys()).filter((product) => !withheld?.[product])
+      .sort((a, b) => sold[b] - sold[a] || lot.at(a) - lot.at(b));
+    for (const product of view.bestSellers.subarray(0, badges)) view.badged[product] = 1;
     return view;
   }
 

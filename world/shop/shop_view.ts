@@ -13,8 +13,20 @@ export const REVIEWS_SHOWN = 3;
 /** How many of the products bought along with each one the shop remembers. */
 export const BOUGHT_WITH_COUNT = 8;
 
+/** What a shop's pages say of its products. Arrays are by product; the run's own part is at the real shop's size. */
+export interface Shown {
+  shows: { ratings: boolean; counts: boolean; badges: number; ranked: boolean };
+  starTotal: Float64Array;
+  reviewCount: Float64Array;
+  sold: Float64Array;
+  /** The products by that count, most first. Empty unless the shop shows badges or a ranking. */
+  bestSellers: Int32Array;
+  /** 1 where it carries a best-seller badge. */
+  badged: Uint8Array;
+}
+
 /** The shop as every agent sees it for one round. Arrays are by product. */
-export interface ShopView {
+export interface ShopView extends Shown {
   round: number;
   recommender: string;
   pageOrder: "ranked" | "reversed";
@@ -30,8 +42,6 @@ export interface ShopView {
   popularity: Float32Array;
   /** A sample of what buyers bought just before or after each product, padded with NONE. */
   boughtWith: Int32Array;
-  starTotal: Int32Array;
-  reviewCount: Int32Array;
   /** The latest reviews of each product, newest first, as indices into `reviews` padded with NONE. */
   latestReviews: Int32Array;
   reviews: Review[];

@@ -36,16 +36,22 @@ export class Storefront<View extends ShopView = ShopView> {
     return priceTodayCents(this.products[product].priceCents, this.view.priceFactor[product], discount);
   }
 
-  /** The mean of a product's stars; null before its first review. */
+  /** The mean of a product's stars; null before its first review, and where the shop shows none. */
   rating(product: number): number | null {
     const count = this.view.reviewCount[product];
-    return count === 0 ? null : this.view.starTotal[product] / count;
+    return count === 0 || !this.view.shows.ratings ? null : this.view.starTotal[product] / count;
+  }
+
+  /** The count of sales on a product's page; null where the shop shows none. */
+  sold(product: number): number | null {
+    return this.view.shows.counts ? Math.round(this.view.sold[product]) : null;
   }
 
   /** The reviews on a product's page. Seeded ones take their share of the places, and the latest fill the rest. */
   reviews(product: number): Review[] {
     const { seededReviews, reviewCount, latestReviews, reviews } = this.view;
     const shown: Review[] = [];
+    if (!this.view.shows.ratings) return shown;
     for (const { products, count, review } of seededReviews) {
       const places = products.has(product) ? Math.min(count, REVIEWS_SHOWN * count / reviewCount[product]) : 0;
       for (let place = 0; place < places && shown.length < REVIEWS_SHOWN; place++) shown.push(review);
@@ -57,7 +63,8 @@ export class Storefront<View extends ShopView = ShopView> {
   }
 
   recommend(shopper: Shopper, random: Random): Listing {
-    const proposed = this.recommender(shopper, random)[Symbol.iterator]();
+    const { shows, bestSellers } = this.view;
+    const proposed = (shows.ranked ? bestSellers : this.recommender(shopper, random))[Symbol.iterator]();
     let pages = 0;
     return (seen) => {
       const page: number[] = [];

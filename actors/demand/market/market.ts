@@ -3,10 +3,10 @@ import type { Scenario } from "../../../world/settings/scenario.ts";
 import { Shop, type ShopState } from "../../../world/shop/shop.ts";
 import type { ShopView } from "../../../world/shop/shop_view.ts";
 import type { World } from "../../world.ts";
-import { ratingSurprise } from "../belief.ts";
 import { peoplePerAgent } from "../customers.ts";
 import { slopesFor } from "../elasticity.ts";
 import { UNPLANNED_TASTE } from "../shopper.ts";
+import { Display } from "./display.ts";
 import { EFFECTS, factorsOf, QUANTITY_EFFECTS, type Slopes } from "./effects.ts";
 import { type Launch, launchOf } from "./launches.ts";
 import { sumOf, trafficOf } from "./levels.ts";
@@ -30,6 +30,8 @@ export interface MarketView extends ShopView {
   traffic: number;
   /** The factor by which it moves a line's units beyond the first. */
   bulk: Float32Array;
+  /** The stars that shoppers believe a product deserves. */
+  believedStars: Float32Array;
   /** By product: the new products that take after it, each with its lines for one usual line of that product. */
   debuts: Map<number, { product: number; ratio: number }[]>;
 }
@@ -45,6 +47,7 @@ export class Market {
   readonly shop: Shop;
   readonly #slopes: Slopes;
   readonly #offers: Offers;
+  readonly #display: Display;
   readonly #launches = new Map<number, Launch>();
   /** By round, the trade up to its end. */
   readonly #clock = [0];
@@ -56,8 +59,13 @@ export class Market {
     saved?: MarketState,
   ) {
     const { demand, demand: { kinds, market } } = world;
-    const trade = { usualSales: market.level, peoplePerAgent: peoplePerAgent(demand.customers, scenario.agents) };
+    const trade = {
+      ...demand.reputation,
+      usualSales: market.level,
+      peoplePerAgent: peoplePerAgent(demand.customers, scenario.agents),
+    };
     this.shop = new Shop(world, scenario, superstars, trade, saved?.shop);
+    this.#display = new Display(world, scenario, this.shop);
     this.#slopes = slopesFor(demand, scenario);
     this.#offers = new Offers(kinds, market.level, this.#slopes, saved?.aftermath ?? market.aftermath);
   }
@@ -71,14 +79,14 @@ export class Market {
     const { kinds, market: { level, seasons, ordersPerLine } } = this.world.demand;
     const view = this.shop.open(round);
     const span = spanOfRound(this.scenario, round);
-    const offer = { ...view, logPrice: new Float32Array(view.priceFactor.map(Math.log)) };
+    const { believedStars, regard, attention } = this.#display.since(view);
+    const offer = { ...view, regard, logPrice: new Float32Array(view.priceFactor.map(Math.log)) };
     const scene = this.#offers.next(offer, span ? span.end - span.first : UNDATED_ROUND_DAYS);
     const pull = factorsOf(EFFECTS, this.#slopes, scene);
     const week = seasons && span && weekOfYear(seasons, (span.first + span.end) / 2);
     for (let product = 0; product < pull.length; product++) {
       const season = week === null ? 1 : seasons!.kinds[kinds.kind[product]][week];
-      const belief = Math.exp(this.scenario.assumptions.reviews * ratingSurprise(view, product));
-      pull[product] *= view.withheld[product] ? 0 : season * belief;
+      pull[product] *= view.withheld[product] ? 0 : season * regard[product] * attention[product];
     }
     const meanPull = sumOf(pull.map((own, product) => own * level[product])) / sumOf(level);
     const debuts = this.#debuts(view, pull);
@@ -92,6 +100,7 @@ export class Market {
       pull,
       traffic: trafficOf(meanPull, ordersPerLine),
       bulk: factorsOf(QUANTITY_EFFECTS, this.#slopes, scene),
+      believedStars,
       debuts,
     };
   }

@@ -15,6 +15,8 @@ export interface Offer {
   featured: Float32Array;
   /** 1 where it is off sale. */
   withheld?: Uint8Array;
+  /** The factor by which what is said of it has made it more attractive. */
+  regard?: Float32Array;
 }
 
 /** What earlier offers have left behind: means over the days before, in which the latest count most. */
@@ -51,10 +53,11 @@ export class Offers {
   ) {}
 
   /** The scene of the next `days` days. */
-  next({ logPrice, featured, withheld }: Offer, days: number): Scene {
+  next({ logPrice, featured, withheld, regard }: Offer, days: number): Scene {
     const { kinds: { kind, aisle, range }, level, aftermath } = this;
     const own = factorsOf(OWN_EFFECTS, this.slopes, { logPrice, featured, kind } as Scene);
     withheld?.forEach((off, product) => own[product] *= 1 - off);
+    regard?.forEach((factor, product) => own[product] *= factor);
     const liftsOf = (groups: Int32Array): Float32Array => meansBy(groups, own, level).map(logOfAttraction);
     const kindLift = liftsOf(kind);
     const [rangeLevels, rangePrices] = [sumsBy(range, level), meansBy(range, logPrice, level)];

@@ -20,7 +20,7 @@ import type {
   Viewing,
 } from "../../mind.ts";
 import { LocalMind } from "../local/local_mind.ts";
-import { COMMENTS, PHRASES, PITCHES } from "../local/phrases.ts";
+import { COMMENTS, PHRASES, PITCHES, SMALL_TALK } from "../local/phrases.ts";
 import type { Learnt, Search } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
 import * as questions from "./questions.ts";
@@ -157,8 +157,6 @@ export class FittedMind extends LocalMind {
     return { mind, reason, watch: chosen.action !== "skip", comment, buy: chosen.product };
   }
 }
-
-const SMALL_TALK: Words = { text: "How have you been?" };
 
 /** Passes on what the model wrote of a product, if it agrees. The note goes along, so nobody embeds it again. */
 function retell(agent: Agent, product: number, stance: number): Words | undefined {

@@ -2,7 +2,7 @@ import { isHearsay } from "../../../memory/agent_memory.ts";
 import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { Agent } from "../../agent.ts";
 import type { World } from "../../world.ts";
-import { EXPECTED_STARS } from "../../demand/belief.ts";
+import { EXPECTED_STARS } from "../../demand/reputation.ts";
 import { Shopper, UNPLANNED_TASTE } from "../../demand/shopper.ts";
 import type { Prior } from "../../demand/logit.ts";
 import { PRIORS, PRODUCT_FEATURES } from "../../demand/taste/scorer.ts";
@@ -24,6 +24,9 @@ const OFFER = [
   "rating",
   "poorlyRated",
   "reviewed",
+  "sold",
+  "badge",
+  "position",
   "friendsFor",
   "friendsAgainst",
   "streams",
@@ -60,6 +63,9 @@ export function productPriors(world: World, scenario: Scenario): Prior[] {
     rating: { mean: 0, deviation: 0.5 },
     poorlyRated: { mean: 0, deviation: 1 },
     reviewed: { mean: 0, deviation: 0.5 },
+    sold: { mean: 0, deviation: 0.3 },
+    badge: { mean: 0, deviation: 0.7 },
+    position: { mean: 0, deviation: 0.7 },
     friendsFor: { mean: friends, deviation: 2 },
     friendsAgainst: { mean: -friends, deviation: 2 },
     streams: { mean: streams, deviation: 2 },
@@ -114,6 +120,9 @@ export class ProductFeatures {
     features[at++] = (rating ?? EXPECTED_STARS) - EXPECTED_STARS;
     features[at++] = Number((rating ?? EXPECTED_STARS) < 3);
     features[at++] = Number(rating !== null);
+    features[at++] = Math.log1p(shop.sold(product) ?? 0);
+    features[at++] = shop.view.badged[product];
+    features[at++] = Math.log(1 + Math.max(0, agent.page?.indexOf(product) ?? 0));
     features[at++] = praise;
     features[at++] = warning;
     features[at++] = pitch;

@@ -5,7 +5,8 @@ import type { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type { Goal, Page } from "../../mind.ts";
 import type { LEANINGS } from "../../persona.ts";
-import { EXPECTED_STARS } from "../../demand/belief.ts";
+import { experienceOf } from "../../demand/belief.ts";
+import { EXPECTED_STARS } from "../../demand/reputation.ts";
 
 // Each of a mind's answers as choices among a few options. The panel's answers are read in these terms and the
 // crowd's are drawn in them, so both meet the very same features.
@@ -28,7 +29,7 @@ export const QUESTIONS = {
   // What draws the eye has already counted once, on the page.
   consider: { actions: ["pass", "buy"], circumstances: 4, productPrior: 0.5 },
   more: { actions: ["no", "yes"], circumstances: 1 },
-  stars: { actions: STARS, circumstances: 1, productPrior: 0 },
+  stars: { actions: STARS, circumstances: 2, productPrior: 0 },
   publish: { actions: ["no", "yes"], circumstances: 4 },
   topic: { actions: ["none", "own", "heard"], circumstances: 1 },
   opinion: { actions: STARS, circumstances: 5 },
@@ -129,7 +130,11 @@ export function continuing(agent: Agent): Situation {
 
 export function rating(agent: Agent, bought: number): Situation {
   const options = STARS.map((stars, index) => option(stars, bought, (index - 2) / 2));
-  return { question: "stars", circumstances: [leaning(agent, "criticise")], options };
+  return {
+    question: "stars",
+    circumstances: [leaning(agent, "criticise"), experienceOf(agent, bought) - EXPECTED_STARS],
+    options,
+  };
 }
 
 export function publishing(agent: Agent, stars: number): Situation {

@@ -1,6 +1,7 @@
 import type { Memory, Observation, ObservationKind } from "../../../memory/records.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import type { Agent } from "../../agent.ts";
+import { experienceOf } from "../../demand/belief.ts";
 import type { Message } from "../../messages.ts";
 import { LEANINGS } from "../../persona.ts";
 import { plain, quote } from "./wording.ts";
@@ -12,6 +13,7 @@ const LIMIT = { name: 40, traits: 120, title: 80, category: 40, description: 240
 const PURCHASES_SHOWN = 8;
 
 const HABITS = { browse: "browse", search: "search", criticise: "criticise", chat: "chat", post: "post", pace: "buy" };
+const EXPERIENCES = ["very badly", "worse than you hoped", "passably", "well", "better than you hoped"];
 const HAPPENINGS: Record<ObservationKind, string> = {
   page: "You browsed",
   search: "You searched",
@@ -84,7 +86,9 @@ export function describeListing(agent: Agent, product: number, discount = 0): st
     titleOf(agent, product),
     category && `in ${quote(category, LIMIT.category)}`,
     describePrice(agent, product, discount),
-    rating !== null && `${rating.toFixed(1)}/5 (${shop.view.reviewCount[product]})`,
+    rating !== null && `${rating.toFixed(1)}/5 (${Math.ceil(shop.view.reviewCount[product])})`,
+    shop.sold(product) !== null && `${shop.sold(product)} sold`,
+    shop.view.badged[product] && "[best seller]",
   ].filter(Boolean).join(" ");
 }
 
@@ -98,6 +102,11 @@ export function describeDetails(agent: Agent, product: number): string {
   const { brand, description } = agent.shop.products[product];
   const about = [brand, description].filter(Boolean).join(": ");
   return describeOffer(agent, product) + (about && `: ${quote(about, LIMIT.description)}`);
+}
+
+/** How a product turned out for the agent that bought it. */
+export function describeExperience(agent: Agent, product: number): string {
+  return EXPERIENCES[experienceOf(agent, product) - 1];
 }
 
 export function describeReviews({ shop }: Agent, product: number): string {

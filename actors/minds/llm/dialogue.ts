@@ -121,10 +121,14 @@ export class Dialogue {
   }
 
   menu<Item>(items: Item[], show: (item: Item) => PromptPart | PromptPart[]): Menu<Item> {
-    const shuffled = this.#shuffled(items);
+    return this.list(this.#shuffled(items), show);
+  }
+
+  /** A menu in the order given, as for a page, on which a product's place is part of what the shopper sees. */
+  list<Item>(items: Item[], show: (item: Item) => PromptPart | PromptPart[]): Menu<Item> {
     const labels = items.map((_, at) => String.fromCharCode(65 + at % 26) + (at < 26 ? "" : Math.floor(at / 26)));
-    const parts = shuffled.flatMap((item, at) => [`\n${labels[at]}. `, show(item)].flat());
-    return { labels, parts, itemAt: (label) => shuffled[labels.indexOf(label)] };
+    const parts = items.flatMap((item, at) => [`\n${labels[at]}. `, show(item)].flat());
+    return { labels, parts, itemAt: (label) => items[labels.indexOf(label)] };
   }
 
   /** A product's text, and then its picture. */

@@ -24,6 +24,7 @@ import type { Field } from "../model.ts";
 import {
   bullets,
   describeDetails,
+  describeExperience,
   describeListing,
   describeMessage,
   describeMoney,
@@ -103,7 +104,7 @@ export class LlmMind implements Mind {
     const { products, query, last } = page;
     const seen = { kind: query ? "search" : "page", product: NONE, source: NONE, stance: 0, products } as const;
     const self = await dialogue.focus(() => describeObservation(agent, { ...seen, text: query?.text }));
-    const menu = dialogue.menu(products, (product) => dialogue.pictured(product, describeOffer(agent, product)));
+    const menu = dialogue.list(products, (product) => dialogue.pictured(product, describeOffer(agent, product)));
     const action = dialogue.choice(last ? ["leave"] : ["next", "search", "leave"], menu.labels);
     const answer = await dialogue.ask("browse", {
       ...situation(dialogue, self, products),
@@ -137,7 +138,11 @@ export class LlmMind implements Mind {
   async judge(agent: Agent, bought: number): Promise<Opinion> {
     const dialogue = this.#dialogueOf(agent);
     const details = describeDetails(agent, bought);
-    const slots = { self: await dialogue.focus(() => details), product: dialogue.pictured(bought, details) };
+    const slots = {
+      self: await dialogue.focus(() => details),
+      product: dialogue.pictured(bought, details),
+      experience: describeExperience(agent, bought),
+    };
     // The review is the buyer's reason for its stars, whether or not it is published.
     const fields = { review: MESSAGE, stars: STARS, publish: dialogue.choice(["yes", "no"]) };
     const { answer, impression } = await this.#askWithGist(dialogue, "review", slots, fields);

@@ -40,6 +40,7 @@ Buy it and check out, buy it and shop for more, go back to the page, or leave th
 
   review: `{self}
 You bought and tried {product}
+It turned out {experience}.
 Rate it, and say if you publish a review.`,
 
   chat: `{self}

@@ -1,8 +1,9 @@
-import { isHearsay } from "../../../memory/agent_memory.ts";
+import { isHearsay, isTip } from "../../../memory/agent_memory.ts";
 import { BANK } from "../../../memory/bank.ts";
 import type { Impression, Memory, Observation } from "../../../memory/records.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import { Purpose, type Random } from "../../../world/random.ts";
+import { findProducts } from "../../../world/shop/interventions.ts";
 import { recent } from "../../../world/shop/recommenders.ts";
 import { WEEK_DAYS } from "../../../world/calendar.ts";
 import type { Agent } from "../../agent.ts";
@@ -23,12 +24,12 @@ import type {
   Verdict,
   Viewing,
 } from "../../mind.ts";
-import { EXPECTED_STARS, hearsay, sway } from "../../demand/belief.ts";
+import { beliefIn, experienceOf, persuasion } from "../../demand/belief.ts";
 import { UNDATED_RATE } from "../../demand/customers.ts";
 import { pickPurchases } from "../../demand/picks.ts";
 import { Shopper } from "../../demand/shopper.ts";
 import { CONVERSION, drawVisits } from "../../demand/visits.ts";
-import { COMMENTS, PHRASES, PITCHES, REPLIES } from "./phrases.ts";
+import { COMMENTS, PHRASES, PITCHES, REPLIES, SMALL_TALK } from "./phrases.ts";
 
 /**
  * Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength, and those of speaking
@@ -37,8 +38,8 @@ import { COMMENTS, PHRASES, PITCHES, REPLIES } from "./phrases.ts";
 const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, tip: 0.7, next: 0.6, watch: 0.18, comment: 0.3, review: 0.6 };
 /** For each product that tempts a shopper into buying, it takes a closer look at so many. */
 const LOOKS_PER_PURCHASE = 4;
-/** How readily hearsay is passed on, beside an opinion of its own. Much more, and rumours crowd out experience. */
-const RETELLING = 0.1;
+/** The weight of talking about an earlier purchase, beside the importance of what it remembers. */
+const OLD_PURCHASE = 7;
 
 /** Answers at once, by the demand model and by lot. It is not a language model: its words are templates. */
 export class LocalMind implements Mind {
@@ -46,6 +47,9 @@ export class LocalMind implements Mind {
   readonly shopper: Shopper;
   /** A round's share of a week, up to all of it. */
   readonly #weekShare: number;
+  readonly #talk: number;
+  /** Where the scenario limits what is spoken of. */
+  readonly #topics?: Set<number>;
   /** The average customer's orders in a week, over those for which a look's chance of selling was set. */
   readonly #need: number;
 
@@ -53,6 +57,9 @@ export class LocalMind implements Mind {
     const { daysPerRound } = scenario;
     this.shopper = new Shopper(world, scenario);
     this.#weekShare = Math.min(1, (daysPerRound ?? WEEK_DAYS) / WEEK_DAYS);
+    this.#talk = this.#weekShare * scenario.assumptions.talk;
+    const { topics } = scenario.social;
+    this.#topics = topics && new Set(findProducts(world.products, { products: topics, categories: [] }));
     this.#need = world.demand.customers.meanRate * (daysPerRound ? WEEK_DAYS : 1) / UNDATED_RATE;
   }
 
@@ -71,9 +78,9 @@ export class LocalMind implements Mind {
     const random = agent.random(Purpose.plan);
     const goal = goals.includes("stream") && random.next() < this.#weekShare * CHANCE.stream
       ? "stream"
-      : goals.includes("chat") && random.next() < this.#weekShare * CHANCE.chat * state.leaning("chat")
+      : goals.includes("chat") && random.next() < this.#talk * CHANCE.chat * state.leaning("chat")
       ? "chat"
-      : goals.includes("post") && random.next() < this.#weekShare * CHANCE.post * state.leaning("post")
+      : goals.includes("post") && random.next() < this.#talk * CHANCE.post * state.leaning("post")
       ? "post"
       : "rest";
     return { mind, reason: goal === "rest" ? "I need nothing just now." : "I feel like talking.", goal };
@@ -102,7 +109,7 @@ export class LocalMind implements Mind {
     let product = NONE;
     let strongest = 0;
     for (const memory of agent.recall()) {
-      const strength = memory.product === NONE ? 0 : sway(agent, memory);
+      const strength = memory.product !== NONE && isTip(memory) ? beliefIn(agent, memory.product) : 0;
       if (strength <= strongest) continue;
       product = memory.product;
       strongest = strength;
@@ -118,7 +125,11 @@ export class LocalMind implements Mind {
       if (!products.includes(sought)) return { mind, reason: "I have seen what I came for.", action: "leave" };
       return { mind, reason: "It is what I was looking for.", action: "view", product: sought };
     }
-    const product = products.find((each) => this.#urge(agent, each) * LOOKS_PER_PURCHASE > 1);
+    const { position } = agent.stage.scenario.assumptions;
+    const glances = agent.random(Purpose.position);
+    const product = products.find((each) =>
+      glances.at(each) < (shown.indexOf(each) + 1) ** -position && this.#urge(agent, each) * LOOKS_PER_PURCHASE > 1
+    );
     if (product !== undefined) return { mind, reason: reasonFor(agent, product), action: "view", product };
     if (last) return { mind, reason: "I have looked for long enough.", action: "leave" };
     const goesOn = agent.random(Purpose.step).at(shown[0]) < CHANCE.next * agent.state.leaning("browse");
@@ -147,11 +158,10 @@ export class LocalMind implements Mind {
     return { products: pickPurchases((product) => shopper.utility(product), popularity, products, count) };
   }
 
-  /** Files say nothing of a product's true quality, so the stars are the buyer's temper and luck. */
   judge(agent: Agent, bought: number): Answer<Opinion> {
     const random = agent.random(Purpose.review).branch(bought);
     const criticise = agent.state.leaning("criticise");
-    const stars = Math.max(1, Math.min(5, Math.round(EXPECTED_STARS + 0.15 + (1 - 2 * criticise) + random.normal())));
+    const stars = experienceOf(agent, bought);
     const review = random.next() < CHANCE.review * criticise ? random.pick(PHRASES.review[stars - 1]) : undefined;
     return { mind: this.name, reason: "Others should know how it was.", stars, review };
   }
@@ -166,7 +176,17 @@ export class LocalMind implements Mind {
     const memory = this.#topic(agent, random);
     if (!memory) {
       const product = recent(agent.state.history, random);
-      return { mind, reason: "It is an old favourite.", product, stance: 1, words: random.pick(PHRASES.own[3]) };
+      if (this.#topics?.has(product) === false || !agent.state.owned.includes(product)) {
+        return { mind, reason: "I have no news.", product: NONE, stance: 0, words: SMALL_TALK };
+      }
+      const stance = experienceOf(agent, product) - 3;
+      return {
+        mind,
+        reason: "I have had it for a while.",
+        product,
+        stance,
+        words: random.pick(PHRASES.own[stance + 2]),
+      };
     }
     const { product, stance } = memory;
     const words = random.pick(PHRASES[isHearsay(memory) ? "heard" : "own"][stance + 2]);
@@ -176,11 +196,13 @@ export class LocalMind implements Mind {
   /** A memory with an opinion in it, by lot: the fresher and more important, the likelier. */
   #topic(agent: Agent, random: Random): Memory | undefined {
     let topic: Memory | undefined;
-    // The weight of talking about an old favourite instead.
-    let total = 7;
+    let total = this.#topics ? 0 : OLD_PURCHASE;
+    const { retelling, voices } = agent.stage.scenario.assumptions;
     for (const memory of agent.recall()) {
       if (memory.product === NONE || (memory.stance === 0 && memory.kind !== "purchase")) continue;
-      const weight = memory.importance * agent.memory.recency(memory) * (isHearsay(memory) ? RETELLING : 1);
+      if (this.#topics?.has(memory.product) === false) continue;
+      const conviction = isHearsay(memory) ? retelling * persuasion(1 + (memory.echoes ?? 0), voices) : 1;
+      const weight = memory.importance * agent.memory.recency(memory) * conviction;
       total += weight;
       if (random.next() * total < weight) topic = memory;
     }
@@ -238,7 +260,7 @@ export class LocalMind implements Mind {
 
 /** The consideration that did most for a product. */
 function reasonFor(agent: Agent, product: number): string {
-  const [heard, offer] = [hearsay(agent, product), Math.log(agent.shop.view.pull[product])];
+  const [heard, offer] = [beliefIn(agent, product), Math.log(agent.shop.view.pull[product])];
   if (Math.max(heard, offer) < 0.15) return "It suits my taste.";
   if (heard > offer) return "I heard good things about it.";
   return agent.shop.view.priceFactor[product] < 1 ? "Its price is down." : "It is much in demand.";

@@ -40,3 +40,4 @@ const [replies, pitches, comments] = byStance(
 export const REPLIES = replies;
 export const PITCHES = pitches;
 export const COMMENTS = comments;
+export const SMALL_TALK: Words = { text: "How have you been?" };

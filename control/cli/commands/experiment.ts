@@ -15,6 +15,7 @@ type SeriesFlags = Flags & {
   sensitivity: boolean;
   product?: string;
   judge?: string;
+  purchases?: number;
   nats?: string;
 };
 
@@ -36,12 +37,13 @@ export function addExperimentCommands(program: Command): void {
     .description("Run one of the paper's studies, with controls and intervals")
     .argument("<name>", `${STUDY_NAMES.join(", ")}; or a study's folder, to go on with it`)
     .option("--product <id>", "the product of `influence` and `topology` (default: the best seller)")
+    .option("--purchases <n>", "how many each world of `worlds` has (default: 1,000)", numeric)
     .option("--judge <model>", "the model that rates `believability` (default: the agents' own)")
     .action(async (name: string, flags: SeriesFlags) => {
       const { storedStudy, study } = await import("../../../analysis/studies/study.ts");
       const stored = (STUDY_NAMES as readonly string[]).includes(name) ? undefined : storedStudy(name);
-      const { product, judge } = flags;
-      const settings = mergeSettings(withFlags(stored ?? { study: name }, flags), { product, judge });
+      const { product, judge, purchases } = flags;
+      const settings = mergeSettings(withFlags(stored ?? { study: name }, flags), { product, judge, purchases });
       const result = await study(settings as StudyInput, optionsOf(stored ? { out: name, ...flags } : flags));
       conclude(result, describeStudy, flags);
     });
@@ -62,10 +64,7 @@ function optionsOf(flags: SeriesFlags): ExperimentOptions {
 
 function withFlags(settings: Draft, flags: SeriesFlags): Draft {
   const { seeds = settings.seeds, keep = settings.keep } = flags;
-  const overrides = overridesOf(flags);
-  const { weeks, ...own } = settings.base as Draft ?? {};
-  // A length given in rounds replaces one in weeks.
-  const base = mergeSettings(own, { ...overrides.rounds === undefined && { weeks }, ...overrides });
+  const base = mergeSettings(settings.base as Draft ?? {}, overridesOf(flags));
   return { ...settings, base, seeds, keep, sensitivity: flags.sensitivity && settings.sensitivity };
 }
 

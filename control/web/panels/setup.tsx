@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { stringify } from "yaml";
 import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
 import type { Intervention } from "../../../world/settings/intervention.ts";
+import type { Target } from "../../../world/shop/interventions.ts";
 import { describeMind } from "../format.ts";
 import { Card, Facts } from "./card.tsx";
 
@@ -16,7 +17,7 @@ function describeAction(
   if (typeof action === "string") return `${name}: ${action}`;
   const list = (items: unknown[]): string =>
     items.slice(0, LONGEST_LIST).join(", ") + (items.length > LONGEST_LIST ? "…" : "");
-  const { products, categories, ...details } = action;
+  const { products = [], categories = [], ...details } = action as Partial<Target>;
   const settings = Object.entries(details).map(([key, value]) => `${key} ${list([value].flat())}`).join("; ");
   const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   return `${words}: ${list([...products.map((id) => titles[id] ?? id), ...categories])}${settings && ` (${settings})`}`;

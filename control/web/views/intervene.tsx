@@ -33,6 +33,7 @@ const MOVES: Record<string, Move> = {
     amount: ["Percent of pages", 50, 0, 100],
     make: (target, percent) => ({ promote: { ...target, share: percent / 100 } }),
   },
+  "Add a best-seller badge": { make: (target) => ({ badge: target }) },
   "Book live streams": {
     amount: ["Streamers", 1, 1, 1000],
     make: (target, streamers) => ({ campaign: { ...target, streamers } }),
