@@ -16,8 +16,8 @@ export const assumptionSettings = z.strictObject({
   streams: weight.default(1.5).describe("Log-odds that a streamer's pitch adds to a product."),
   reviews: weight.default(0.2).describe("Log-odds that a product gains when it is believed one star better."),
   badge: weight.default(0.15).describe("Log-odds that a best-seller badge adds to a product."),
-  counts: weight.default(0.4).describe("Shown sales draw shoppers in proportion to (count + 1) to this power."),
-  position: weight.default(0.8).describe(
+  counts: weight.default(0.35).describe("Shown sales draw shoppers in proportion to (count + 1) to this power."),
+  position: weight.default(0.25).describe(
     "The nth place of a page or list gets n to the minus this of the first's looks.",
   ),
   taste: weight.default(1).describe("A factor on personal taste: 0 makes all shoppers alike."),
