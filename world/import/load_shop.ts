@@ -124,9 +124,11 @@ async function loadOrders(source: Pick<OrderFiles, "paths" | "settings" | "from"
     ? { catalogue: given, ...joinProducts(lines, given) }
     : { matchRate: null, ...await productsFromOrders(lines) };
   if (!lines.standing.length && (!given || source.from)) {
+    const { table } = lines.files[0];
+    const reasons = table.ledger.skipped.map(({ reason, count }) => `${count}: ${reason}`).join("; ");
     throw cannotRead(
-      lines.files[0].table,
-      `none of its rows${source.from ? ` before ${source.from}` : ""} is a sale that stands`,
+      table,
+      `none of its rows${source.from ? ` before ${source.from}` : ""} is a sale that stands (skipped ${reasons})`,
     );
   }
   const files = lines.files.map(({ table, first, currency }) => {

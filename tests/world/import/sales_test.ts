@@ -13,6 +13,15 @@ const ONE_SALE = {
   "cancelled orders under an unknown header": "order,sku,outcome\n1,a,Cancelled\n2,sold,Done",
   "delivery lines": "order,item\n1,sold\n1,Next Day Carriage\n1,Standard delivery",
   "refunded orders under an unknown header": "customer,sku,outcome\nc,sold,paid\nc,sold,refunded",
+  "orders undone in other words": "order,sku,status\n1,a,Customer Cancelled\n2,a,Cancelled: fraud\n3,sold,Done\n" +
+    "4,a,Refunded - full\n5,a,Payment Expired\n6,a,Returned to sender\n7,a,Not completed",
+  "orders flagged as not paid": "order,sku,price,paid\n1,a,5,no\n2,sold,5,yes",
+  "unpaid orders under an unknown header": "order,sku,state\n1,a,unpaid\n2,sold,paid",
+  "voided rows among sales and returns": "customer,sku,type\nc,a,SALE\nc,sold,SALE\nc,a,RETURN\nc,b,VOID",
+  "actions in a log's own words": "user_id,item_id,action\n1,a,shared\n1,b,added\n1,sold,bought",
+  "rows marked as returned in words": "order,sku,returned\n1,a,Returned\n2,sold,Not Returned",
+  "rows with a real date of cancellation": "order,sku,cancelled_at\n1,a,2024-01-05\n2,sold,0000-00-00 00:00:00",
+  "units counted as returned": "order,sku,qty,returned\n1,a,1,1\n2,sold,3,2",
   "test orders": "order,sku,is_test\n1,a,true\n1,b,\n2,sold,false",
   "Shopify's test and pending orders": "Name,Financial Status,Payment Method,Lineitem name\n" +
     "#1,paid,(for testing) Bogus Gateway,a\n#1,,,b\n#2,pending,Bank,c\n#2,,,d\n#3,authorized,Card,sold",
@@ -117,4 +126,12 @@ Deno.test("a field that is switched off is read from no other column", async () 
   assert.deepEqual(await totalsOf({ orders: "order,sku,price\n1,a,4", columns: { paid: "none" } }), [1, 1, null]);
   const orders = "Name,Financial Status,Lineitem name\n#1,pending,Mug";
   assert.deepEqual(await totalsOf({ orders, columns: { status: "none" } }), [1, 1, null]);
+});
+
+Deno.test("a log of numbered actions is refused until its purchase is named", async () => {
+  await refuses(shopOf({ orders: "user_id,item_id,action\n1,a,1\n1,b,4\n" }), /"action".*import\.purchaseEvent/);
+});
+
+Deno.test("a file with no sale left says what became of its rows", async () => {
+  await refuses(shopOf({ orders: "order,sku,status\n1,a,unpaid\n2,a,unpaid" }), /skipped 2: unpaid/);
 });

@@ -1,3 +1,4 @@
+import { parseFlag } from "../cells.ts";
 import type { Clue } from "../layout.ts";
 import { eventOf, whyUnsold } from "../orders/statuses.ts";
 import { clockTime, isDate } from "../read_dates.ts";
@@ -69,13 +70,25 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
   {
     field: "event",
     holds: (cells) =>
-      mostly(eventOf)(cells) && cells.some((cell) => eventOf(cell) === "browse" || /^(refund|return)$/i.test(cell)),
+      mostly((cell) => eventOf(cell) ?? /^void/i.test(cell))(cells) &&
+      cells.some((cell) => eventOf(cell) === "browse" || /^(refund|return)$/i.test(cell)),
   },
+  // A log may call its events anything, or number them.
+  {
+    field: "event",
+    unless: ["order"],
+    name: /^(user )?(action|activity|interaction)( (type|name|code))?$/,
+    holds: (cells) => new Set(cells).size > 1 && new Set(cells).size < 20,
+  },
+  // A bare "paid" of ones and zeros is a flag only beside a price, which has taken that field by now.
+  { field: "payment", name: /^(is |was )?paid$/, holds: mostly((cell) => parseFlag(cell) !== undefined) },
   { field: "status", name: /^(statut|estado|stato|situacao|bestellstatus|order state)$/, holds: words },
   {
     field: "status",
     not: /ship|deliver|courier|fulfil|review|note|comment|desc|reason|tag/,
-    holds: (cells) => new Set(cells).size < 20 && cells.some((cell) => whyUnsold(cell) === "cancelled or refunded"),
+    holds: (cells) =>
+      new Set(cells).size < 20 &&
+      cells.some((cell) => whyUnsold(cell) === "cancelled or refunded" || /^(un|not )paid$/i.test(cell)),
   },
   {
     field: "date",

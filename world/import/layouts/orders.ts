@@ -49,7 +49,7 @@ const PLAIN = {
   bought: "purchased ispurchase bought",
   status: "orderstatus status",
   lineStatus: "itemstatus linestatus",
-  payment: "financialstatus paymentstatus",
+  payment: "financialstatus paymentstatus paymentstate",
   cancelled: "cancelledat canceledat cancelled canceled iscancelled iscanceled refunded returned isreturned",
   test: "test istest testorder istestorder",
   stars: "rating stars overall starrating reviewscore reviewrating",

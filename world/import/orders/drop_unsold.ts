@@ -36,7 +36,8 @@ export function dropUnsold(table: OrderTable): void {
   const why = remembering((cell) => whyUnsold(cell, table.layout.unsold));
   const reasons = table.rows.map((_, row) => {
     if (parseFlag(test?.[row] ?? "") || /bogus|for testing/i.test(gateway?.[row] ?? "")) return "test order";
-    if (cancelled && (parseFlag(cancelled[row]) ?? !isBlank(cancelled[row]))) return "cancelled or refunded";
+    if (cancelled && isMarked(cancelled[row])) return "cancelled or refunded";
+    if (payment && parseFlag(payment[row]) === false) return "unpaid";
     if (parentLine && !isBlank(parentLine[row])) return "part of another line";
     const reason = why(status?.[row]) ?? why(lineStatus?.[row]);
     // Where the payment has a status of its own, a pending order is only waiting to be sent.
@@ -50,6 +51,12 @@ export function dropUnsold(table: OrderTable): void {
     const stays = reasons[row] === "cancelled or refunded" && isReturn(row) && !dropped.has(orderOf(table, row));
     return !stays && reasons[row];
   });
+}
+
+/** Such a column may hold a flag, a date or a reason. MySQL writes no date as 0000-00-00. */
+function isMarked(cell: string): boolean {
+  return parseFlag(cell) ??
+    !(isBlank(cell) || /^(not (cancel|return|refund)|no (return|refund)|(nein|non|nee|kept)$|0000-)/i.test(cell));
 }
 
 export function isNegative(cell: string): boolean {

@@ -35,6 +35,13 @@ export async function readOrderTable(
   if (/refund/i.test(headers.cancelled ?? "") && columns.cancelled!.some(isMoney)) {
     moveColumn(table, "cancelled", "refund");
   }
+  // "Returned" may say whether or how many.
+  if (
+    /^returned$/i.test(headers.cancelled ?? "") &&
+    columns.cancelled!.some((cell) => /^([2-9]|[1-9]\d\d?)(\.0)?$/.test(cell))
+  ) {
+    moveColumn(table, "cancelled", "returned");
+  }
   // With no other amount, a bare "cost" is as likely the buyer's.
   if (/^cost$/i.test(headers.cost ?? "") && !(columns.total ?? columns.gross ?? mapping.paid ?? mapping.cost)) {
     table.doubts.set("paid", [headers.cost!]);

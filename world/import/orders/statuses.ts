@@ -4,11 +4,13 @@ const CANCELLED = new RegExp(
   "^(order )?(cancell?ed|cancell?ation|refund(ed)?|fully refunded|return(ed)?|void(ed)?|failed|expired|declined|" +
     "rejected|denied|reversed|chargeback|fraud|unavailable|(auto |checkout )?draft|trash|deleted|storniert|" +
     "(ruck)?erstattet|fehlgeschlagen|annulee?|remboursee?|echouee?|cancelad[oa]|reembolsad[oa]|fallido|annullato|" +
-    "rimborsato|geannuleerd|terugbetaald)$|returned to seller|^cancell?ed |^payment (failed|declined)",
+    "rimborsato|geannuleerd|terugbetaald)$|returned to (seller|sender)|^cancell?ed\\b|" +
+    "^(customer|buyer|seller|admin|auto) cancell?ed$|^refund(ed)? (in )?full$|^full refund$|" +
+    "^payment (failed|declined|expired|error|rejected|refunded|reversed|voided|cancell?ed)",
 );
 const UNPAID = new RegExp(
-  "^(pending|unpaid|not paid|(pending|awaiting) payment|payment (pending|review)|abandoned|(in )?cart|quote|" +
-    "incomplete|zahlung ausstehend|(en )?attente (de )?paiement|pendiente de pago)$",
+  "^(pending|unpaid|not paid|(pending|awaiting|waiting for) payment|payment (pending|review)|abandoned|(in )?cart|quote|" +
+    "incomplete|not completed|zahlung ausstehend|(en )?attente (de )?paiement|pendiente de pago)$",
 );
 
 const EVENTS = {
