@@ -36,6 +36,23 @@ const PAID = {
   "a discount may have a percent sign": ["order,sku,qty,price,discount\n1,a,2,10,10%", 1, 2, 18],
   "a discount's header may say percent": ["order,sku,qty,price,Discount (%)\n1,a,2,10,10", 1, 2, 18],
   "a discount above the price is a percentage": ["order,sku,qty,price,discount\n1,a,1,10,25", 1, 1, 7.5],
+  "each discount may have its own sign": ["order,sku,price,discount\n1,a,20,10%\n2,a,20,$5.00", 2, 2, 33],
+  "a column may give each discount's type": [
+    "order,sku,price,discount_type,discount_value\n1,a,20,percentage,10\n2,a,20,fixed,5",
+    2,
+    2,
+    33,
+  ],
+  "a unit's discount comes off each unit": ["order,sku,qty,price,unit_discount\n1,a,3,10,2.00", 1, 3, 24],
+  "a coupon's amount is a discount": ["order,sku,qty,price,coupon_amount\n1,a,2,10,5", 1, 2, 15],
+  "a discount may be a line": ["order,item,price\n1,Mug,20\n1,Shipping,4\n1,Coupon SAVE5,-5\n2,Mug,20", 2, 2, 35],
+  "a discount's line may have a negative quantity": ["order,item,qty,price\n1,Mug,2,10\n1,Discount,-1,5", 1, 2, 15],
+  "a discount's line is not taken again with the total": [
+    "order,item,price,order_total\n1,Mug,20,15\n1,Discount,-5,15",
+    1,
+    1,
+    15,
+  ],
   "a final price has had its discount": ["order,sku,price,discount,final_price\n1,a,10,20,8", 1, 1, 8],
   "a blank sale price leaves the usual one": ["order,sku,price,sale_price\n1,a,10,8\n2,a,10,", 2, 2, 18],
   "a line's refund comes off it": ["order,sku,price,refund_amount\n1,a,10,4\n1,b,5,0\n2,a,10,10", 2, 2, 11],
@@ -104,4 +121,17 @@ Deno.test("a mix of currencies is refused, unless one is chosen", async () => {
   const products = "id,title,price\na,Cup,€4\n";
   await refuses(shopOf({ products, orders: "order,sku,price,currency\n1,a,4,USD" }), /is in USD but .* is in €/);
   assert.equal((await shopOf({ products, orders: "order,sku,price,currency\n1,a,4,EUR" })).currency, "EUR");
+});
+
+Deno.test("discounts that mix money and percentages unclearly are refused", async () => {
+  const orders = "order,sku,price,discount\n1,a,20,10%\n2,a,20,5";
+  await refuses(shopOf({ orders }), /whether 5 is money or a percentage/);
+  assert.deepEqual(await totalsOf({ orders, discountAs: "amount" }), [2, 2, 33]);
+  const split = ["order,sku,price\n1,a,20\n2,a,20", "order,customer,discount\n1,c,10%\n2,c,$5"];
+  await refuses(shopOf({ orders: split }), /mixes money and percentages, as in row 3/);
+});
+
+Deno.test("a return that no purchase answers is reported", async () => {
+  const { report } = await shopOf({ orders: "order,sku,qty,price\n1,a,2,10\n2,a,-1,10" });
+  assert.match(report.files[0].remarks.join(), /could not take off returns.*first row 3/);
 });

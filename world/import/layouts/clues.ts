@@ -134,7 +134,10 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
     field: "total",
     unless: ["gross"],
     name: anyOf(TOTAL),
-    not: anyOf(NOT_MONEY, "items orders purchases count\\b qty quant channel person \\brep\\b lifetime"),
+    not: anyOf(
+      NOT_MONEY,
+      "coupon promo voucher items orders purchases count\\b qty quant channel person \\brep\\b lifetime",
+    ),
     best: /\b(net|line)\b/,
     holds: amounts,
   },
@@ -151,7 +154,7 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
   {
     field: "discount",
     unless: ["total", "orderDiscount"],
-    name: /discount\b|\bdisc\b|rabat|remise|descuento|desconto|sconto|korting/,
+    name: /discount\b|\bdisc\b|rabat|remise|descuento|desconto|sconto|korting|^(coupon|promo(tion)?) (amount|value)$/,
     not: /code|\bid\b|ship|tax/,
     holds: mostly((cell) => isAmount(cell.replace(/\s*%$/, ""))),
   },

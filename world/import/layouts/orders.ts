@@ -12,6 +12,7 @@ export type OrderField =
   | LineAmount
   | OrderAmount
   | ("customer" | "account" | "contact" | "product" | "order" | "quantity" | "returned" | "stars" | "parentLine")
+  | "discountType"
   | ("date" | "time" | "year" | "month" | "sequence")
   | ("event" | "bought" | "status" | "lineStatus" | "payment" | "cancelled" | "test" | "gateway");
 
@@ -36,6 +37,7 @@ const PLAIN = {
     "totalamount totalsales total amount",
   gross: "grosssales linesubtotal",
   discount: "linediscount itemdiscount discountamount discount discounts discountpercent discountpct discountrate",
+  discountType: "discounttype discountkind",
   tax: "tax taxes taxamount salestax vat",
   shipping: "shipping shippingcost shippingamount shippingfee shippingandhandling freight freightvalue",
   subtotal: "ordersubtotal",

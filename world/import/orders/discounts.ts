@@ -16,7 +16,21 @@ export function readDiscounts(table: OrderTable): Float64Array {
   return numbers.discount.map((value) => Math.abs(value) || 0);
 }
 
-/** Whether the discounts are money or a share of the price. Stops if nothing shows which. `gross` is by row. */
+/** By row, the kind of discount that its own sign or its type states, if either does. */
+export function statedKinds({ columns: { discount, discountType } }: OrderTable): (DiscountKind | undefined)[] {
+  return discount!.map((cell, row) => {
+    const type = discountType?.[row] ?? "";
+    if (cell.endsWith("%")) return "percent";
+    if (currencyIn(cell)) return "amount";
+    if (/%|percent/i.test(type)) return "percent";
+    if (/fixed|flat|amount/i.test(type)) return "amount";
+  });
+}
+
+/**
+ * Whether the discounts are money or a share of the price, where `statedKinds` does not say. Stops if nothing shows
+ * which. `gross` is by row.
+ */
 export function discountKind(
   table: OrderTable,
   discounts: Float64Array = readDiscounts(table),
@@ -26,7 +40,10 @@ export function discountKind(
   if (settings.discountAs !== "auto") return settings.discountAs;
   const cells = table.columns.discount!.filter((cell, row) => !isBlank(cell) && discounts[row]);
   const belowOne = discounts.every((discount) => discount <= 1) && discounts.some((discount) => discount % 1);
-  if (cells.some((cell) => cell.endsWith("%"))) return "percent";
+  const stated = statedKinds(table).filter((_, row) => discounts[row]);
+  if (stated.length && !stated.includes(undefined)) return stated.includes("percent") ? "percent" : "amount";
+  // Beside 10%, a bare 5 is as likely money.
+  if (stated.includes("percent")) throw unclear(table, discounts.filter(Boolean)[stated.indexOf(undefined)]);
   if (/%|percent|pct|rate/i.test(header)) return belowOne ? "fraction" : "percent";
   if (layout.name || /amount|amt|value|total|\p{Sc}/iu.test(header) || !cells.length || cells.some(currencyIn)) {
     return "amount";
@@ -35,9 +52,13 @@ export function discountKind(
   if (discounts.some((discount) => discount > 100)) return "amount";
   if (gross && discounts.some((discount, row) => gross[row] > 0 && discount > gross[row])) return "percent";
   if (cells.some((cell) => /[.,]\d\d$/.test(cell))) return "amount";
-  throw cannotRead(
+  throw unclear(table, discounts.find(Boolean)!);
+}
+
+function unclear(table: OrderTable, discount: number): Error {
+  return cannotRead(
     table,
-    `its column "${header}" does not show whether ${discounts.find(Boolean)} is money or a percentage; ` +
+    `its column "${table.headers.discount}" does not show whether ${discount} is money or a percentage; ` +
       "set import.discountAs=amount or import.discountAs=percent",
   );
 }

@@ -2,7 +2,7 @@ import { looseKey } from "../cells.ts";
 import { dropRows, refuseDoubts } from "../edit_table.ts";
 import type { OrderField } from "../layouts/orders.ts";
 import { cannotRead } from "../read_table.ts";
-import { discountKind } from "./discounts.ts";
+import { discountKind, readDiscounts, statedKinds } from "./discounts.ts";
 import { oldestFirst } from "./drop_overlaps.ts";
 import { customerOf, hasProducts, orderOf, type OrderTable } from "./order_table.ts";
 
@@ -86,11 +86,25 @@ function handDown(lines: OrderTable, lists: OrderTable[], used: Map<OrderTable, 
 
 /** Pairs of the list's field and the line's. `own` are the fields that the lines have themselves. */
 function fieldsToHandDown(list: OrderTable, own: Set<string>, isOfOrders: boolean): [OrderField, OrderField][] {
-  const isRate = list.columns.discount && discountKind(list) !== "amount";
-  const pairs = Object.entries({ ...HANDED_DOWN, discount: isRate ? "discount" : "orderDiscount" });
+  const isRate = list.columns.discount && holdsRates(list);
+  const discounts = isRate ? { discount: "discount", discountType: "discountType" } : { discount: "orderDiscount" };
+  const pairs = Object.entries({ ...HANDED_DOWN, ...discounts });
   return (pairs as [OrderField, OrderField][]).filter(([from, to]) =>
     list.columns[from] && (isOfOrders || !["date", "total", "status"].includes(from)) &&
     !(own.has(to) && ["tax", "shipping", "discount"].includes(to))
+  );
+}
+
+/** A rate goes to each line and an amount is shared among them, so one column cannot hand down both. */
+function holdsRates(list: OrderTable): boolean {
+  const discounts = readDiscounts(list);
+  const usual = discountKind(list, discounts);
+  const other = statedKinds(list).findIndex((kind, row) => discounts[row] && kind && kind !== usual);
+  if (other < 0) return usual !== "amount";
+  throw cannotRead(
+    list,
+    `its column "${list.headers.discount}" mixes money and percentages, as in row ${list.rows[other]}; ` +
+      "write them one way, or set import.columns.discount=none",
   );
 }
 

@@ -1,7 +1,7 @@
 import { moveColumn } from "../edit_table.ts";
 import { headerKey } from "../layout.ts";
 import { cannotRead } from "../read_table.ts";
-import { discountKind, readDiscounts } from "./discounts.ts";
+import { discountKind, readDiscounts, statedKinds } from "./discounts.ts";
 import { isClose, type ListPrice, type Money, ordersOf, readMoney, timesRepeated } from "./money.ts";
 import { type OrderTable, productName } from "./order_table.ts";
 
@@ -154,20 +154,24 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
 }
 
 function takeOffDiscounts(table: OrderTable, money: Money): void {
-  const { amount } = money;
+  const { amount, quantity } = money;
   const discounts = readDiscounts(table);
-  const kind = discountKind(table, discounts, amount);
-  const header = table.headers.discount;
-  if (kind !== "amount") {
-    table.ledger.remark(`took "${header}" as a ${kind === "percent" ? "percentage" : "fraction"} of the price`);
-  } else if (!table.columns.orderDiscount && timesRepeated(ordersOf(table), discounts) > 2) {
+  const usual = discountKind(table, discounts, amount);
+  const kinds = statedKinds(table).map((kind, row) => discounts[row] && kind || usual);
+  const header = table.headers.discount!;
+  const isPerUnit = /unit|each|per.?item/i.test(header);
+  if (kinds.some((kind) => kind !== usual)) {
+    table.ledger.remark(`took "${header}" as money in some rows and a percentage in others`);
+  } else if (usual !== "amount") {
+    table.ledger.remark(`took "${header}" as a ${usual === "percent" ? "percentage" : "fraction"} of the price`);
+  } else if (!isPerUnit && !table.columns.orderDiscount && timesRepeated(ordersOf(table), discounts) > 2) {
     table.ledger.remark(`took "${header}" as the discount of a whole order`);
     moveColumn(table, "discount", "orderDiscount");
     money.orderDiscount = discounts;
     return;
   }
   amount.forEach((gross, row) => {
-    const off = kind === "amount" ? discounts[row] : gross * discounts[row] / (kind === "percent" ? 100 : 1);
-    if (gross > 0) amount[row] = Math.max(0, gross - off);
+    const worth = { amount: isPerUnit ? Math.abs(quantity[row]) : 1, percent: gross / 100, fraction: gross };
+    if (gross > 0) amount[row] = Math.max(0, gross - discounts[row] * worth[kinds[row]]);
   });
 }

@@ -31,6 +31,8 @@ export interface Money extends Record<Stated, Float64Array> {
   beforeDiscount?: Float64Array;
   /** Rows that were refunded in full. */
   refunded: Set<number>;
+  /** Rows that were a discount on their order's other lines. */
+  discountLines: Set<number>;
 }
 
 /** The numbers as the table states them, with no `amount` yet. */
@@ -43,6 +45,7 @@ export function readMoney(table: OrderTable): Money {
     ...readNumbers(table, Object.fromEntries(present) as typeof RANGES),
     amount: unknown.slice(),
     refunded: new Set(),
+    discountLines: new Set(),
   };
 }
 

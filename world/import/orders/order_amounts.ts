@@ -1,6 +1,9 @@
 import { SHOPIFY } from "../layouts/names.ts";
 import { isClose, type ListPrice, type Money, ordersOf, timesRepeated } from "./money.ts";
 import { type OrderTable, productName } from "./order_table.ts";
+import { CHARGE } from "./skip_charges.ts";
+
+const DISCOUNT_LINE = /\b(discount|coupon|promo(tion)?|rabatt|remise|descuento|desconto|sconto|korting)\b/i;
 
 /** Each pass prices products that share an order only with priced ones. Later passes find hardly any. */
 const PRICING_PASSES = 4;
@@ -15,6 +18,7 @@ const stated = (rows: number[], values: Float64Array) =>
 export function applyOrderAmounts(table: OrderTable, money: Money, listPrice: ListPrice): void {
   const { columns, headers } = table;
   if (columns.returned) takeOffReturnedUnits(money);
+  if (!columns.orderDiscount) takeOffDiscountLines(table, money);
   if (!(columns.subtotal ?? columns.orderTotal ?? columns.orderDiscount ?? columns.orderRefund ?? columns.refund)) {
     return;
   }
@@ -40,10 +44,30 @@ export function applyOrderAmounts(table: OrderTable, money: Money, listPrice: Li
   if (/refund/i.test(headers.quantity ?? "")) return;
   const repeated = timesRepeated(orders, money.refund) > 0 &&
     orders.some((rows) => rows.filter((row) => money.refund[row]).length > 1);
+  if (repeated) table.ledger.remark(`took "${headers.refund}" as the refund of a whole order`);
   for (const rows of orders.filter((rows) => !isCredit(rows[0]))) {
     refund(rows, stated(rows, repeated ? money.refund : money.orderRefund), money);
     if (repeated) continue;
     for (const row of rows) refund([row], money.refund[row], money);
+  }
+}
+
+/** Invoices and tills write an order's discount as a negative line among its goods. */
+function takeOffDiscountLines(table: OrderTable, { amount, quantity, discountLines }: Money): void {
+  const nameOf = (row: number) => table.columns.title?.[row] || productName(table, row);
+  const isDiscount = (row: number) =>
+    (amount[row] < 0 || quantity[row] < 0 && amount[row] > 0) && DISCOUNT_LINE.test(nameOf(row));
+  if (!table.rows.some((_, row) => isDiscount(row))) return;
+  for (const rows of ordersOf(table)) {
+    const discounts = rows.filter(isDiscount);
+    if (!discounts.length) continue;
+    const goods = rows.filter((row) => amount[row] > 0 && quantity[row] > 0 && !CHARGE.test(nameOf(row)));
+    // A negative line of something that the order also sold is its return, whatever it is called.
+    if (!goods.length || goods.some((row) => discounts.some((other) => nameOf(other) === nameOf(row)))) continue;
+    const off = discounts.reduce((total, row) => total + Math.abs(amount[row]), 0);
+    const left = Math.max(0, 1 - off / sum(goods, amount));
+    for (const row of goods) amount[row] *= left;
+    for (const row of discounts) discountLines.add(row);
   }
 }
 

@@ -75,7 +75,7 @@ function readLines(table: OrderTable, listPrice: ListPrice): OrderLines {
   applyOrderAmounts(table, money, listPrice);
 
   const { columns, ledger, rows, day } = table;
-  const { quantity, amount, cost, refunded } = money;
+  const { quantity, amount, cost, refunded, discountLines } = money;
   const lines: OrderLines = {
     columns,
     customer: rows.map((_, row) => customerOf(table, row)),
@@ -95,6 +95,7 @@ function readLines(table: OrderTable, listPrice: ListPrice): OrderLines {
     reviews.size === reviews.add(`${lines.customer[row]}\n${productName(table, row)}\n${day[row]}`).size;
   rows.forEach((number, row) => {
     if (refunded.has(row)) ledger.note("skipped", "cancelled or refunded", number);
+    else if (discountLines.has(row)) ledger.note("folded", "discount on the rest of its order", number);
     else if (quantity[row] < 0 || amount[row] < 0) {
       ledger.note("skipped", "return, cancellation or credit", number);
       lines.returns.push(row);

@@ -2,7 +2,7 @@ import { remembering } from "../edit_table.ts";
 import { type OrderLines, skipLines } from "./read_order_lines.ts";
 
 /** Whole titles that invoices give to lines which are not goods. */
-const CHARGE = new RegExp(
+export const CHARGE = new RegExp(
   "^((\\w+ )?(postage|carriage|shipping|freight|fees?|commission|(sur)?charges?)|(shipping|postage) (and|&) \\w+|" +
     "(shipping|delivery) costs?|delivery|discount|manual|samples|tip|(sales )?tax|vat|rounding|adjustment|" +
     "(adjust )?bad debt|custom amount|((next|same) day|express|standard) (carriage|delivery|shipping))$",

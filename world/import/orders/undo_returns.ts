@@ -1,5 +1,5 @@
 import { orderOf, productName } from "./order_table.ts";
-import { type OrderLines, skipLines } from "./read_order_lines.ts";
+import { type OrderLines, originOf, skipLines } from "./read_order_lines.ts";
 
 /**
  * Takes each returned quantity, or credited amount, off the purchase of that product in the same order, or else off
@@ -43,6 +43,14 @@ export function undoReturns(lines: OrderLines): void {
         }
       }
     }
+  }
+  // A dashboard takes these off too, so its revenue will be lower.
+  const unmatched = returns.filter((line) => owed.get(line)! > 1e-3 && paidCents[line] !== 0);
+  for (const [table, left] of Map.groupBy(unmatched, (line) => originOf(lines, line).table)) {
+    table.ledger.remark(
+      "could not take off returns or credits beyond what that order or customer had bought " +
+        `(${left.length} of ${table.rows.length} rows, first row ${originOf(lines, left[0]).number})`,
+    );
   }
   skipLines(lines, (line) => !quantity[line] && "undone by a later return or cancellation");
 }
