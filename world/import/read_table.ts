@@ -76,6 +76,10 @@ export async function readTable<Field extends string>(
 ): Promise<Table<Field>> {
   const refuse = (problem: string) => cannotRead({ path, wanted }, problem);
   const source = await openSource(path, wanted, settings, refuse);
+  // Orders with no header, given as another kind of file, would have a customer's record quoted as column names.
+  if (!wanted.personal && !wanted.headless && source.headers.some((header) => /\w@[\w-]+\.\w/.test(header))) {
+    throw refuse("its first row holds an email address, so it is no header; add a row of column names");
+  }
   const { layout, positions } = matchHeaders(source.headers, wanted);
   const ledger = new Ledger();
   if (source.note) ledger.remark(source.note);

@@ -135,3 +135,9 @@ Deno.test("a return that no purchase answers is reported", async () => {
   const { report } = await shopOf({ orders: "order,sku,qty,price\n1,a,2,10\n2,a,-1,10" });
   assert.match(report.files[0].remarks.join(), /could not take off returns.*first row 3/);
 });
+
+Deno.test("a mix of currencies is refused under other headers too", async () => {
+  for (const header of ["ccy", "transaction_currency"]) {
+    await refuses(shopOf({ orders: `order,sku,price,${header}\n1,a,10,EUR\n2,a,1500,JPY` }), /EUR.*JPY/);
+  }
+});

@@ -135,3 +135,10 @@ Deno.test("a log of numbered actions is refused until its purchase is named", as
 Deno.test("a file with no sale left says what became of its rows", async () => {
   await refuses(shopOf({ orders: "order,sku,status\n1,a,unpaid\n2,a,unpaid" }), /skipped 2: unpaid/);
 });
+
+Deno.test("orders with no header are not quoted when given as products or prices", async () => {
+  const records = "Jane Doe,jane@example.com,mug,2\nBob Roe,bob@example.com,cup,1\n";
+  for (const files of [{ products: records }, { products: "id\nmug", prices: records }]) {
+    await refuses(shopOf(files), /^(?!.*jane).*add a row of column names/i);
+  }
+});

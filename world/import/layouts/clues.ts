@@ -158,6 +158,12 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
     not: /code|\bid\b|ship|tax/,
     holds: mostly((cell) => isAmount(cell.replace(/\s*%$/, ""))),
   },
+  {
+    field: "currency",
+    name: /^(ccy|curr?|curr?(ency)? (code|id|iso)|\w+ currency|divisa|moeda)$/,
+    not: /base|store|shop|settle|payout/,
+    holds: mostly((cell) => /^([a-z]{3}|\p{Sc})$/iu.test(cell)),
+  },
   { field: "tax", name: /^(tax|vat)$/, holds: amounts },
 ];
 
