@@ -17,13 +17,19 @@ export function readDiscounts(table: OrderTable): Float64Array {
 }
 
 /** By row, the kind of discount that its own sign or its type states, if either does. */
-export function statedKinds({ columns: { discount, discountType } }: OrderTable): (DiscountKind | undefined)[] {
+export function statedKinds({ columns, headers, settings }: OrderTable): (DiscountKind | undefined)[] {
+  const { discount, discountType } = columns;
+  // Beside an "amount", the type only says how that money was worked out.
+  const types = settings.discountAs !== "auto" || /amount|amt|total/i.test(headers.discount!)
+    ? undefined
+    : discountType;
+  const isRate = (row: number) => /%|percent/i.test(types?.[row] ?? "");
+  const belowOne = discount!.every((cell, row) => !isRate(row) || !/^-?0*[1-9]/.test(cell));
   return discount!.map((cell, row) => {
-    const type = discountType?.[row] ?? "";
     if (cell.endsWith("%")) return "percent";
     if (currencyIn(cell)) return "amount";
-    if (/%|percent/i.test(type)) return "percent";
-    if (/fixed|flat|amount/i.test(type)) return "amount";
+    if (isRate(row)) return belowOne ? "fraction" : "percent";
+    if (/fixed|flat|amount/i.test(types?.[row] ?? "")) return "amount";
   });
 }
 
@@ -41,10 +47,10 @@ export function discountKind(
   const cells = table.columns.discount!.filter((cell, row) => !isBlank(cell) && discounts[row]);
   const belowOne = discounts.every((discount) => discount <= 1) && discounts.some((discount) => discount % 1);
   const stated = statedKinds(table).filter((_, row) => discounts[row]);
-  if (stated.length && !stated.includes(undefined)) return stated.includes("percent") ? "percent" : "amount";
+  if (stated.length && !stated.includes(undefined)) return stated[0]!;
+  if (/%|percent|pct|rate/i.test(header)) return belowOne ? "fraction" : "percent";
   // Beside 10%, a bare 5 is as likely money.
   if (stated.includes("percent")) throw unclear(table, discounts.filter(Boolean)[stated.indexOf(undefined)]);
-  if (/%|percent|pct|rate/i.test(header)) return belowOne ? "fraction" : "percent";
   if (layout.name || /amount|amt|value|total|\p{Sc}/iu.test(header) || !cells.length || cells.some(currencyIn)) {
     return "amount";
   }
