@@ -132,6 +132,10 @@ Deno.test("a log of numbered actions is refused until its purchase is named", as
   await refuses(shopOf({ orders: "user_id,item_id,action\n1,a,1\n1,b,4\n" }), /"action".*import\.purchaseEvent/);
 });
 
+Deno.test("a column of traffic sources is no log of events", async () => {
+  assert.deepEqual(await totalsOf({ orders: "order,sku,price,source\n1,a,10,paid\n2,a,10,search" }), [2, 2, 20]);
+});
+
 Deno.test("a file with no sale left says what became of its rows", async () => {
   await refuses(shopOf({ orders: "order,sku,status\n1,a,unpaid\n2,a,unpaid" }), /skipped 2: unpaid/);
 });

@@ -69,6 +69,8 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
   // "Paid" and "refunded" alone are statuses of purchases, where "refund" is an event of its own.
   {
     field: "event",
+    // A visit comes from "search", and a parcel goes by "click and collect".
+    not: /source|medium|channel|referr|campaign|deliver|ship|fulfil|categor/,
     holds: (cells) =>
       mostly((cell) => eventOf(cell) ?? /^void/i.test(cell))(cells) &&
       cells.some((cell) => eventOf(cell) === "browse" || /^(refund|return)$/i.test(cell)),
