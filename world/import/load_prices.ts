@@ -17,6 +17,8 @@ const COLUMNS = {
   id: "id",
   date: "date startdate validfrom effectivedate effectivefrom pricedate weekstart from day week",
   price: "price unitprice newprice saleprice sellprice sellingprice priceusd priceeur pricegbp",
+  salePrice: "saleprice promoprice promotionalprice specialprice discountedprice",
+  end: "enddate validto validuntil effectiveto to until",
   featured: "featured isfeatured feature advertised promoted mailer",
   currency: CURRENCY,
 };
@@ -39,6 +41,15 @@ export async function loadPrices(
   }
   for (const field of ["date", "price"] as const) requireColumn(table, field, advice);
   refuseRoundedIds(table, ["product", "sku", "id"]);
+  columns.salePrice?.forEach((cell, row) => {
+    // Exports write no sale as a blank or as zero.
+    if (/[1-9]/.test(cell)) columns.price![row] = cell;
+  });
+  if (columns.end) {
+    ledger.remark(
+      `did not use "${table.headers.end}": a price holds until its product's next row, so add one where an offer ends`,
+    );
+  }
   const currency = settleCurrency(table, ["price"]);
   const { day, priceCents, featured } = readValues(table);
   const product = table.rows.map((_, row) => findProduct(catalogue, table, row));

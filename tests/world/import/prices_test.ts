@@ -48,3 +48,12 @@ Deno.test("a faulty price calendar is refused with its row", async () => {
   }
   await refuses(shopOf({ products, prices: "product_id,price\n12,4" }), /no date column/);
 });
+
+Deno.test("a calendar's sale price counts where it has one, and its end dates are said to go unused", async () => {
+  const { prices, report } = await shopOf({
+    products: "id,price\nmug,10",
+    prices: "product_id,date,end_date,price,sale_price\nmug,2024-01-01,2024-01-07,10,7\nmug,2024-01-08,,10,",
+  });
+  assert.deepEqual([...prices.priceCents], [700, 1000]);
+  assert.match(report.files[1].remarks.join(), /did not use "end_date"/);
+});
