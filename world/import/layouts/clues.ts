@@ -1,3 +1,4 @@
+import { parseFlag } from "../cells.ts";
 import type { Clue } from "../layout.ts";
 import { eventOf, whyUnsold } from "../orders/statuses.ts";
 import { clockTime, isDate } from "../read_dates.ts";
@@ -68,14 +69,28 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
   // "Paid" and "refunded" alone are statuses of purchases, where "refund" is an event of its own.
   {
     field: "event",
+    // A visit comes from "search", and a parcel goes by "click and collect".
+    not: /source|medium|channel|referr|campaign|deliver|ship|fulfil|categor/,
     holds: (cells) =>
-      mostly(eventOf)(cells) && cells.some((cell) => eventOf(cell) === "browse" || /^(refund|return)$/i.test(cell)),
+      mostly((cell) => eventOf(cell) ?? /^void/i.test(cell))(cells) &&
+      cells.some((cell) => eventOf(cell) === "browse" || /^(refund|return)$/i.test(cell)),
   },
+  // A log may call its events anything, or number them.
+  {
+    field: "event",
+    unless: ["order"],
+    name: /^(user )?(action|activity|interaction)( (type|name|code))?$/,
+    holds: (cells) => new Set(cells).size > 1 && new Set(cells).size < 20,
+  },
+  // A bare "paid" of ones and zeros is a flag only beside a price, which has taken that field by now.
+  { field: "payment", name: /^(is |was )?paid$/, holds: mostly((cell) => parseFlag(cell) !== undefined) },
   { field: "status", name: /^(statut|estado|stato|situacao|bestellstatus|order state)$/, holds: words },
   {
     field: "status",
     not: /ship|deliver|courier|fulfil|review|note|comment|desc|reason|tag/,
-    holds: (cells) => new Set(cells).size < 20 && cells.some((cell) => whyUnsold(cell) === "cancelled or refunded"),
+    holds: (cells) =>
+      new Set(cells).size < 20 &&
+      cells.some((cell) => whyUnsold(cell) === "cancelled or refunded" || /^(un|not )paid$/i.test(cell)),
   },
   {
     field: "date",
@@ -121,7 +136,10 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
     field: "total",
     unless: ["gross"],
     name: anyOf(TOTAL),
-    not: anyOf(NOT_MONEY, "items orders purchases count\\b qty quant channel person \\brep\\b lifetime"),
+    not: anyOf(
+      NOT_MONEY,
+      "coupon promo voucher items orders purchases count\\b qty quant channel person \\brep\\b lifetime",
+    ),
     best: /\b(net|line)\b/,
     holds: amounts,
   },
@@ -138,9 +156,15 @@ export const ORDER_CLUES: Clue<OrderField>[] = [
   {
     field: "discount",
     unless: ["total", "orderDiscount"],
-    name: /discount\b|\bdisc\b|rabat|remise|descuento|desconto|sconto|korting/,
+    name: /discount\b|\bdisc\b|rabat|remise|descuento|desconto|sconto|korting|^(coupon|promo(tion)?) (amount|value)$/,
     not: /code|\bid\b|ship|tax/,
     holds: mostly((cell) => isAmount(cell.replace(/\s*%$/, ""))),
+  },
+  {
+    field: "currency",
+    name: /^(ccy|curr?|curr?(ency)? (code|id|iso)|\w+ currency|divisa|moeda)$/,
+    not: /base|store|shop|settle|payout/,
+    holds: mostly((cell) => /^([a-z]{3}|\p{Sc})$/iu.test(cell)),
   },
   { field: "tax", name: /^(tax|vat)$/, holds: amounts },
 ];
