@@ -11,6 +11,7 @@ import { fillPairings } from "./wants.ts";
 
 /** How much of a product's utility counts when it is put before a shopper who did not come for it. */
 export const UNPLANNED_TASTE = 0.5;
+/** So that an absurd basket or price cannot hang a round. */
 const MOST_NEEDS = 2000;
 
 /** By product, in the order that they came to mind: how many usual lines of it a shopper wants. */
@@ -118,25 +119,24 @@ export class Shopper {
     const agent = this.#agent!;
     const { pull, debuts } = agent.shop.view;
     const want = (product: number, expected: number, draw: number): void => {
-      const times = Math.floor(expected + random.at(draw));
+      const times = Math.min(MOST_NEEDS, Math.floor(expected + random.at(draw)));
       if (times > 0) list.set(product, (list.get(product) ?? 0) + times);
     };
-    const believed = (product: number): number => {
+    // A belief moves the odds of a pick, so the firmest makes it certain and no larger.
+    const believed = (product: number, chance: number): number => {
       const belief = beliefIn(agent, product);
-      return (belief === 0 ? 1 : Math.exp(belief)) / traffic;
+      return (belief === 0 ? 1 : 1 / (chance + (1 - chance) * Math.exp(-belief))) / traffic;
     };
-    want(usual, Math.min(1, pull[usual] * believed(usual)), NONE);
+    want(usual, Math.min(1, pull[usual] * believed(usual, 0)), NONE);
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const product = this.#candidates.products[at];
-      const gain = pull[product] * believed(product) - 1;
+      const gain = pull[product] * believed(product, this.#odds[at]) - 1;
       if (gain > 0) want(product, this.#odds[at] * gain, at);
       if (debuts.size === 0) continue;
       for (const debut of debuts.get(product) ?? []) {
-        want(
-          debut.product,
-          this.#odds[at] * debut.ratio * believed(debut.product),
-          (debut.product + 1) * CANDIDATE_COUNT + at,
-        );
+        const chance = this.#odds[at] * debut.ratio;
+        const draw = (debut.product + 1) * CANDIDATE_COUNT + at;
+        want(debut.product, chance * believed(debut.product, Math.min(1, chance)), draw);
       }
     }
   }

@@ -45,8 +45,9 @@ export class Laboratory {
     const { seeds = file.seeds, keep, sensitivity } = settings;
     const worldOf = worldSource(options);
     const { world } = await worldOf(parseScenario(settings.base));
-    const product = JSON.stringify(settings.product ?? bestSeller(world));
-    const named: Experiment = JSON.parse(JSON.stringify(file).replaceAll('"PRODUCT"', () => product));
+    // A new habit is one that nobody would take up unasked.
+    const product = settings.product ?? bySales(world).at(settings.study === "topology" ? -1 : 0);
+    const named: Experiment = JSON.parse(JSON.stringify(file).replaceAll('"PRODUCT"', () => JSON.stringify(product)));
     // The user's own network decides the number of agents.
     const base = layOver({ ...named.base, agents: world.network?.agents ?? named.base.agents }, settings.base);
     const experiment = { ...named, base, seeds, keep, sensitivity: sensitivity && file.sensitivity };
@@ -104,7 +105,8 @@ export class Laboratory {
   }
 }
 
-/** By what sells now; the first product where there are no orders. */
-function bestSeller({ products, demand: { market: { level: sales } } }: World): string {
-  return products[products.reduce((best, _, product) => sales[product] > sales[best] ? product : best, 0)].id;
+/** The ids of the products, by what sells now, most first. */
+function bySales({ products, demand: { market: { level } } }: World): string[] {
+  const selling = [...products.keys()].filter((product) => level[product] > 0);
+  return selling.sort((a, b) => level[b] - level[a]).map((product) => products[product].id);
 }

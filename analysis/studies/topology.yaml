@@ -1,15 +1,16 @@
 # How the shape of the network spreads a new habit (Centola 2010). The control is a ring. PRODUCT stands for the product.
 title: Topology
 base:
-  agents: 2000
-  rounds: 20
+  agents: 1000
+  rounds: 40
   network.p: 0
   # A stream reaches fans whatever the network is.
   social.streams: false
   # A real friend's word sells to about 1%, and dies out on any network. Here it is made strong enough to spread: it
-  # is all that agents talk about, only buyers tell of it, and a persuaded listener nearly always buys.
+  # is all that agents talk about, only buyers tell of it, nobody forgets it, and a persuaded listener nearly always buys.
   social.topics: [PRODUCT]
-  assumptions: { friends: 10, talk: 3, retelling: 0 }
+  assumptions: { friends: 10, talk: 10, retelling: 0 }
+  memory.decay: 1
   interventions:
     - { round: 1, wordOfMouth: { products: [PRODUCT], opinion: good, share: 0.02 } }
 seeds: 10

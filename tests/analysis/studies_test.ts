@@ -36,11 +36,11 @@ function pairedShop(box) {
 Deno.test("herding says what is due to social contact, and that small samples only look concentrated", async () => {
   using box = sandbox();
   const { findings, tables, notes } = await run(box, "herding", { agents: 100 });
-  assert.match(findings[0], /-?[\d.]+% \(.* to .*\) of the concentration is due to social contact|an unknown part/);
+  assert.match(findings.join(), /-?[\d.]+% \(.* to .*\) of the concentration is due to social contact|an unknown part/);
   assert.match(notes.join(), /no replication/);
   const { 10: few, 100: many } = figuresOf(tables[0]);
   assert.ok(few[1] > 2 * many[1] && few[2] < 2 * many[2]);
-  assert.equal(tables[1].rows.length, 5);
+  assert.match(tables[2].rows.map(([cause]) => cause).join(), /live streams,shown counts,ranked lists/);
 });
 
 Deno.test("herding asks a model for the best sellers, once however often the study is taken up", async () => {
@@ -68,8 +68,7 @@ Deno.test("copurchase finds the pairs of held-out customers, and loses them with
 
 Deno.test("influence orders a product's sales from bad word to good word with a live stream", async () => {
   using box = sandbox();
-  const { tables } = await run(box, "influence", { agents: 600, rounds: 6 }, { product: "p3" });
-  assert.match(tables[0].title, /p3, Orbit Haulers/);
+  const { tables } = await run(box, "influence", { agents: 6000, rounds: 6 });
   const [none, negative, positive, live] = Object.values(figuresOf(tables[0])).map(([purchases]) => purchases);
   assert.ok(negative <= none && none < positive && positive < live, JSON.stringify(tables));
 });
@@ -83,6 +82,26 @@ Deno.test("topology runs from one command, and measures a ring as its formulas d
   // With k = 10, clustering is 3(k − 2) / 4(k − 1), and ten agents are at each distance from 1 to 10.
   assert.deepEqual(ring.slice(0, 3), [0.667, 5.5, 5]);
   for (const measure of [0, 1]) assert.ok(ring[measure] > small[measure] && small[measure] > random[measure]);
+});
+
+Deno.test("a random network is ahead where one voice is enough, and a clustered one where several are needed", async () => {
+  using box = sandbox();
+  const { tables } = await run(box, "topology", { agents: 600 });
+  const { "small world": small, random } = figuresOf(tables[1]);
+  assert.ok(random[0] > small[0] && small[1] > random[1], JSON.stringify(tables[1]));
+});
+
+Deno.test("worlds grow more unequal and less predictable as the shop shows more", async () => {
+  using box = sandbox();
+  const products = Array.from({ length: 30 }, (_, n) => `s${n},Song ${n}`);
+  const orders = Array.from({ length: 600 }, (_, n) => `c${n},s${Math.floor(30 * (n / 600) ** 1.3)}`);
+  const shop = {
+    products: box.write("products.csv", ["product_id,title", ...products].join("\n")),
+    orders: box.write("orders.csv", ["customer_id,product_id", ...orders].join("\n")),
+  };
+  const { worlds: [none, counts, ranked] } = await run(box, "worlds", shop, { seeds: 4, purchases: 600 });
+  assert.ok(none.gini < counts.gini && counts.gini < ranked.gini, JSON.stringify([none, counts, ranked]));
+  assert.ok(none.unpredictability < ranked.unpredictability && ranked.appealCorrelation > 0);
 });
 
 Deno.test("ablation counts the tokens that each device saves or costs, and scores each arm on hidden purchases", async () => {

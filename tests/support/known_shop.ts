@@ -124,6 +124,10 @@ export class KnownShop {
     }
   }
 
+  weekOf({ day }: KnownLine): number {
+    return Math.floor((day - dayOf(this.rules.firstDate)) / WEEK_DAYS);
+  }
+
   priceOf(product: number, week: number): number {
     return Math.round(100 * this.rules.products[product].price * this.factors[week][product]) / 100;
   }
@@ -234,4 +238,13 @@ export function knownGrocer(changes: Partial<Rules> = {}): KnownShop {
     saleChance: 0.2,
     ...changes,
   });
+}
+
+/** Writes a shop's files into a sandbox, and returns a scenario that names them. */
+export function writeKnownShop(box: { write(name: string, text: string): string }, shop: KnownShop, lines = shop.lines) {
+  return {
+    products: box.write("products.csv", shop.productsCsv()),
+    orders: box.write("orders.csv", shop.ordersCsv(lines)),
+    prices: box.write("prices.csv", shop.pricesCsv()),
+  };
 }

@@ -35,7 +35,7 @@ import { COMMENTS, PHRASES, PITCHES, REPLIES, SMALL_TALK } from "./phrases.ts";
  * Chances that order files cannot reveal. Those for a leaning are at the leaning's full strength, and those of speaking
  * are for a week.
  */
-const CHANCE = { chat: 0.5, post: 0.25, stream: 0.4, tip: 0.7, next: 0.6, watch: 0.18, comment: 0.3, review: 0.6 };
+const CHANCE = { chat: 0.5, post: 0.2, stream: 0.4, tip: 0.7, next: 0.6, watch: 0.18, comment: 0.3, review: 0.6 };
 /** For each product that tempts a shopper into buying, it takes a closer look at so many. */
 const LOOKS_PER_PURCHASE = 4;
 /** The weight of talking about an earlier purchase, beside the importance of what it remembers. */
@@ -76,11 +76,14 @@ export class LocalMind implements Mind {
     }
     const { state } = agent;
     const random = agent.random(Purpose.plan);
+    const chat = goals.includes("chat") ? this.#talk * CHANCE.chat * state.leaning("chat") : 0;
+    const post = goals.includes("post") ? this.#talk * CHANCE.post * state.leaning("post") : 0;
+    const draw = random.next() * Math.max(1, chat + post);
     const goal = goals.includes("stream") && random.next() < this.#weekShare * CHANCE.stream
       ? "stream"
-      : goals.includes("chat") && random.next() < this.#talk * CHANCE.chat * state.leaning("chat")
+      : draw < chat
       ? "chat"
-      : goals.includes("post") && random.next() < this.#talk * CHANCE.post * state.leaning("post")
+      : draw < chat + post
       ? "post"
       : "rest";
     return { mind, reason: goal === "rest" ? "I need nothing just now." : "I feel like talking.", goal };

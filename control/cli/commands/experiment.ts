@@ -36,7 +36,7 @@ export function addExperimentCommands(program: Command): void {
   addSeriesFlags(program.command("study"))
     .description("Run one of the paper's studies, with controls and intervals")
     .argument("<name>", `${STUDY_NAMES.join(", ")}; or a study's folder, to go on with it`)
-    .option("--product <id>", "the product of `influence` and `topology` (default: the best seller)")
+    .option("--product <id>", "the product of `influence` (default: the best seller) or `topology` (the slowest)")
     .option("--purchases <n>", "how many each world of `worlds` has (default: 1,000)", numeric)
     .option("--judge <model>", "the model that rates `believability` (default: the agents' own)")
     .action(async (name: string, flags: SeriesFlags) => {

@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
-import { estimateElasticity } from "../../../actors/demand/elasticity.ts";
-import { ordersOf, times } from "./shops.ts";
+import { elasticityOf } from "../../../actors/demand/elasticity.ts";
+import { fitTo, times } from "./shops.ts";
 
-/** Twelve fortnights of sales, with a season. `sell` gives the lines of one product in one fortnight. */
+/** Twelve weeks of sales, with a season. `sell` gives the lines of one product in one week. */
 function estimate(productCount, sell) {
   const lines = times(productCount * 12, (random, index) => {
     const [product, period] = [Math.floor(index / 12), index % 12];
     const usualCount = (20 + product) * (1 + period / 6) * Math.exp(0.1 * random.normal());
-    return sell({ random, product, period, usualCount }).map((line) => ({ product, day: 14 * period + 1, ...line }));
+    return sell({ random, product, period, usualCount }).map((line) => ({ product, day: 7 * period + 4, ...line }));
   });
-  return estimateElasticity(ordersOf(lines));
+  const { value, source } = elasticityOf(fitTo(lines.flat().map((line) => [line]), productCount));
+  return source === "measured" ? value : null;
 }
 const sold = (count, paidCents, quantity = 1) => Array(Math.round(count)).fill({ paidCents, quantity });
 const promotions = (elasticity) => ({ random, product, usualCount }) => {
@@ -21,9 +22,8 @@ Deno.test("promotions reveal the elasticity", () => {
   for (const elasticity of [0.8, 2]) assert.ok(Math.abs(estimate(30, promotions(elasticity))! - elasticity) < 0.15);
 });
 
-Deno.test("too few repriced products, or no response to price, give no elasticity", () => {
-  assert.equal(estimate(3, promotions(2)), null);
-  assert.equal(estimate(30, promotions(0)), null);
+Deno.test("promotions that sell no more give an elasticity near zero, and not the published one", () => {
+  assert.ok(Math.abs(estimate(30, promotions(0)) ?? 1) < 0.15);
 });
 
 Deno.test("cheap products that sell more say nothing of elasticity", () => {

@@ -1,4 +1,4 @@
-import { fitShop } from "../../../actors/demand/taste/fit.ts";
+import { fitDemand } from "../../../actors/demand/demand.ts";
 import { Scorer } from "../../../actors/demand/taste/scorer.ts";
 import { buildMeaning, EMBEDDING_DIMENSIONS } from "../../../world/text/meaning.ts";
 import { Purpose, Random } from "../../../world/random.ts";
@@ -57,13 +57,13 @@ export function fitTo(histories: (number | Line)[][], productCount = PRODUCT_COU
   const orders = ordersOf(
     histories.map((all) => all.map((line) => typeof line === "number" ? { product: line } : line)),
   );
-  return fitShop({ products, orders }, meanings.get(productCount));
+  return fitDemand({ products, orders }, meanings.get(productCount));
 }
 
 export function scorerAfter(fit: ReturnType<typeof fitTo>, history: number[]) {
-  const scorer = new Scorer(fit);
-  scorer.attend(Int32Array.from(history), history.length);
-  return scorer;
+  const scorer = new Scorer(fit.taste, fit.kinds);
+  scorer.attend(Int32Array.from(history));
+  return Object.assign(scorer, { utility: (product) => fit.calibration.appeal[product] + scorer.affinity(product) });
 }
 
 export function times<T>(count: number, make: (random: Random, index: number) => T): T[] {

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { decode, encode } from "cbor-x";
 import * as fc from "fast-check";
-import { RELATED_COUNT } from "../../../actors/demand/taste/fit.ts";
-import { pickPurchases } from "../../../actors/demand/taste/picks.ts";
-import { HISTORY_LENGTH, PRIORS } from "../../../actors/demand/taste/scorer.ts";
+import { RELATED_COUNT } from "../../../actors/demand/taste/related.ts";
+import { pickPurchases } from "../../../actors/demand/picks.ts";
+import { HISTORY_LENGTH } from "../../../actors/demand/taste/history.ts";
+import { PRIORS } from "../../../actors/demand/taste/scorer.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import { fitTo, PRODUCT_COUNT, scorerAfter, times, topicOf } from "./shops.ts";
 
@@ -20,8 +21,7 @@ const clubFit = fitTo(
 
 Deno.test("with no orders, the weights are the priors and products alike in text come first", () => {
   const fit = fitTo([]);
-  for (const [name, { mean }] of Object.entries(PRIORS)) assert.equal(fit.weights[name], mean);
-  assert.equal(fit.elasticity, null);
+  for (const [name, { mean }] of Object.entries(PRIORS)) assert.equal(fit.taste.weights[name], mean);
   assert.deepEqual(bestAfter(fit, [8]).slice(0, 10).map(topicOf), Array(10).fill(topicOf(8)));
   assert.notEqual(bestAfter(fit, [8])[0], 8);
 });
@@ -32,7 +32,7 @@ Deno.test("a small shop whose customers mostly bought once stays near the priors
     ...times(6, atRandom(2)),
   ]);
   for (const [name, { mean, deviation }] of Object.entries(PRIORS)) {
-    assert.ok(Math.abs(fit.weights[name] - mean) < 1.5 * deviation, name);
+    assert.ok(Math.abs(fit.taste.weights[name] - mean) < 1.5 * deviation, name);
   }
   assert.equal(bestAfter(fit, [])[0], 7);
 });
@@ -46,7 +46,7 @@ Deno.test("the product that usually follows another is the first related to it",
     const first = random.below(PRODUCT_COUNT);
     return [0, 1, 2].map((step) => (first + step) % PRODUCT_COUNT);
   }));
-  const right = everything.filter((product) => fit.related[product * RELATED_COUNT] === (product + 1) % PRODUCT_COUNT);
+  const right = everything.filter((product) => fit.taste.related[product * RELATED_COUNT] === (product + 1) % PRODUCT_COUNT);
   assert.ok(right.length > 0.9 * PRODUCT_COUNT, `${right.length} right`);
 });
 
@@ -78,10 +78,10 @@ Deno.test("a best seller has high utility but ordinary affinity, and is picked o
   const scorer = scorerAfter(fit, []);
   assert.ok(scorer.utility(0) - scorer.utility(60) > 3);
   assert.ok(Math.abs(scorer.affinity(0) - scorer.affinity(60)) < 0.01);
-  scorer.attend(Int32Array.of(66), 1);
-  assert.deepEqual(pickPurchases(scorer, [61, 62, 63, 64, 65, 0], 1), [0]);
-  scorer.attend(Int32Array.of(66), 1);
-  assert.deepEqual(pickPurchases(scorer, [1, 2, 3, 4, 5, 60], 1), [60]);
+  scorer.attend(Int32Array.of(66));
+  assert.deepEqual(pickPurchases(scorer.utility, fit.taste.popularity, [61, 62, 63, 64, 65, 0], 1), [0]);
+  scorer.attend(Int32Array.of(66));
+  assert.deepEqual(pickPurchases(scorer.utility, fit.taste.popularity, [1, 2, 3, 4, 5, 60], 1), [60]);
 });
 
 Deno.test("a fit is the same every time, and after CBOR", () => {
@@ -96,7 +96,7 @@ Deno.test("a score depends on the shopper's latest purchases alone, whoever came
   fc.assert(
     fc.property(history, history, (other, own) => {
       const used = scorerAfter(clubFit, other);
-      used.attend(Int32Array.from([...own, 9, 9]), own.length);
+      used.attend(Int32Array.from(own));
       const fresh = scorerAfter(clubFit, own.slice(-HISTORY_LENGTH));
       for (const product of everything) assert.equal(used.utility(product), fresh.utility(product));
     }),
@@ -111,7 +111,7 @@ Deno.test("any orders give finite scores and lists of distinct other products", 
       const fit = fitTo(numbers.map((history) => history.map((number) => number % count)), count);
       for (let product = 0; product < count; product++) {
         assert.ok(Number.isFinite(scorerAfter(fit, [0]).utility(product)));
-        const related = fit.related.slice(product * RELATED_COUNT, (product + 1) * RELATED_COUNT).filter((p) =>
+        const related = fit.taste.related.slice(product * RELATED_COUNT, (product + 1) * RELATED_COUNT).filter((p) =>
           p !== NONE
         );
         assert.equal(new Set([...related, product]).size, Math.min(count, RELATED_COUNT + 1));

@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { forecast } from "../../control/api/forecast.ts";
+import { dateOf, dayOf } from "../../world/calendar.ts";
+import { knownGrocer, writeKnownShop } from "../support/known_shop.ts";
+import { BUILT_IN_PRODUCTS, command, sandbox } from "../support/runs.ts";
+
+const shop = knownGrocer();
+const [PAST_WEEKS, WEEKS] = [36, 4];
+const from = dateOf(dayOf(shop.rules.firstDate) + 7 * PAST_WEEKS);
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const sold = (product, week) =>
+  shop.lines.filter((line) => line.product === product && shop.weekOf(line) === week).length;
+
+Deno.test("a forecast follows the price plan, within its intervals, and sees no later order", async () => {
+  using box = sandbox();
+  const play = (lines) =>
+    forecast({ ...writeKnownShop(box, shop, lines), from, weeks: WEEKS, agents: 10_000 }, { workers: 1 });
+  const { rows } = await play(shop.lines);
+  const cells = rows.map((row, at) => {
+    const [product, week] = [Math.floor(at / WEEKS), PAST_WEEKS + at % WEEKS];
+    const repeated = sum([1, 2, 3, 4].map((ago) => sold(product, PAST_WEEKS - ago))) / 4;
+    return { ...row, real: sold(product, week), repeated, isCut: shop.factors[week][product] < 1 };
+  });
+  for (const part of Map.groupBy(cells, ({ isCut }) => isCut).values()) {
+    const ratio = sum(part.map(({ units }) => units)) / sum(part.map(({ real }) => real));
+    assert.ok(Math.abs(ratio - 1) < 0.1, `${ratio}`);
+  }
+  const errorOf = (guess) => sum(cells.map((cell) => Math.abs(cell[guess] - cell.real)));
+  assert.ok(errorOf("units") < 0.8 * errorOf("repeated"));
+  assert.ok(cells.filter(({ low, real, high }) => low <= real && real <= high).length > 0.85 * cells.length);
+  assert.deepEqual((await play(shop.lines.filter((line) => shop.weekOf(line) < PAST_WEEKS))).rows, rows);
+});
+
+Deno.test("the command writes the rows, names what runs out, and overwrites no other file", async () => {
+  using box = sandbox();
+  const { orders, prices } = writeKnownShop(box, shop);
+  const stocked = shop.productsCsv().trim().split("\n").map((row, at) => `${row},${["stock", 1][at] ?? 9999}`);
+  const products = box.write("stocked.csv", stocked.join("\n"));
+  const flags = ["forecast", "--products", products, "--orders", orders, "--prices", prices, "--from", from];
+  const { code, stdout, stderr } = await command([...flags, "--agents", 2000, "--out", box.path("f.csv"), "--json"]);
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(JSON.parse(stdout).shortages.map(({ product_id }) => product_id), ["coffee-1"]);
+  assert.equal(Deno.readTextFileSync(box.path("f.csv")).trim().split("\n").length, 1 + 4 * shop.rules.products.length);
+  assert.notEqual((await command([...flags, "--out", orders])).code, 0);
+  assert.equal(Deno.readTextFileSync(orders), shop.ordersCsv());
+});
+
+Deno.test("a shop without dates, or a forecast beyond a year, is refused", async () => {
+  await assert.rejects(forecast({ products: BUILT_IN_PRODUCTS }), { name: "InputError", message: /dates/ });
+  await assert.rejects(forecast({ weeks: 53 }), { name: "InputError", message: /limit is 52/ });
+});
