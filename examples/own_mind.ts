@@ -1,7 +1,10 @@
 // A mind of your own: deno task simulate --set mind.module=examples/own_mind.ts
 import { type Agent, type Answer, LocalMind, type MindFactory, type Move, type Page, type Verdict } from "lmagent";
 
-/** Looks at the cheapest thing on a page that it does not own, and buys it unless the reviews are bad. */
+/**
+ * On each of the local mind's errands, it looks at the cheapest thing on the page that it does not own, and buys the
+ * usual quantity unless the reviews are bad.
+ */
 class BargainHunter extends LocalMind {
   /** Every event that it decides carries this label. */
   protected override name = "bargain hunter";

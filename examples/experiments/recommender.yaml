@@ -1,4 +1,5 @@
 # Which recommender sells the most, and the widest range? The control keeps the personalised one.
+# The local mind comes with a list, so a recommender reaches only what it buys besides.
 title: Swapping the recommender
 base: { agents: 2000, rounds: 10 }
 seeds: 10
