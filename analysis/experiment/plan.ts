@@ -41,9 +41,19 @@ export async function planExperiment(experiment: Experiment, worldOf: WorldSourc
   const parsed = Object.entries<Draft>(experiment.arms).map(([arm, draft]) => parseArm(arm, draft, experiment.base));
   const worlds = new Map<string, World>();
   const arms: Arm[] = [];
-  for (const { settings, ...arm } of [{ arm: CONTROL, settings: base }, ...parsed]) {
-    const { key, world } = await worldOf(settings);
+  const loaded = [];
+  for (const arm of [{ arm: CONTROL, settings: base }, ...parsed]) {
+    loaded.push({ ...arm, ...await worldOf(arm.settings) });
+  }
+  // One arm's price plan may need rounds of a day. Then all have them, or a round would mean other dates in each.
+  const shortest = Math.min(
+    ...loaded.map(({ settings, world }) =>
+      settings.daysPerRound ? Infinity : completeScenario(settings, world).daysPerRound ?? Infinity
+    ),
+  );
+  for (const { settings, key, world, ...arm } of loaded) {
     worlds.set(key, world);
+    if (world.demand.market.span) settings.daysPerRound ??= shortest;
     const name = `${arms.length}-${arm.arm.toLowerCase().replace(/[^a-z\d]+/g, "-").slice(0, 40)}`.replace(/-$/, "");
     arms.push({ ...arm, name, world: key, scenario: completeScenario(settings, world) });
   }

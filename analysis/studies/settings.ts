@@ -10,7 +10,9 @@ export const studySettings = z.strictObject({
   seeds: seeds.unwrap().optional(),
   keep,
   sensitivity: z.boolean().default(true).describe("`false` skips the runs at low and high assumptions."),
-  product: z.string().min(1).optional().describe("By default the best seller for `influence`, and the slowest for `topology`."),
+  product: z.string().min(1).optional().describe(
+    "By default the best seller for `influence`, and the slowest for `topology`.",
+  ),
   purchases: z.int().min(10).max(1_000_000).optional().describe(
     "How many each world of `worlds` has; by default 1,000.",
   ),

@@ -46,7 +46,12 @@ export class RunTables implements Disposable {
         throw this.#damageIn(error) ?? new InputError(`Cannot run the query: ${oneLine(error.message)}`);
       });
       const rows = reader.getRowObjectsJS().slice(0, limit).map(plain) as Row[];
-      return { columns: reader.deduplicatedColumnNames(), rows, cut: reader.currentRowCount > limit };
+      const columns = reader.deduplicatedColumnNames();
+      // As a moment, a day would show as the day before in half the world.
+      for (const name of columns.filter((_, at) => String(reader.columnType(at)) === "DATE")) {
+        for (const row of rows) row[name] &&= (row[name] as Date).toJSON()?.slice(0, 10) ?? null;
+      }
+      return { columns, rows, cut: reader.currentRowCount > limit };
     });
     this.#queue = result.catch(() => {});
     return result;

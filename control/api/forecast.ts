@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import type { World } from "../../actors/world.ts";
+import { fingerprintOf } from "../../analysis/experiment/folder.ts";
 import { type Forecast, playForecast } from "../../analysis/forecast/forecast.ts";
 import { toCsv } from "../../analysis/tables/csv.ts";
 import { requireReplaceable } from "../../analysis/tables/output_file.ts";
@@ -46,7 +48,12 @@ export async function forecast(
   const { out, ...runOptions } = options;
   if (out) requireReplaceable(out, `${COLUMNS.join()}\n`);
   const world = options.world ?? await prepareWorld({ ...settings, weeks }, options);
-  const played = await playForecast(world, { ...settings, weeks }, runOptions);
+  // A model's answers are paid for, so that run stays, and the same forecast goes on with it.
+  const keep = settings.mind.kind === "local" ? undefined : join(
+    "runs",
+    `forecast-${fingerprintOf([{ ...settings, weeks, budget: null }, world.products, world.orders, world.prices])}`,
+  );
+  const played = await playForecast(world, { ...settings, weeks }, { ...runOptions, keep });
   if (out) writeWhole(out, toCsv(COLUMNS, played.rows.map((row) => ({ ...row }))));
   const before = lastUnits(world, weeks);
   const products = world.products.map(({ id, title, stock }, product) => {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { forecast } from "../../control/api/forecast.ts";
 import { dateOf, dayOf } from "../../world/calendar.ts";
 import { knownGrocer, writeKnownShop } from "../support/known_shop.ts";
-import { BUILT_IN_PRODUCTS, command, sandbox } from "../support/runs.ts";
+import { modelSandbox } from "../support/model_runs.ts";
+import { BUILT_IN_PRODUCTS, command, MAIN, sandbox } from "../support/runs.ts";
 
 const shop = knownGrocer();
 const [PAST_WEEKS, WEEKS] = [36, 4];
@@ -48,4 +49,25 @@ Deno.test("the command writes the rows, names what runs out, and overwrites no o
 Deno.test("a shop without dates, or a forecast beyond a year, is refused", async () => {
   await assert.rejects(forecast({ products: BUILT_IN_PRODUCTS }), { name: "InputError", message: /dates/ });
   await assert.rejects(forecast({ weeks: 53 }), { name: "InputError", message: /limit is 52/ });
+});
+
+Deno.test("stock is counted in the real shop's units, whatever the society's size", async () => {
+  using box = sandbox();
+  const interventions = [{ round: 1, stock: { products: ["tea-1"], units: 3 } }];
+  const scenario = { ...writeKnownShop(box, shop), weeks: 4, agents: 20_000, shop: { stock: 10 }, interventions };
+  const units = Map.groupBy((await forecast(scenario, { workers: 1 })).rows, ({ product_id }) => product_id);
+  const totalOf = (id) => Math.round(sum(units.get(id).map(({ units }) => units)));
+  assert.deepEqual([totalOf("tea-1"), Math.max(...units.keys().map(totalOf))], [3, 10]);
+});
+
+Deno.test("a model's forecast that was stopped goes on, and pays for no answer twice", async () => {
+  await using box = await modelSandbox();
+  const scenario = box.write("plan.json", JSON.stringify(box.scenario({ agents: 10, weeks: 1 })));
+  const run = (...flags) =>
+    new Deno.Command(Deno.execPath(), { args: ["run", "-A", MAIN, "forecast", scenario, ...flags], cwd: box.path("") })
+      .output();
+  assert.notEqual((await run("--set", "budget.tokens=2000")).code, 0);
+  assert.equal((await run()).code, 0);
+  const { answers } = box.server.stats;
+  assert.deepEqual([(await run()).code, box.server.stats.answers], [0, answers]);
 });

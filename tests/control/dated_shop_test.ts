@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { experiment } from "../../analysis/experiment/experiment.ts";
 import { query } from "../../control/api/simulate.ts";
 import { readWorld } from "../../workers/store/run_folder.ts";
 import { dayOf } from "../../world/calendar.ts";
@@ -53,6 +54,19 @@ Deno.test("an experiment compares price plans over its weeks, or over the rounds
   assert.equal(riceEffect(result), 1);
   await assertAsPlanned(join(result.folder, "runs/seed-1/0-control"));
   assert.deepEqual([result.rounds, (await conduct("--rounds", 3)).rounds], [2, 3]);
+});
+
+Deno.test("where one arm's prices need rounds of a day, every arm has them, and days come as dates", async () => {
+  using box = sandbox();
+  const { products, orders } = writeWholesale(box);
+  const prices = box.write("midweek.csv", "product_id,date,price\nrice,2024-03-13,1");
+  const base = { products, orders, from: "2024-03-11", agents: 400, rounds: 4 };
+  const { folder } = await experiment({ base, arms: { cut: { prices } }, seeds: 2, sensitivity: false }, {
+    out: box.path(),
+    workers: 1,
+  });
+  const last = await query(join(folder, "runs/seed-1/0-control"), "SELECT max(date) AS day FROM purchases");
+  assert.deepEqual(last, [{ day: "2024-03-14" }]);
 });
 
 Deno.test("a request's run or experiment takes prices, from, weeks and several orders files", async () => {

@@ -241,7 +241,11 @@ export function knownGrocer(changes: Partial<Rules> = {}): KnownShop {
 }
 
 /** Writes a shop's files into a sandbox, and returns a scenario that names them. */
-export function writeKnownShop(box: { write(name: string, text: string): string }, shop: KnownShop, lines = shop.lines) {
+export function writeKnownShop(
+  box: { write(name: string, text: string): string },
+  shop: KnownShop,
+  lines = shop.lines,
+) {
   return {
     products: box.write("products.csv", shop.productsCsv()),
     orders: box.write("orders.csv", shop.ordersCsv(lines)),

@@ -9,6 +9,7 @@ import { Purpose, Random } from "../../world/random.ts";
 import { sumOf } from "../../actors/demand/market/levels.ts";
 import { sumsBy } from "../../actors/demand/market/offers.ts";
 import { Market } from "../../actors/demand/market/market.ts";
+import { EXPECTED_STARS } from "../../actors/demand/reputation.ts";
 import { ordersDue } from "../../actors/demand/visits.ts";
 import { NO_SERVICES } from "../../actors/mind.ts";
 import { LocalMind } from "../../actors/minds/local/local_mind.ts";
@@ -98,13 +99,15 @@ function correction(seen: number, wanted: number, step: number): number {
 
 /** The shop as it stands at the end of its orders, for ever, and so busy that the average agent orders once a round. */
 function steady(demand: Demand, calibration: Calibration): Demand {
-  const { market, customers } = demand;
+  const { market, customers, reputation, reputation: { familiarity } } = demand;
   const ordersInRound = market.span
     ? WEEK_DAYS * sumOf(market.level) * market.ordersPerLine / peopleOf(customers)
     : customers.meanRate;
   return {
     ...demand,
     calibration,
+    // What will be found out about an unsold product is not in past sales, and must not be calibrated away.
+    reputation: { ...reputation, stars: reputation.stars.map((own, at) => familiarity[at] ? own : EXPECTED_STARS) },
     market: { ...market, weekdays: Array(WEEK_DAYS).fill(1 / ordersInRound), seasons: null, aftermath: undefined },
     customers: {
       ...customers,
@@ -116,7 +119,8 @@ function steady(demand: Demand, calibration: Calibration): Demand {
 
 function scenarioOf({ demand: { market: { span } } }: World, agents: number, seed: number): Scenario {
   const calendar = span && { from: dateOf(span.end), daysPerRound: WEEK_DAYS };
-  return { ...parseScenario({ seed, population: { refill: 1 } }), ...calendar, agents };
+  // New reviews are a change, and the pilot is the shop as it stands.
+  return { ...parseScenario({ seed, population: { refill: 1 }, assumptions: { reviews: 0 } }), ...calendar, agents };
 }
 
 /** Plays a small society on this thread. */

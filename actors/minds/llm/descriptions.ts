@@ -4,6 +4,7 @@ import type { Agent } from "../../agent.ts";
 import { experienceOf } from "../../demand/belief.ts";
 import type { Message } from "../../messages.ts";
 import { LEANINGS } from "../../persona.ts";
+import type { World } from "../../world.ts";
 import { plain, quote } from "./wording.ts";
 
 // What fills the prompts' slots. Every text has a limit and every list a length, so no prompt grows with the run.
@@ -52,13 +53,14 @@ export function describePersona(agent: Agent): string {
   ].filter(Boolean).join(" ");
 }
 
-function money(cents: number): string {
-  return `$${(cents / 100).toFixed(2)}`;
+export function money(cents: number, { currency }: World): string {
+  const amount = (cents / 100).toFixed(2);
+  return currency && currency !== "USD" ? `${amount} ${currency}` : `$${amount}`;
 }
 
 /** Empty in a shop without prices. */
-export function describeMoney({ state }: Agent): string {
-  return state.budgetCents ? money(state.walletCents) : "";
+export function describeMoney({ state, stage }: Agent): string {
+  return state.budgetCents ? money(state.walletCents, stage.world) : "";
 }
 
 export function titleOf({ shop }: Agent, product: number): string {
@@ -70,10 +72,10 @@ export function describeTitles(agent: Agent, products: Int32Array): string {
   return [...products.subarray(-PURCHASES_SHOWN)].reverse().map((product) => titleOf(agent, product)).join(", ");
 }
 
-function describePrice({ shop }: Agent, product: number, discount: number): string {
+function describePrice({ shop, stage }: Agent, product: number, discount: number): string {
   const change = Math.round(100 * (shop.view.priceFactor[product] * (1 - discount) - 1));
   const cents = shop.priceCents(product, discount);
-  if (cents !== null) return change < 0 ? `${money(cents)} (${-change}% off)` : money(cents);
+  if (cents !== null) return money(cents, stage.world) + (change < 0 ? ` (${-change}% off)` : "");
   return change < 0 ? `${-change}% off` : change > 0 ? `${change}% dearer than usual` : "";
 }
 

@@ -41,7 +41,11 @@ Deno.test("one star moves sales more than five do, and neither where ratings are
   using box = sandbox();
   const sold = teaShop(box);
   const reviewed = (rating, ratings = true) =>
-    sold({ rounds: 2, shop: { shows: { ratings } }, interventions: [{ round: 1, reviews: { products: SOME, rating } }] });
+    sold({
+      rounds: 2,
+      shop: { shows: { ratings } },
+      interventions: [{ round: 1, reviews: { products: SOME, rating } }],
+    });
   const usual = await sold({ rounds: 2 });
   const [loss, gain] = [usual - await reviewed(1), await reviewed(5) - usual];
   assert.ok(loss > gain && gain > 0, `${loss}, ${gain}`);
@@ -53,8 +57,10 @@ Deno.test("hidden quality comes out through reviews and talk", async () => {
   const sold = teaShop(box, ",rating,reviews", (n) => n % 2 ? ",4.7,0" : ",2.5,0");
   const [good, poor] = [1, 0].map((rest) => TEAS.filter((_, n) => n % 2 === rest));
   const lead = async (scenario) => await sold(scenario, good, 3) / await sold(scenario, poor, 3);
-  const [open, closed] = [await lead({}), await lead({ social: { enabled: false }, shop: { shows: { ratings: false } } })];
-  if (Deno.env.get("SAY")) console.log(open, closed);
+  const [open, closed] = [
+    await lead({}),
+    await lead({ social: { enabled: false }, shop: { shows: { ratings: false } } }),
+  ];
   assert.ok(open > 1.2 * closed && Math.abs(closed - 1) < 0.1, `${open}, ${closed}`);
 });
 

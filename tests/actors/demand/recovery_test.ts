@@ -39,7 +39,6 @@ function response(cut, moved) {
 
 function assertWithinError(name, { real, fitted }, error) {
   const said = `${name}: ${fitted.toFixed(3)} ± ${error.toFixed(3)} for ${real.toFixed(3)}`;
-  if (Deno.env.get("SAY")) console.log(said);
   assert.ok(Math.abs(fitted - real) < 2 * error && Math.abs(real) > 2 * error, said);
 }
 
@@ -82,6 +81,5 @@ Deno.test("prices that are shuffled in time show no response", async () => {
   shuffled.factors.splice(0, weeks.length, ...Array.from(weeks, (week) => shop.factors[week]));
   for (const line of shuffled.lines) line.price = shuffled.priceOf(line.product, shuffled.weekOf(line));
   const { value, error, source } = elasticityOf((await fit(shuffled)).world.demand);
-  if (Deno.env.get("SAY")) console.log(value, error);
   assert.ok(source === "measured" && value < 2 * error + 0.05, `${value} ± ${error}`);
 });

@@ -46,7 +46,9 @@ Deno.test("the product that usually follows another is the first related to it",
     const first = random.below(PRODUCT_COUNT);
     return [0, 1, 2].map((step) => (first + step) % PRODUCT_COUNT);
   }));
-  const right = everything.filter((product) => fit.taste.related[product * RELATED_COUNT] === (product + 1) % PRODUCT_COUNT);
+  const right = everything.filter((product) =>
+    fit.taste.related[product * RELATED_COUNT] === (product + 1) % PRODUCT_COUNT
+  );
   assert.ok(right.length > 0.9 * PRODUCT_COUNT, `${right.length} right`);
 });
 
@@ -65,7 +67,10 @@ Deno.test("repeat buying is learnt from the shop", () => {
 Deno.test("repeat buying across baskets is seen, though no basket holds a product twice", () => {
   const fit = fitTo(times(400, (random, index) => {
     const [usual, first, second] = atRandom(3)(random);
-    return [usual, first, usual, second].map((product, line) => ({ product, basket: 2 * index + (line >> 1) }));
+    return [...index % 2 ? [usual, first] : [first, usual], usual, second].map((product, line) => ({
+      product,
+      basket: 2 * index + (line >> 1),
+    }));
   }));
   assert.deepEqual(bestAfter(fit, [3, 50]).slice(0, 2).sort(), [3, 50]);
 });

@@ -13,14 +13,19 @@ Deno.test("a length of round is refused where the orders have no dates", async (
 
 Deno.test("the strongest word and the lowest price neither hang a round nor sell without end", async () => {
   using box = sandbox();
-  const interventions = [
-    { round: 1, wordOfMouth: { products: ["p3"], opinion: "good", share: 1 } },
-    { round: 1, price: { products: ["p200"], factor: 0.0001 } },
-  ];
-  const assumptions = { friends: 10, elasticity: 10 };
-  const { folder } = await box.run({ agents: 100, rounds: 3, interventions, assumptions });
-  const [{ most }] = await query(folder, "SELECT max(quantity) AS most FROM purchases WHERE product_id = 'p3'");
+  const mostUnder = async (intervention) => {
+    const scenario = {
+      products: BUILT_IN_PRODUCTS,
+      agents: 200,
+      rounds: 4,
+      assumptions: { friends: 10, elasticity: 10 },
+    };
+    const { folder } = await box.run({ ...scenario, interventions: [{ round: 1, ...intervention }] });
+    return (await query(folder, "SELECT max(quantity) AS most FROM purchases WHERE product_id = 'p3'"))[0].most;
+  };
+  const most = await mostUnder({ wordOfMouth: { products: ["p3"], opinion: "good", share: 1 } });
   assert.ok(most >= 1 && most < 20, `${most}`);
+  assert.ok(await mostUnder({ price: { products: ["p3"], factor: 0.001 } }) > most);
 });
 
 Deno.test("a price factor moves demand by about its power of minus the elasticity", async () => {
@@ -28,7 +33,8 @@ Deno.test("a price factor moves demand by about its power of minus the elasticit
   const products = (await loadShop()).products.filter((_, at) => at % 16 === 0).map(({ id }) => id);
   const sold = async (factor) => {
     const interventions = [{ round: 1, price: { products, factor } }];
-    const { folder } = await box.run({ agents: 20_000, rounds: 3, interventions, assumptions: { elasticity: 2 } });
+    const scenario = { products: BUILT_IN_PRODUCTS, agents: 40_000, rounds: 1, assumptions: { elasticity: 2 } };
+    const { folder } = await box.run({ ...scenario, interventions });
     return (await query(folder, "FROM purchases")).filter(({ product_id }) => products.includes(product_id)).length;
   };
   const usual = await sold(1);
