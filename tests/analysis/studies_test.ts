@@ -56,14 +56,15 @@ Deno.test("herding asks a model for the best sellers, once however often the stu
   assert.deepEqual([box.prompts(/sells best/).length, box.server.stats.answers], [10, model.calls]);
 });
 
-Deno.test("copurchase finds the pairs of held-out customers, and loses them with shuffled personas", async () => {
+Deno.test("copurchase finds the pairs of held-out customers, with or without social contact", async () => {
   using box = sandbox();
   const shop = pairedShop(box);
   await validate({ ...shop, agents: 200, rounds: 2 }, { out: box.path(), workers: 1 });
   const { tables, notes } = await run(box, "copurchase", { ...shop, agents: 1000, rounds: 12 });
   assert.match(notes[0], /were validated/);
-  const { control, "shuffled personas": shuffled } = figuresOf(tables[0]);
-  assert.ok(control[0] > 0.3 && control[1] > shuffled[1], JSON.stringify(tables));
+  const { control, "no social contact": alone } = figuresOf(tables[0]);
+  // By chance, a sixth of pairs would be within one aisle.
+  assert.ok(control[0] > 0.5 && alone[0] > 0.5 && control[1] > 30, JSON.stringify(tables));
 });
 
 Deno.test("influence orders a product's sales from bad word to good word with a live stream", async () => {

@@ -75,7 +75,7 @@ Deno.test("a study's report holds its findings, its tables and its size", async 
   const { folder, findings, tables } = await study(settings, { out: local.path(), workers: 1 });
   const { card, document } = read(await report(folder));
   assert.ok(card("Findings").textContent.includes(findings.join("")));
-  assert.equal(document.querySelectorAll("tbody tr").length, tables[0].rows.length);
+  assert.equal(document.querySelectorAll("tbody tr").length, tables.flatMap(({ rows }) => rows).length);
   assert.match(document.querySelector("header").textContent, /50 agents, 2 rounds, 2 seeds · local mind/);
 });
 

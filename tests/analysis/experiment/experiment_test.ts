@@ -28,7 +28,9 @@ Deno.test("an unchanged arm differs by exactly zero, and so does every arm befor
     promote: { ...GAMES, share: 1 },
     recommender: "random",
     campaign: { ...GAMES, reach: 1 },
-    reviews: { ...GAMES, rating: 1 },
+    reviews: { ...GAMES, rating: 1, count: 10_000 },
+    badge: { categories: ["Grocery", "Video Games"] },
+    show: { ranked: true },
     wordOfMouth: { ...GAMES, opinion: "good" },
   };
   // Arms that share rounds agree by construction, so each is also played on its own from the first round.
