@@ -58,9 +58,7 @@ export function fitDemand(shop: ShopData, meaning: Meaning): Demand {
   const profiles = { ...learnProfiles(products, orders, meaning), weights: fitWeights(shop, meaning, kinds) };
   const past = span && tabulate(shop, span);
   const scorer = new Scorer(profiles, kinds);
-  const undated = past
-    ? undefined
-    : undatedLevels(scorer, productUtilities(profiles), orders, profiles.sales, kinds.kind);
+  const undated = past ? undefined : undatedLevels(scorer, productUtilities(profiles), orders, profiles.sales);
   const market = past
     ? fitMarket(past, span, kinds)
     : undatedMarket(profiles.sales, undated!.level, sumOf(starts) / starts.length || 1);

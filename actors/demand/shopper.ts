@@ -31,6 +31,7 @@ export class Shopper {
   #lists = 0;
   /** By group of categories. */
   readonly #paired: Float32Array;
+  #isPaired = false;
   #agent?: Agent;
   /** By that agent, whose history grows with each. */
   #linesReceived = 0;
@@ -57,10 +58,11 @@ export class Shopper {
     const { customer, history } = agent.state;
     this.scorer.attend(customer === NONE ? history : historyOf(orders, customer));
     if (weights.boughtBefore < 0) history.forEach((product) => this.scorer.own(product));
+    this.#isPaired = false;
     return this;
   }
 
-  /** The log-odds that it picks a product for a need under the usual offer. */
+  /** What a product is worth to it under the usual offer, in log-odds. */
   utility(product: number): number {
     return this.world.demand.calibration.appeal[product] + this.#taste * this.scorer.affinity(product);
   }
@@ -77,7 +79,6 @@ export class Shopper {
     const needs = 1 + Math.min(MOST_NEEDS, Math.floor(Math.log(random.next()) / Math.log(further / (1 + further))));
     const list: ShoppingList = new Map();
     this.#lists++;
-    fillPairings(this.#paired, this.world.demand.calibration.wants, agent.state.history);
     for (let need = 0; need < needs; need++) {
       const usual = this.#pick(random);
       if (usual === NONE) continue;
@@ -97,7 +98,7 @@ export class Shopper {
     let total = 0;
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const isPicked = this.#pickedFor[products[at]] === this.#lists;
-      total += odds[at] = isPicked ? 0 : Math.exp(this.utility(products[at]) + this.#want(products[at])) / chances[at];
+      total += odds[at] = isPicked ? 0 : Math.exp(this.utilityForNeed(products[at])) / chances[at];
     }
     let usual = NONE;
     let left = random.next();
@@ -110,9 +111,13 @@ export class Shopper {
     return usual;
   }
 
-  #want(product: number): number {
-    const { kinds: { kind }, calibration: { wants: { kinds, groupOf } } } = this.world.demand;
-    return kinds[kind[product]] + (groupOf[product] === NONE ? 0 : this.#paired[groupOf[product]]);
+  /** The log-odds that it picks a product for a need: its utility, and how much it is out to buy that sort. */
+  utilityForNeed(product: number): number {
+    const { kinds: { kind }, calibration: { wants, wants: { kinds, groupOf } } } = this.world.demand;
+    if (!this.#isPaired) fillPairings(this.#paired, wants, this.#agent!.state.history);
+    this.#isPaired = true;
+    return this.utility(product) + kinds[kind[product]] +
+      (groupOf[product] === NONE ? 0 : this.#paired[groupOf[product]]);
   }
 
   #respond(usual: number, traffic: number, list: ShoppingList, random: Random): void {

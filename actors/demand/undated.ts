@@ -3,7 +3,6 @@ import { customerCount, historyOf, type Orders } from "../../world/catalogue.ts"
 import { Purpose, Random } from "../../world/random.ts";
 import { relativeRate } from "./customers.ts";
 import { sumOf } from "./market/levels.ts";
-import { sumsBy } from "./market/offers.ts";
 import type { Scorer } from "./taste/scorer.ts";
 
 const MOST_SCORES = 8_000_000;
@@ -11,8 +10,7 @@ const CUSTOMERS = { least: 100, most: 2500 };
 
 /**
  * Orders without dates cannot say which products sell now, so taste infers that from the order of purchases. They do
- * say how sales are shared among kinds, and how concentrated they are, and the levels keep to both. With no orders,
- * all products sell alike.
+ * say how concentrated sales are, and the levels keep to that. With no orders, all products sell alike.
  * @param fitted By product: its utility, as far as that is the same for every shopper.
  */
 export function undatedLevels(
@@ -20,20 +18,17 @@ export function undatedLevels(
   fitted: Float32Array,
   orders: Orders,
   sales: Float32Array,
-  kind: Int32Array,
 ): { level: Float32Array; appeal: Float32Array } {
   if (orders.product.length === 0) return { level: fitted.map(() => 1 / fitted.length), appeal: fitted };
   const next = nextShares(scorer, fitted, orders);
   const real = smoothedShares(sales);
-  const [ours, theirs] = [next, real].map((shares) => sumsBy(kind, shares));
-  const mixed = next.map((share, product) => share * theirs[kind[product]] / ours[kind[product]]);
   // The nth best seller gets the share of the real nth.
   const level = real.slice();
   real.sort();
-  Int32Array.from(mixed.keys()).sort((a, b) => mixed[a] - mixed[b]).forEach((product, rank) =>
+  Int32Array.from(next.keys()).sort((a, b) => next[a] - next[b]).forEach((product, rank) =>
     level[product] = real[rank]
   );
-  return { level, appeal: fitted.map((own, product) => own + Math.log(level[product] / mixed[product])) };
+  return { level, appeal: fitted.map((own, product) => own + Math.log(level[product] / next[product])) };
 }
 
 /** By product: its share of what the customers buy next. */

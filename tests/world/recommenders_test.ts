@@ -13,7 +13,11 @@ const { products, meaning, demand: { taste, market, reputation } } = world;
 const product = fc.nat(products.length - 1);
 
 function storefront(name, change = (_view) => {}) {
-  const view = new Shop(world, scenario, new Int32Array(), { ...reputation, usualSales: market.level, peoplePerAgent: 1 }).open(1);
+  const view = new Shop(world, scenario, new Int32Array(), {
+    ...reputation,
+    usualSales: market.level,
+    peoplePerAgent: 1,
+  }).open(1);
   change(view);
   const recommender = RECOMMENDERS[name]({ products, view, related: taste.related, pastSales: taste.sales, seed: 1 });
   return new Storefront(products, view, meaning, recommender, 6);

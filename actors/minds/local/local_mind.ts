@@ -158,7 +158,7 @@ export class LocalMind implements Mind {
   pick(agent: Agent, products: number[], count: number): Answer<{ products: number[] } | null> {
     const shopper = this.shopper.attend(agent);
     const { popularity } = agent.stage.world.demand.taste;
-    return { products: pickPurchases((product) => shopper.utility(product), popularity, products, count) };
+    return { products: pickPurchases((product) => shopper.utilityForNeed(product), popularity, products, count) };
   }
 
   judge(agent: Agent, bought: number): Answer<Opinion> {
