@@ -18,6 +18,9 @@ const RECENT = { days: 28, people: 10 };
 /** Newcomers take after those who joined last: at least so many, or all who joined in so many days. */
 const MODELS = { days: 91, people: 300 };
 
+/** After so many days, the shop has as many orders as at the start, or fewer. */
+const STEADY_DAYS = 84;
+
 /** People who have yet to place their first order. */
 export interface Arrivals {
   /** How many come in `JOINING_DAYS`. */
@@ -132,12 +135,23 @@ function fitInTime(
   const expected = known.reduce((sum, customer) => sum + rate[customer] * staying[customer], 0);
   const scale = expected && Math.max(0, ordersPerDay - firstOrdersPerDay) / expected;
   const late = Array.from(known, (customer) => records[customer]).filter(({ age }) => age < ages[0] / 2);
+  // The levels have no trend, so newcomers' later orders can only make up for those who lapse. In a short file, most
+  // who seem new are old customers seen for the first time, and would otherwise make the shop seem to grow.
+  const lost = known.reduce((sum, at) => {
+    const own = scale * rate[at];
+    return sum - own * staying[at] * Math.expm1(-own * leaving[at] * STEADY_DAYS);
+  }, 0);
+  const { value: chance } = lapsing.leaving;
+  const repeatRate = Math.min(
+    repeatRateOf(late.map(({ age }) => age), sumOf(late.map(({ repeats }) => repeats)), chance),
+    repeatRateOf([STEADY_DAYS], lost / (newcomers.count / JOINING_DAYS), chance),
+  );
   return {
     known: known.toSorted(),
     rate: rate.map((own) => own * scale),
     staying,
     leaving,
-    newcomers: { ...newcomers, rate: repeatRateOf(late, lapsing.leaving.value), leaving: lapsing.leaving.value },
+    newcomers: { ...newcomers, rate: repeatRate, leaving: chance },
     guests: strangers,
     meanRate: ordersPerDay / (known.length || strangers.count || 1),
     lapsing: known.length ? lapsing.leaving : null,
@@ -154,13 +168,12 @@ function arrivalsOf(latestFirst: Int32Array, records: OrderRecord[], longestDays
   return { count: recent.members.length / recent.days * JOINING_DAYS, models: lastOf(MODELS).members };
 }
 
-/** The rate at which customers who leave with this chance would have made as many repeat orders as these did. */
-function repeatRateOf(records: OrderRecord[], leaving: number): number {
-  const repeats = sumOf(records.map(({ repeats }) => repeats));
+/** The rate at which customers of these ages, who leave with this chance, would have made so many repeat orders. */
+function repeatRateOf(ages: number[], repeats: number, leaving: number): number {
   let [low, high] = [0, 2];
   for (let step = 0; step < 30 && repeats > 0; step++) {
     const rate = (low + high) / 2;
-    const expected = sumOf(records.map(({ age }) => (1 - leaving) * -Math.expm1(-rate * leaving * age) / leaving));
+    const expected = sumOf(ages.map((age) => (1 - leaving) * -Math.expm1(-rate * leaving * age) / leaving));
     if (expected < repeats) low = rate;
     else high = rate;
   }

@@ -1,4 +1,4 @@
-import { WEEK_DAYS } from "../../world/calendar.ts";
+import { dayOf, WEEK_DAYS } from "../../world/calendar.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { World } from "../world.ts";
 import { JOINING_DAYS, peopleOf } from "./customers.ts";
@@ -6,6 +6,9 @@ import { elasticityOf } from "./elasticity.ts";
 import type { Estimate } from "./estimate.ts";
 import type { EffectName } from "./market/effects.ts";
 import { sumOf } from "./market/levels.ts";
+
+const SHORT_DAYS = 8 * WEEK_DAYS;
+const LONG_GAP_DAYS = 2 * WEEK_DAYS;
 
 /** What the shopper model has learnt of a shop. */
 export interface FitSummary {
@@ -28,7 +31,10 @@ export interface FitSummary {
   lacks: string[];
 }
 
-export function summariseFit(world: World, scenario: Pick<Scenario, "daysPerRound" | "assumptions">): FitSummary {
+export function summariseFit(
+  world: World,
+  scenario: Pick<Scenario, "daysPerRound" | "assumptions" | "from">,
+): FitSummary {
   const { demand, demand: { market, customers, taste } } = world;
   const elasticity = elasticityOf(demand);
   const daysPerRound = market.span && (scenario.daysPerRound ?? WEEK_DAYS);
@@ -50,16 +56,21 @@ export function summariseFit(world: World, scenario: Pick<Scenario, "daysPerRoun
 /** What a shop's files lack, and what the model does about it, in sentences. */
 export function lacksOf(
   { products, orders, demand, invented }: World,
-  { assumptions }: Pick<Scenario, "assumptions">,
+  { assumptions, from }: Pick<Scenario, "assumptions" | "from">,
 ): string[] {
   const { span, seasons } = demand.market;
   const { value, source } = elasticityOf(demand);
+  const idleDays = span && from ? dayOf(from) - span.end : 0;
   const unpriced = products.filter(({ priceCents }) => priceCents === null).length;
   return [
     invented && "This is the built-in shop. Its products and orders are invented, and say nothing of a real market.",
     orders.product.length === 0
       ? "There are no orders, so the shoppers are invented, all products sell alike, and a round stands for no set time."
       : !span && "The orders have no dates, so a round stands for no set time, and nobody joins or lapses.",
+    span && span.end - span.first < SHORT_DAYS &&
+    "The orders cover under eight weeks, so many who count as new customers are old ones seen for the first time.",
+    idleDays >= LONG_GAP_DAYS &&
+    `The orders end ${idleDays} days before the start. The shop is taken to be as it was then.`,
     span && !seasons && "Seasons are left out: they need over 13 months of orders.",
     assumptions.elasticity !== undefined
       ? `The price elasticity of ${assumptions.elasticity} is your assumption.`

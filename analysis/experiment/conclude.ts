@@ -131,7 +131,7 @@ function notesOf({ arms: [{ world, scenario }, ...others], worlds }: Plan): stri
     "A panel asked the model; the other agents followed a choice model fitted to it.",
     others.some((arm) => added(arm.scenario, scenario).some(({ launch }) => launch)) &&
     "What one arm launches is off sale in the control and in the arms that do not launch it.",
-    priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
+    priced.length > 0 && priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
     costed.length > 0 && costed.length < products.length && `Profit counts only the ${of(costed)} that have a cost.`,
   ].filter((note) => typeof note === "string");
 }

@@ -13,7 +13,7 @@ import { StopError } from "../../world/errors.ts";
 import type { Scenario, Settings } from "../../world/settings/scenario.ts";
 import { PriceList } from "../../world/shop/price_list.ts";
 import { openRun, type RunTables } from "../tables/open_run.ts";
-import { countQuantile } from "./intervals.ts";
+import { intervalOf } from "./intervals.ts";
 import { runOrResume } from "./run_or_resume.ts";
 
 /** One product in one week, at the real shop's size. */
@@ -51,7 +51,6 @@ export interface Forecast {
  * each person as these limits allow.
  */
 const MOST = { copies: 100, lines: 3_000_000, turns: 4_000_000, agents: 500_000 };
-const INTERVAL = [0.05, 0.95];
 
 /**
  * Plays a society through `settings.weeks`, and scales what it buys to the real shop.
@@ -149,7 +148,8 @@ async function rowsOf(
     { from: dateOf(first) },
   );
   const byProduct = Map.groupBy(sold, ({ product_id }) => product_id);
-  const { levelVariance, drift, dispersion, errors } = world.demand.market;
+  const { levelVariance, drift, dispersion, errors, span } = world.demand.market;
+  const weeksIdle = (first - span!.end) / WEEK_DAYS;
   const list = new PriceList(world);
   const offers = Array.from({ length: weeks }, (_, week) => {
     return list.over({ first: first + week * WEEK_DAYS, end: first + (week + 1) * WEEK_DAYS });
@@ -159,10 +159,9 @@ async function rowsOf(
       const own = byProduct.get(id)?.find((each) => each.week === week);
       const units = (own?.units ?? 0) * scale;
       // Luck, and then what is not known: the level, how it drifts, the week's own noise and the response to price.
-      const doubt = levelVariance[product] + (week + 1) * drift + dispersion +
-        (errors.price[product] * Math.log(priceFactor[product])) ** 2;
+      const doubt = levelVariance[product] + (weeksIdle + week + 1) * drift + dispersion;
       const variance = (own?.squares ?? 0) * scale * (1 + scale) + units ** 2 * Math.min(MOST_DOUBT, doubt);
-      const [low, high] = INTERVAL.map((chance) => countQuantile(units, variance, chance));
+      const [low, high] = intervalOf(units, variance, errors.price[product] * Math.log(priceFactor[product]));
       return {
         product_id: id,
         date: dateOf(first + week * WEEK_DAYS),

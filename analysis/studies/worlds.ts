@@ -22,6 +22,7 @@ const PRODUCTS_DRAWN = 100;
 export async function worlds(laboratory: Laboratory): Promise<Findings> {
   const { settings: { purchases = DEFAULT_PURCHASES, base }, scenario: { rounds, daysPerRound = 1, mind } } =
     laboratory;
+  if (laboratory.world.products.length < 2) throw new InputError("Parallel worlds need at least two products.");
   const agents = base.agents as number | undefined ??
     Math.ceil(mind.kind === "local" ? SPARE * purchases : purchases / MODEL_PURCHASES);
   const { ordersPerLine } = laboratory.world.demand.market;
@@ -32,7 +33,9 @@ export async function worlds(laboratory: Laboratory): Promise<Findings> {
   );
   const sales = `SELECT product_id, count(*) AS lines FROM (
     FROM purchases ORDER BY round, hash(round, agent_id, product_id) LIMIT ${purchases}) GROUP BY 1 ORDER BY 1`;
-  const { arms, runsOf } = await laboratory.run("experiment", { base: { agents }, tables: { sales } }, world);
+  // Whatever the shop shows today, the control shows nothing.
+  const shop = { shows: { counts: false, ranked: false, badges: 0 } };
+  const { arms, runsOf } = await laboratory.run("experiment", { base: { agents, shop }, tables: { sales } }, world);
 
   const { products, demand: { market: { level }, taste } } = world;
   const appeal = Array.from(world.demand.market.span ? level : taste.sales);
@@ -89,6 +92,7 @@ export async function worlds(laboratory: Laboratory): Promise<Findings> {
       ...mind.kind === "local"
         ? ["The weights of counts and position were fitted on Music Lab's experiments 1 and 2."]
         : [],
+      ...products.some(({ sold }) => sold) ? ["The counts started from the products' `sold` column."] : [],
       ...least < purchases ? [`One world had only ${figure(least)} purchases: give more --agents.`] : [],
     ],
     tables: [{

@@ -32,7 +32,7 @@ export function WorldsPanels({ products }: { products: ProductShares[] }): VNode
                 marginBottom: 40,
                 grid: true,
                 x: {
-                  label: "Appeal: share of the orders",
+                  label: "Appeal: expected share, from the orders",
                   domain: [0, mostAppeal],
                   tickFormat: "~%",
                   ticks: 5,

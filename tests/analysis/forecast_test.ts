@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { intervalOf } from "../../analysis/forecast/intervals.ts";
 import { forecast } from "../../control/api/forecast.ts";
 import { dateOf, dayOf } from "../../world/calendar.ts";
 import { knownGrocer, writeKnownShop } from "../support/known_shop.ts";
@@ -70,4 +71,33 @@ Deno.test("a model's forecast that was stopped goes on, and pays for no answer t
   assert.equal((await run()).code, 0);
   const { answers } = box.server.stats;
   assert.deepEqual([(await run()).code, box.server.stats.answers], [0, answers]);
+});
+
+Deno.test("a price that has always held is no offer, whatever the list price says", async () => {
+  using box = sandbox();
+  const steady = knownGrocer({ saleChance: 0, weeks: 12, customers: 300, newcomers: 5 });
+  const files = writeKnownShop(box, steady);
+  const play = async (changes) =>
+    (await forecast({ ...files, ...changes, weeks: 2, agents: 2000 }, { workers: 1 })).rows;
+  const listed = (price) =>
+    box.write(`listed-${price}.csv`, steady.productsCsv().replace("Coffee,4,", `Coffee,${price},`));
+  const usual = await play({});
+  for (const price of [2, 9, ""]) assert.deepEqual(await play({ products: listed(price) }), usual);
+  const prices = box.write("plan.csv", "product_id,date,price\ncoffee-1,2024-03-25,4");
+  assert.deepEqual(await play({ products: listed(9), prices }), await play({ prices }));
+});
+
+Deno.test("a steady shop with two weeks of orders is not forecast to grow, and says what it lacks", async () => {
+  using box = sandbox();
+  const young = knownGrocer({ saleChance: 0, weeks: 2, lapsing: 0, newcomers: 0 });
+  const { totals, notes } = await forecast({ ...writeKnownShop(box, young), weeks: 12, agents: 10_000 }, {
+    workers: 1,
+  });
+  assert.ok(Math.abs(totals.lines / 12 / (young.lines.length / 2) - 1) < 0.1, `${totals.lines}`);
+  assert.match(notes.join(), /under eight weeks/);
+});
+
+Deno.test("doubt about a price's effect widens an interval, and leaves a best seller's low end above zero", () => {
+  const [[low, high], [wideLow, wideHigh]] = [0, 1].map((logError) => intervalOf(800, 4000, logError));
+  assert.ok(100 < wideLow && wideLow < low && high < wideHigh);
 });

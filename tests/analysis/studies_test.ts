@@ -100,7 +100,10 @@ Deno.test("worlds grow more unequal and less predictable as the shop shows more"
     products: box.write("products.csv", ["product_id,title", ...products].join("\n")),
     orders: box.write("orders.csv", ["customer_id,product_id", ...orders].join("\n")),
   };
-  const { worlds: [none, counts, ranked] } = await run(box, "worlds", shop, { seeds: 4, purchases: 600 });
+  const { worlds: [none, counts, ranked] } = await run(box, "worlds", { ...shop, "shop.shows.ranked": true }, {
+    seeds: 4,
+    purchases: 600,
+  });
   assert.ok(none.gini < counts.gini && counts.gini < ranked.gini, JSON.stringify([none, counts, ranked]));
   assert.ok(none.unpredictability < ranked.unpredictability && ranked.appealCorrelation > 0);
 });

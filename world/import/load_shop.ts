@@ -14,6 +14,7 @@ import { type Catalogue, findProduct } from "./product_index.ts";
 import { readProducts } from "./read_products.ts";
 import { cannotRead, readTable, requireMapped } from "./read_table.ts";
 import { type ImportSettings, importSettings, orderMapping, productMapping, transactionMapping } from "./settings.ts";
+import { listAtUsualPrices } from "./usual_prices.ts";
 
 export { describeImport } from "./describe_import.ts";
 export type { ImportReport };
@@ -74,6 +75,7 @@ export async function loadShop(source: ShopSource = {}, { warn }: LoadOptions = 
   if (priced.prices) {
     const { calendar, file } = await loadPrices(priced.prices, catalogue, priced.import, source.from);
     shop.prices = calendar;
+    listAtUsualPrices(shop);
     files.push(file);
   }
   const currency = sharedCurrency(files.map(({ path, currency }) => [path, currency]));

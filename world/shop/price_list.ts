@@ -57,10 +57,10 @@ export class PriceList {
     return new Set(changes.map((row) => day![row]).filter((day) => first <= day && day < end));
   }
 
-  /** A product with no list price is measured against its first price in the calendar. */
+  /** The import has given every product in the calendar a list price. */
   #factorOf(product: number, row: number): number {
     const { products, prices } = this.shop;
-    return prices!.priceCents[row] / (products[product].priceCents || prices!.priceCents[this.#rows.get(product)![0]]);
+    return prices!.priceCents[row] / products[product].priceCents!;
   }
 
   /** The place among a product's rows of the one that holds on a day, or -1. */
