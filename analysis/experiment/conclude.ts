@@ -2,11 +2,12 @@ import type { World } from "../../actors/world.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { findValidation } from "../validation/record.ts";
 import { added, flipsOf } from "./assumptions.ts";
-import { headlineOf } from "./headline.ts";
+import { answerOf, figure, headlineOf } from "./headline.ts";
 import type { Job, Measurement, Outcome } from "./job.ts";
 import { METRICS } from "./measure.ts";
 import type { Plan } from "./plan.ts";
 import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity } from "./result.ts";
+import { scaleOf, settingOf, untriedPrices } from "./real_shop.ts";
 import { runPath } from "./run_job.ts";
 import { CONTROL } from "./settings.ts";
 import { compare } from "./statistics.ts";
@@ -18,19 +19,42 @@ const SEEDS_TO_AGREE = 6;
 export type Observation = SeedRow & Measurement;
 
 /** In the plan's order, so that nothing depends on which job finished first. */
-export function observationsOf({ jobs }: Plan, outcomes: Map<Job["id"], Outcome>): Observation[] {
+export function observationsOf({ jobs, worlds }: Plan, outcomes: Map<Job["id"], Outcome>): Observation[] {
   return jobs.flatMap((job) =>
     (outcomes.get(job.id) ?? []).map((measurement, index) => ({
       arm: job.runs[index].arm,
       seed: job.seed,
       varied: job.varied,
-      ...measurement,
+      ...scaled(measurement, scaleOf(job.runs[index].scenario, worlds.get(job.runs[index].world)!)),
       run: job.keep ? runPath(job, index) : undefined,
     }))
   );
 }
 
-type Findings = Pick<ExperimentResult, "metrics" | "headlines" | "effects" | "timeline" | "sensitivity" | "notes">;
+/** Users' own metrics and tables stay as they were measured, since only they know what those mean. */
+function scaled(measurement: Measurement, scale: number): Measurement {
+  if (scale === 1) return measurement;
+  const sized = METRICS.filter(({ unit }) => unit === "count" || unit === "money").map(({ name }) => name);
+  const row = <T extends Measurement["metrics"]>(values: T): T =>
+    Object.fromEntries(
+      Object.entries(values).map(([name, value]) => [name, sized.includes(name) && value ? value * scale : value]),
+    ) as T;
+  const both = ({ metrics, byRound }: Figures): Figures => ({ metrics: row(metrics), byRound: byRound.map(row) });
+  const byArm = measurement.byArm?.map(([arm, figures]): [string, Figures] => [arm, both(figures)]);
+  return { ...measurement, ...both(measurement), byArm };
+}
+
+type Figures = Pick<Measurement, "metrics" | "byRound">;
+
+/** A run's figures with an arm's own products as the targets. */
+export function figuresOf(run: Measurement, arm: string): Figures {
+  const own = run.byArm?.find(([name]) => name === arm)?.[1];
+  return own ? { ...own, metrics: { ...run.metrics, ...own.metrics } } : run;
+}
+
+type Findings =
+  & Pick<ExperimentResult, "metrics" | "headlines" | "effects" | "timeline" | "sensitivity" | "notes">
+  & ReturnType<typeof settingOf>;
 
 /** Compares each arm with the control, over the seeds in which both are done. */
 export function conclude(plan: Plan, observations: Observation[]): Findings {
@@ -38,9 +62,10 @@ export function conclude(plan: Plan, observations: Observation[]): Findings {
   const groups = Map.groupBy(observations, ({ arm, varied }) => keyOf(arm, varied));
   const against = (
     arm: string,
-    value: (run: Observation) => number | null,
+    valueOf: (run: Figures) => number | null,
     varied?: SeedRow["varied"],
   ): Comparison[] => {
+    const value = (run: Observation): number | null => valueOf(figuresOf(run, arm));
     const controls = new Map(groups.get(keyOf(CONTROL, varied))?.map((run) => [run.seed, value(run)]));
     const comparison = compare(
       (groups.get(keyOf(arm, varied)) ?? []).map((run) => [controls.get(run.seed), value(run)]),
@@ -74,7 +99,9 @@ export function conclude(plan: Plan, observations: Observation[]): Findings {
     })
   );
   const leading = [plan.questions.targets.length ? "target_purchases" : "purchases", "revenue", "profit"];
-  const headlines = arms.map((arm) => {
+  const setting = settingOf(plan);
+  const [{ scenario: control }] = plan.arms;
+  const headlines = plan.arms.slice(1).map(({ arm, scenario, world }) => {
     const chosen = leading.flatMap((name) => effects.filter((effect) => effect.arm === arm && effect.metric === name))
       .filter(({ metric, control, verdict }) => metric === leading[0] || control !== 0 || verdict !== "same");
     const lines = chosen.flatMap((effect) =>
@@ -84,14 +111,21 @@ export function conclude(plan: Plan, observations: Observation[]): Findings {
         sensitivity.filter((each) => each.arm === arm && each.metric === effect.metric),
       )
     );
-    return { arm, metrics: chosen.map(({ metric }) => metric), lines };
+    const money = chosen.findLast(({ metric }) => metric === "revenue" || metric === "profit");
+    const untried = chosen.length ? untriedPrices(scenario, control, plan.worlds.get(world)!) : 0;
+    const answer = [
+      money && setting.peoplePerAgent && answerOf(money, setting),
+      untried > 0 && `For ${untried === 1 ? "one product" : `${untried} products`} this price is outside all that ` +
+        "your files show, so the answer goes beyond the evidence.",
+    ].filter((line) => typeof line === "string");
+    return { arm, metrics: chosen.map(({ metric }) => metric), lines: [...answer, ...lines] };
   });
   const notes = [...notesOf(plan), ...cautionsOf([...effects, ...sensitivity.flatMap(({ points }) => points)])];
   for (const name of effects.length ? Object.keys(plan.questions.metrics) : []) {
     const without = arms.filter((arm) => !effects.some((effect) => effect.arm === arm && effect.metric === name));
     if (without.length) notes.push(`${name} has a value in too few seeds to compare ${without.join(", ")}.`);
   }
-  return { metrics, headlines, effects, timeline, sensitivity, notes };
+  return { ...setting, metrics, headlines, effects, timeline, sensitivity, notes };
 }
 
 /** Small counts often differ by the same amount in a few seeds, and Student's interval then looks certain. */
@@ -123,6 +157,10 @@ function notesOf({ arms: [{ world, scenario }, ...others], worlds }: Plan): stri
   const costed = priced.filter(({ costCents }) => costCents !== null);
   const of = (some: unknown[]): string => `${some.length} of the ${products.length} products`;
   return [
+    scenario.shop.realSize &&
+    `Counts and money are the real shop's: an agent stands for ${
+      figure(scaleOf(scenario, worlds.get(world)!))
+    } people.`,
     "Intervals are 95% and cover only luck: not the assumptions, nor how far agents differ from real shoppers.",
     scenario.mind.module
       ? "The agents had a mind of your own."

@@ -7,8 +7,8 @@ import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
 import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { toCsv } from "../tables/csv.ts";
 import type { Row } from "../tables/open_run.ts";
-import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
-import { ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
+import { conclude, figuresOf, type Observation, observationsOf, validationOf } from "./conclude.ts";
+import { beganInFormat1, ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
 import type { Executor, Job, Outcome } from "./job.ts";
 import { localExecutor } from "./local_executor.ts";
 import { RUN_COLUMNS } from "./measure.ts";
@@ -33,7 +33,9 @@ export async function experiment(
   options: ExperimentOptions = {},
 ): Promise<ExperimentResult> {
   const startedMs = performance.now();
-  const plan = await planExperiment(parseExperiment(input), worldSource(options));
+  // The seeds that format 1 finished are of the society, with its own fees, and later ones must match them.
+  const forShop = !(options.out && beganInFormat1(options.out));
+  const plan = await planExperiment(parseExperiment(input), worldSource(options), forShop);
   return (await conduct(plan, options, undefined, startedMs)).result;
 }
 
@@ -95,8 +97,9 @@ export async function conduct(
       ...outlineOf(plan, outcomes),
       ...conclude(plan, observations),
       validation,
-      bySeed: observations.map(({ byRound: _byRound, tables: _tables, run, ...row }) => ({
+      bySeed: observations.map(({ byRound: _byRound, byArm: _byArm, tables: _tables, run, ...row }, at) => ({
         ...row,
+        metrics: figuresOf(observations[at], row.arm).metrics,
         run: run && existsSync(join(folder.path, run)) ? run : undefined,
       })),
       model: budget.total(plan.arms[0].scenario.model),
@@ -174,7 +177,7 @@ function writeTables(folder: ExperimentFolder, { metrics }: ExperimentResult, ob
     );
     folder.write(name, toCsv([...RUN_COLUMNS, ...columns], rows));
   };
-  write("by_seed.csv", (run) => [run.metrics], metrics.map(({ name }) => name));
+  write("by_seed.csv", (run) => [figuresOf(run, run.arm).metrics], metrics.map(({ name }) => name));
   for (const name of Object.keys(observations[0]?.tables ?? {})) {
     const first = observations.find(({ tables }) => tables[name].length > 0)?.tables[name][0];
     write(join("tables", `${name}.csv`), (run) => run.tables[name], Object.keys(first ?? {}));

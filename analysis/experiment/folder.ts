@@ -46,6 +46,11 @@ export function storedExperiment(folder: string): Experiment {
   return readJson<StoredPlan>(join(folder, PLAN_FILE)).experiment;
 }
 
+export function beganInFormat1(folder: string): boolean {
+  return existsSync(join(folder, FORMAT_1_FOLDER)) ||
+    isExperiment(folder) && !readJson<StoredPlan>(join(folder, PLAN_FILE)).format;
+}
+
 export function fingerprintOf(value: unknown): string {
   return fingerprint(pack(value));
 }

@@ -1,5 +1,5 @@
 // An experiment's figures in words. It imports only types, so that the report and the web page can use it too.
-import type { Assumption, Comparison, Effect, Metric, Sensitivity, Verdict } from "./result.ts";
+import type { Assumption, Comparison, Effect, ExperimentResult, Metric, Sensitivity, Verdict } from "./result.ts";
 
 const VERDICTS: Record<Verdict, string> = {
   higher: "higher",
@@ -46,6 +46,17 @@ export function liftText({ lift }: Comparison): string {
   if (!lift) return "";
   const [mean, from, to] = [lift.percent, lift.low, lift.high].map((value) => figure(Number(value.toFixed(1)), true));
   return `${mean}% (${from}% to ${to}%)`;
+}
+
+/** What happens to revenue or profit, in one sentence. */
+export function answerOf(effect: Effect, { period, currency }: Pick<ExperimentResult, "period" | "currency">): string {
+  const { metric, verdict, difference, low, high } = effect;
+  const subject = `${period ? `From ${period.from} to ${period.to}, the` : "The"} shop's ${metric}`;
+  const money = (value: number, signed = false): string => `${figure(value, signed)}${currency ? ` ${currency}` : ""}`;
+  if (verdict === "same") return `${subject} stays the same.`;
+  if (verdict === "unclear") return `${subject} may rise or fall: by ${figure(low, true)} to ${money(high, true)}.`;
+  const [least, most] = (difference > 0 ? [low, high] : [-high, -low]).map((value) => figure(value));
+  return `${subject} ${difference > 0 ? "rises" : "falls"} by ${money(Math.abs(difference))} (${least} to ${most}).`;
 }
 
 /** One effect, then a line for each assumption that it rests on. */

@@ -34,6 +34,8 @@ export interface PlannedRun {
 export interface Questions {
   /** Product ids, which SQL sees as the table `targets`. */
   targets: string[];
+  /** The arms that act on only some of those. */
+  armTargets?: { arm: string; ids: string[] }[];
   /** The user's own, as SQL by name. */
   metrics: Record<string, string>;
   tables: Record<string, string>;
@@ -43,6 +45,8 @@ export interface Measurement {
   metrics: Record<string, number | null>;
   /** From round 1. */
   byRound: Record<"purchases" | "target_purchases", number>[];
+  /** By arm of `armTargets`: both of those again, with that arm's products as the targets. */
+  byArm?: [arm: string, figures: Pick<Measurement, "metrics" | "byRound">][];
   tables: Record<string, Row[]>;
   digest: string;
 }

@@ -13,7 +13,7 @@ export const METRICS: Metric[] = [
   { name: "purchases", unit: "count", description: "Purchases in the whole shop" },
   { name: "revenue", unit: "money", description: "What shoppers paid" },
   { name: "profit", unit: "money", description: "Price paid less cost, where both are known, less streamers' fees" },
-  { name: "target_purchases", unit: "count", description: "Purchases of the products that any arm acts on" },
+  { name: "target_purchases", unit: "count", description: "Purchases of the products that the arm acts on" },
   { name: "target_revenue", unit: "money", description: "What shoppers paid for those products" },
   { name: "other_purchases", unit: "count", description: "Purchases of all other products: a fall is sales taken" },
   { name: "campaign_purchases", unit: "count", description: "Target purchases that a booked streamer led to" },
@@ -48,9 +48,14 @@ WHERE round > 0 GROUP BY round ORDER BY round`;
 /** Asks a run the experiment's questions. The user's SQL can read the run's tables and nothing else. */
 export async function measure(folder: string, questions: Questions): Promise<Measurement> {
   using run = await openRun(folder, { sandboxed: true });
-  const ids = questions.targets.map(quoteText).join(", ");
-  await run.connection.run(`CREATE TABLE targets AS SELECT unnest([${ids}]::VARCHAR[]) AS product_id`);
-  const [metrics] = await run.query<Measurement["metrics"]>(METRICS_SQL);
+  const known = new Map<string, Pick<Measurement, "metrics" | "byRound">>();
+  const byArm: Measurement["byArm"] = questions.armTargets && [];
+  for (const { arm, ids } of questions.armTargets ?? []) {
+    const key = JSON.stringify(ids);
+    if (!known.has(key)) known.set(key, await figuresFor(run, ids));
+    byArm!.push([arm, known.get(key)!]);
+  }
+  const { metrics, byRound } = await figuresFor(run, questions.targets);
   for (const [name, sql] of Object.entries(questions.metrics)) {
     metrics[name] = await named(`metric "${name}"`, numberFrom(run, sql));
   }
@@ -62,7 +67,15 @@ export async function measure(folder: string, questions: Questions): Promise<Mea
     if (taken) throw new InputError(`The table "${name}" cannot have a column "${taken}": its file adds one.`);
     tables[name] = rows;
   }
-  return { metrics, byRound: await run.query(BY_ROUND_SQL), tables, digest: run.run.manifest.digest };
+  return { metrics, byRound, byArm, tables, digest: run.run.manifest.digest };
+}
+
+/** Leaves these products in the table `targets`. */
+async function figuresFor(run: RunTables, targets: string[]): Promise<Pick<Measurement, "metrics" | "byRound">> {
+  const ids = targets.map(quoteText).join(", ");
+  await run.connection.run(`CREATE OR REPLACE TABLE targets AS SELECT unnest([${ids}]::VARCHAR[]) AS product_id`);
+  const [metrics] = await run.query<Measurement["metrics"]>(METRICS_SQL);
+  return { metrics, byRound: await run.query(BY_ROUND_SQL) };
 }
 
 async function numberFrom(run: RunTables, sql: string): Promise<number | null> {

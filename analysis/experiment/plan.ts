@@ -12,6 +12,7 @@ import { completeScenario } from "../../workers/prepare/prepare_world.ts";
 import { added, type Variation, variationsOf } from "./assumptions.ts";
 import type { Job, PlannedRun, Questions } from "./job.ts";
 import { METRICS, RUN_COLUMNS } from "./measure.ts";
+import { forRealShop } from "./real_shop.ts";
 import { armOptions, CONTROL, type Experiment, layOver } from "./settings.ts";
 
 const MAX_RUNS = 100_000;
@@ -33,8 +34,11 @@ export interface Plan {
 /** Gives the world of a scenario's files, and a key that is equal for equal data. */
 export type WorldSource = (settings: Settings) => Promise<{ key: string; world: World }>;
 
-/** Checks every arm against its shop before anything is run or paid for. */
-export async function planExperiment(experiment: Experiment, worldOf: WorldSource): Promise<Plan> {
+/**
+ * Checks every arm against its shop before anything is run or paid for.
+ * @param forShop Whether figures are the real shop's, with each arm's own targets. A study's are of its society.
+ */
+export async function planExperiment(experiment: Experiment, worldOf: WorldSource, forShop = false): Promise<Plan> {
   const taken = [...METRICS.map(({ name }) => name), ...RUN_COLUMNS].find((name) => name in experiment.metrics);
   if (taken) throw new InputError(`Cannot name a metric "${taken}": it is built in.`);
   const base = parseScenario(experiment.base);
@@ -55,7 +59,9 @@ export async function planExperiment(experiment: Experiment, worldOf: WorldSourc
     worlds.set(key, world);
     if (world.demand.market.span) settings.daysPerRound ??= shortest;
     const name = `${arms.length}-${arm.arm.toLowerCase().replace(/[^a-z\d]+/g, "-").slice(0, 40)}`.replace(/-$/, "");
-    arms.push({ ...arm, name, world: key, scenario: completeScenario(settings, world) });
+    const scenario = completeScenario(settings, world);
+    const isReal = forShop && world.orders.product.length > 0 && scenario.shop.realSize !== false;
+    arms.push({ ...arm, name, world: key, scenario: isReal ? forRealShop(scenario) : scenario });
   }
   const control = arms[0].scenario;
   for (const arm of arms) inArm(arm.arm, () => checkInterventions(arm, arms[0], worlds.get(arm.world)!));
@@ -64,7 +70,11 @@ export async function planExperiment(experiment: Experiment, worldOf: WorldSourc
     return interventions.flatMap((each) => targetOf(each) ?? []).flatMap((target) => findProducts(products, target))
       .map((product) => products[product].id);
   };
-  const targets = [...new Set(arms.flatMap((arm) => idsIn(arm, added(arm.scenario, control))))];
+  const ownTargets = arms.map((arm) => [...new Set(idsIn(arm, added(arm.scenario, control)))]);
+  const targets = [...new Set(ownTargets.flat())];
+  const armTargets = arms.flatMap(({ arm }, at) =>
+    forShop && ownTargets[at].length > 0 && ownTargets[at].length < targets.length ? [{ arm, ids: ownTargets[at] }] : []
+  );
   // A product that any arm launches is absent from all until then, or the arms would differ from the first round.
   const launched = arms.flatMap((arm) => idsIn(arm, arm.scenario.interventions.filter(({ launch }) => launch)));
   for (const { scenario: { shop }, world } of launched.length ? arms : []) {
@@ -74,7 +84,8 @@ export async function planExperiment(experiment: Experiment, worldOf: WorldSourc
   const { seeds: wanted, metrics, tables, sensitivity } = experiment;
   const seeds = Array.isArray(wanted) ? wanted : Array.from({ length: wanted }, (_, index) => control.seed + index);
   const variations = variationsOf(sensitivity, control, arms.slice(1), worlds.get(arms[0].world)!);
-  const plan = { experiment, arms, worlds, seeds, questions: { targets, metrics, tables }, variations };
+  const questions = { targets, metrics, tables, ...armTargets.length > 0 && { armTargets } };
+  const plan = { experiment, arms, worlds, seeds, questions, variations };
   return { ...plan, jobs: jobsOf(plan) };
 }
 

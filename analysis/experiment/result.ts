@@ -78,6 +78,11 @@ export interface ExperimentResult {
   /** Of the control. */
   agents: number;
   rounds: number;
+  /** The first and the last day, where the orders have dates. */
+  period?: { from: string; to: string };
+  currency?: string;
+  /** Where counts and money are the real shop's: what the society's were multiplied by. */
+  peoplePerAgent?: number;
   mind: string;
   seeds: number[];
   /** `settings` is what the arm adds to the base. The control is not listed. */

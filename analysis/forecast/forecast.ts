@@ -67,10 +67,10 @@ export async function playForecast(
   const given = settings.agents ?? world.network?.agents ?? world.personas?.length;
   const agents = given ?? agentsFor(world, completed);
   const scale = peoplePerAgent(world.demand.customers, agents);
-  const { scenario, world: played } = withStockScaled({ ...completed, agents }, world, 1 / scale);
+  const scenario = { ...completed, agents, shop: { ...completed.shop, realSize: true } };
   const out = keep ?? mkdtempSync(join(tmpdir(), "lmagent-forecast-"));
   try {
-    const { status, reason } = await runOrResume(scenario, out, { ...options, world: played, disposable: !keep });
+    const { status, reason } = await runOrResume(scenario, out, { ...options, world, disposable: !keep });
     if (status !== "done") throw new StopError(`The forecast stopped: ${reason!.replace(/\bresume\b/, "try again")}`);
     using tables = await openRun(out);
     const first = dayOf(scenario.from!);
@@ -88,18 +88,6 @@ export async function playForecast(
   } finally {
     if (!keep) rmSync(out, { recursive: true, force: true });
   }
-}
-
-/** Stock is given for the real shop, and the society is some times its size. */
-function withStockScaled(scenario: Scenario, world: World, size: number): { scenario: Scenario; world: World } {
-  const scaled = (units: number): number => Math.round(units * size);
-  const { shop } = scenario;
-  const stock = typeof shop.stock === "number" ? scaled(shop.stock) : shop.stock;
-  const interventions = scenario.interventions.map((each) =>
-    each.stock ? { ...each, stock: { ...each.stock, units: scaled(each.stock.units) } } : each
-  );
-  const products = world.products.map((product) => ({ ...product, stock: product.stock && scaled(product.stock) }));
-  return { scenario: { ...scenario, shop: { ...shop, stock }, interventions }, world: { ...world, products } };
 }
 
 function agentsFor({ demand: { customers, market } }: World, { rounds, daysPerRound, mind }: Scenario): number {

@@ -29,7 +29,12 @@ const jobSchema = z.strictObject({
     perturb: armOptions.shape.perturb,
     parent: z.strictObject({ index: z.int().min(0), sharedRounds: z.int().min(0) }).optional(),
   })),
-  questions: z.strictObject({ targets: z.array(z.string()), metrics: sqlByName, tables: sqlByName }),
+  questions: z.strictObject({
+    targets: z.array(z.string()),
+    armTargets: z.array(z.strictObject({ arm: z.string(), ids: z.array(z.string()) })).optional(),
+    metrics: sqlByName,
+    tables: sqlByName,
+  }),
   keep: z.boolean(),
 });
 

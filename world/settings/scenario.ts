@@ -37,6 +37,9 @@ const shop = z.strictObject({
   stock: z.union([z.enum(["unlimited", "file"]), z.int().min(0)]).default("unlimited").describe(
     "`unlimited`, `file` for the stock column of the products file, or the units of every product.",
   ),
+  realSize: z.boolean().optional().describe(
+    "Stock and fees are the real shop's, and the society gets its share. `forecast` and `experiment` set this.",
+  ),
   shows: z.strictObject({
     ratings: SHOWS.ratings.default(true),
     counts: SHOWS.counts.default(false),

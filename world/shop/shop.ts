@@ -133,6 +133,9 @@ export class Shop {
     const launches = active.filter(({ launch }) => launch);
     const others = active.filter(({ launch }) => !launch).sort((a, b) => a.round - b.round);
     for (const scheduled of [...launches, ...others]) applyIntervention(view, scheduled, products, scenario.seed);
+    for (const booking of [...view.bookings.values()].flat()) {
+      if (booking.kind === "stream") booking.feeCents = this.#societyShare(booking.feeCents);
+    }
     this.#stockLeft.forEach((left, product) => view.withheld[product] ||= Number(left <= 0));
     return this.#rank(view);
   }
@@ -176,13 +179,18 @@ export class Shop {
     return usualSales.map((usual, product) => usual * weight + this.state.sold[product] * peoplePerAgent);
   }
 
+  /** Of some units or cents. */
+  #societyShare(amount: number): number {
+    return this.scenario.shop.realSize ? Math.round(amount / this.trade.peoplePerAgent) : amount;
+  }
+
   #countStock(round: number, active: Scheduled[]): Float64Array<ArrayBuffer> {
     const { units: sold, unitsBefore } = this.state;
     const setting = this.scenario.shop.stock;
     const left = new Float64Array(sold.length).fill(Infinity);
     if (setting !== "unlimited") {
       this.data.products.forEach(({ stock }, product) => {
-        left[product] = (setting === "file" ? stock ?? Infinity : setting) - sold[product];
+        left[product] = this.#societyShare(setting === "file" ? stock ?? Infinity : setting) - sold[product];
       });
     }
     for (const { stock, targets, round: start } of active) {
@@ -190,7 +198,7 @@ export class Shop {
       if (start === round) unitsBefore.set(round, sold.slice());
       const before = unitsBefore.get(start)!;
       for (const product of targets) {
-        left[product] = Math.min(left[product], stock.units - (sold[product] - before[product]));
+        left[product] = Math.min(left[product], this.#societyShare(stock.units) - (sold[product] - before[product]));
       }
     }
     return left;

@@ -38,7 +38,12 @@ Deno.test("an unchanged arm differs by exactly zero, and so does every arm befor
     const interventions = action ? [{ round: 3, [name]: action }] : [];
     return [[name, { interventions }], [`${name} alone`, { interventions, independent: true }]];
   });
-  const base = { agents: 100, rounds: 4, interventions: [{ round: 2, stock: { products: ["p50", "p60"], units: 1 } }] };
+  const base = {
+    agents: 100,
+    rounds: 4,
+    assumptions: { badge: 3 },
+    interventions: [{ round: 2, stock: { products: ["p50", "p60"], units: 1 } }],
+  };
   const metrics = { early: "SELECT (sum(hash(events)) % 1000000007)::INT FROM events WHERE round < 3" };
   const result = await conduct(box, { base, arms: Object.fromEntries(arms), metrics });
   const zeros = [
@@ -148,7 +153,7 @@ Deno.test("the headline gives a result at half and twice each assumption that it
   assert.deepEqual(points.map(({ value }) => value), [1, 2, 4]);
   assert.ok(points[0].difference < points[1].difference && points[1].difference < points[2].difference);
   assert.equal(points[1].difference, effectOf(result, "sale", "target_purchases").difference);
-  assert.match(result.headlines[0].lines[1], /elasticity.* at 1, .* at 4\. The verdict/);
+  assert.match(result.headlines[0].lines.join("\n"), /elasticity.* at 1, .* at 4\. The verdict/);
   assert.match(result.validation.text, /not been validated/);
 });
 
