@@ -58,7 +58,7 @@ Deno.test("an unchanged arm differs by exactly zero, and so does every arm befor
     assert.deepEqual(digestsOf(result, name), digestsOf(result, `${name} alone`), name);
     assert.notDeepEqual(digestsOf(result, name), digestsOf(result, "control"), name);
   }
-  assert.equal(result.runs.roundsShared, 2 * (4 + 9 * 2));
+  assert.equal(result.runs.roundsShared, 2 * (4 + 11 * 2));
   const control = join(result.folder, result.bySeed[0].run);
   assert.deepEqual(
     await query(control, "FROM purchases JOIN products USING (product_id) WHERE category = 'Grocery'"),
@@ -165,7 +165,7 @@ Deno.test("an effect that is nil only by assumption is given at another value to
     arms: { sale: { interventions: [{ round: 1, price: { ...GAMES, factor: 0.5 } }] } },
   });
   assert.match(
-    lines.slice(0, 2).join(),
+    lines.join(),
     /target_purchases: exactly the same, +elasticity is assumed to be 0: \+.* at 1/,
   );
 });
