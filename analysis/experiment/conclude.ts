@@ -3,7 +3,7 @@ import type { Scenario } from "../../world/settings/scenario.ts";
 import { findValidation } from "../validation/record.ts";
 import { added, flipsOf } from "./assumptions.ts";
 import { answerOf, figure, headlineOf } from "./headline.ts";
-import type { Job, Measurement, Outcome } from "./job.ts";
+import type { Figures, Job, Measurement, Outcome } from "./job.ts";
 import { METRICS } from "./measure.ts";
 import type { Plan } from "./plan.ts";
 import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity } from "./result.ts";
@@ -43,8 +43,6 @@ function scaled(measurement: Measurement, scale: number): Measurement {
   const byArm = measurement.byArm?.map(([arm, figures]): [string, Figures] => [arm, both(figures)]);
   return { ...measurement, ...both(measurement), byArm };
 }
-
-type Figures = Pick<Measurement, "metrics" | "byRound">;
 
 /** A run's figures with an arm's own products as the targets. */
 export function figuresOf(run: Measurement, arm: string): Figures {

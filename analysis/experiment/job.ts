@@ -41,12 +41,16 @@ export interface Questions {
   tables: Record<string, string>;
 }
 
-export interface Measurement {
+/** The part of a measurement that depends on which products are the targets. */
+export interface Figures {
   metrics: Record<string, number | null>;
   /** From round 1. */
   byRound: Record<"purchases" | "target_purchases", number>[];
-  /** By arm of `armTargets`: both of those again, with that arm's products as the targets. */
-  byArm?: [arm: string, figures: Pick<Measurement, "metrics" | "byRound">][];
+}
+
+export interface Measurement extends Figures {
+  /** By arm of `armTargets`: the figures again, with that arm's products as the targets. */
+  byArm?: [arm: string, figures: Figures][];
   tables: Record<string, Row[]>;
   digest: string;
 }

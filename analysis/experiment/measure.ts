@@ -1,6 +1,6 @@
 import { InputError } from "../../world/errors.ts";
 import { openRun, quoteText, type RunTables } from "../tables/open_run.ts";
-import type { Measurement, Questions } from "./job.ts";
+import type { Figures, Measurement, Questions } from "./job.ts";
 import type { Metric } from "./result.ts";
 
 const MAX_TABLE_ROWS = 200_000;
@@ -48,7 +48,7 @@ WHERE round > 0 GROUP BY round ORDER BY round`;
 /** Asks a run the experiment's questions. The user's SQL can read the run's tables and nothing else. */
 export async function measure(folder: string, questions: Questions): Promise<Measurement> {
   using run = await openRun(folder, { sandboxed: true });
-  const known = new Map<string, Pick<Measurement, "metrics" | "byRound">>();
+  const known = new Map<string, Figures>();
   const byArm: Measurement["byArm"] = questions.armTargets && [];
   for (const { arm, ids } of questions.armTargets ?? []) {
     const key = JSON.stringify(ids);
@@ -71,7 +71,7 @@ export async function measure(folder: string, questions: Questions): Promise<Mea
 }
 
 /** Leaves these products in the table `targets`. */
-async function figuresFor(run: RunTables, targets: string[]): Promise<Pick<Measurement, "metrics" | "byRound">> {
+async function figuresFor(run: RunTables, targets: string[]): Promise<Figures> {
   const ids = targets.map(quoteText).join(", ");
   await run.connection.run(`CREATE OR REPLACE TABLE targets AS SELECT unnest([${ids}]::VARCHAR[]) AS product_id`);
   const [metrics] = await run.query<Measurement["metrics"]>(METRICS_SQL);

@@ -1,4 +1,5 @@
 import { mean, sampleRankCorrelation } from "simple-statistics";
+import { sumOf } from "../../actors/demand/market/levels.ts";
 import { smoothedShares } from "../../actors/demand/undated.ts";
 import type { World } from "../../actors/world.ts";
 import { calibrate } from "../../workers/prepare/calibrate.ts";
@@ -43,7 +44,7 @@ export async function worlds(laboratory: Laboratory): Promise<Findings> {
     const lines = new Map(tables.sales.map(({ product_id, lines }) => [product_id, lines as number]));
     return products.map(({ id }) => lines.get(id) ?? 0);
   };
-  const least = Math.min(...arms.flatMap(runsOf).map((run) => sum(linesOf(run))));
+  const least = Math.min(...arms.flatMap(runsOf).map((run) => sumOf(linesOf(run))));
   if (least === 0) throw new InputError("A world ended with no purchase: give more --agents or --rounds.");
   const displays = arms.map((arm) => {
     const shares = runsOf(arm).map(linesOf).map(asShares);
@@ -119,18 +120,14 @@ async function withAppealOfOrders(world: World): Promise<World> {
   return { ...world, demand: { ...demand, calibration: await calibrate({ ...world, demand }, { byProduct: true }) } };
 }
 
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 function asShares(values: number[]): number[] {
-  const total = sum(values);
+  const total = sumOf(values);
   return values.map((value) => value / total);
 }
 
 /** 0 where all products sell alike, and near 1 where one sells everything. */
 export function gini(shares: number[]): number {
-  return sum(shares.toSorted((a, b) => a - b).map((share, rank) => share * (2 * rank + 1 - shares.length))) /
+  return sumOf(shares.toSorted((a, b) => a - b).map((share, rank) => share * (2 * rank + 1 - shares.length))) /
     shares.length;
 }
 

@@ -2,6 +2,7 @@ import { NONE } from "../../../world/catalogue.ts";
 import { MEANING_DIMENSIONS, SIMILAR_COUNT } from "../../../world/text/meaning.ts";
 import { dot } from "../../../world/text/vectors.ts";
 import type { World } from "../../world.ts";
+import { sumOf } from "./levels.ts";
 
 /** Closeness falls by a factor of e for each this much less cosine between two products' texts. */
 const COSINE_SCALE = 0.15;
@@ -22,7 +23,7 @@ export function launchOf({ meaning: { similar, vectors }, demand }: World, produ
     const cosine = dot(vectors, product * MEANING_DIMENSIONS, vectors, other * MEANING_DIMENSIONS, MEANING_DIMENSIONS);
     return Math.exp((cosine - 1) / COSINE_SCALE);
   });
-  const total = closeness.reduce((sum, own) => sum + own, 0);
+  const total = sumOf(closeness);
   const hosts = Array.from(alike, (other, at) => ({ product: other, ratio: closeness[at] / total }));
   return { level: hosts.reduce((sum, host) => sum + host.ratio * level[host.product], 0), hosts };
 }
