@@ -43,7 +43,7 @@ export function spanOf(orders: Orders): Span | null {
   return dated >= orders.day.length / 2 && last > first ? { first, end: last + 1 } : null;
 }
 
-interface Timing {
+export interface Timing {
   from?: string;
   daysPerRound?: number;
 }

@@ -1,4 +1,4 @@
-import { targetOf } from "../../world/shop/interventions.ts";
+import { targetOf } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { type RunState, summarise } from "../../workers/run/summary.ts";
 import { feedOf, type Remark } from "./feed.ts";

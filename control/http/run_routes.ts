@@ -17,7 +17,7 @@ const CONTROLS = {
 /** The session checks that exactly one action is named, once it has filled in the round. */
 const liveIntervention = z.strictObject({
   ...interventionSettings.shape,
-  round: interventionSettings.shape.round.optional().describe("By default the next round."),
+  round: interventionSettings.shape.round.unwrap().optional().describe("By default the next round."),
 });
 
 /** Starting, watching and steering runs. */

@@ -9,6 +9,7 @@ import { InputError } from "../../world/errors.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { buildMeaning } from "../../world/text/meaning.ts";
 import type { Scenario, Settings } from "../../world/settings/scenario.ts";
+import { inDays, inRounds, splitsRound } from "../../world/settings/timing.ts";
 import { Embedder } from "../models/embedder.ts";
 import { cached } from "../store/cache.ts";
 import { calendarOf } from "./calendar_of.ts";
@@ -98,5 +99,8 @@ export function completeScenario(settings: Settings, world: World): Scenario {
   if (absent !== undefined) {
     throw new InputError(`Persona ${absent + 1} is a superstar, but there are only ${agents} agents: ask for more.`);
   }
-  return { ...settings, agents, ...calendarOf(settings, world) };
+  const laidOut = { ...settings, agents, ...calendarOf(settings, world) };
+  const needsDays = !settings.daysPerRound && laidOut.interventions.some((each) => splitsRound(each, laidOut));
+  const scenario = needsDays ? inDays(laidOut) : laidOut;
+  return { ...scenario, interventions: scenario.interventions.map((each) => inRounds(each, scenario)) };
 }

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { lastRoundOf } from "../../world/shop/interventions.ts";
+import { lastRoundOf } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { writeJson, writing } from "../store/files.ts";
 import { checkpointFolder, FILES, TABLES } from "../store/layout.ts";

@@ -9,6 +9,7 @@ import { buildNetwork } from "../../world/network.ts";
 import { hasPanel } from "../../world/settings/panel.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
+import { inRounds } from "../../world/settings/timing.ts";
 import { loadRecommender } from "../pool/modules.ts";
 import type { Pool } from "../pool/pool.ts";
 import { type Accounts, Society, type Tally, UNSTARTED } from "../pool/society.ts";
@@ -137,7 +138,8 @@ export class Session {
   /** Adds an intervention, by default from the next round on. It is stored first, so the run replays with it. */
   intervene(input: object): Intervention {
     const next = Math.max(this.manifest.round, this.#lastBegun) + 1;
-    const intervention = parseSettings(interventionSettings, { round: next, ...input }, "intervention");
+    const timed = "from" in input ? input : { round: next, ...input };
+    const intervention = inRounds(parseSettings(interventionSettings, timed, "intervention"), this.scenario);
     if (intervention.round < next || intervention.round > this.scenario.rounds) {
       const open = next > this.scenario.rounds ? "none is left" : `expected ${next} to ${this.scenario.rounds}`;
       throw new InputError(`Cannot intervene in round ${intervention.round}: ${open}.`);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { importSettings } from "../import/settings.ts";
 import { assumptionSettings } from "./assumptions.ts";
-import { interventionSettings, productIds, recommenderName, SHOWS } from "./intervention.ts";
+import { interventionSettings, isoDate, productIds, recommenderName, SHOWS } from "./intervention.ts";
 import { mindSettings } from "./mind.ts";
 import { budgetSettings, modelSettings } from "./model.ts";
 import { parseSettings } from "./parse_settings.ts";
@@ -87,7 +87,7 @@ export const scenarioSettings = z.strictObject({
     "Past orders, in one file or several. Agents start from these customers.",
   ),
   prices: file.describe("A price calendar. Past rows teach the model, and later ones are the plan."),
-  from: z.iso.date("expected a date such as 2024-01-31").optional().describe(
+  from: isoDate.optional().describe(
     "The first day of the run. Orders from that day on are ignored. By default, the day after the last order.",
   ),
   personas: file.describe("Your own personas, one row an agent."),

@@ -1,30 +1,16 @@
 import { closest } from "fastest-levenshtein";
 import type { Product } from "../catalogue.ts";
 import { InputError } from "../errors.ts";
-import { ACTIONS, type Intervention } from "../settings/intervention.ts";
+import { type Intervention, lastRoundOf, type Target, targetOf } from "../settings/intervention.ts";
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
 import type { ShopView } from "./shop_view.ts";
 
-export interface Target {
-  products: string[];
-  categories: string[];
-}
-
 /** An intervention with the products and agents that it names looked up. */
 export type Scheduled = Intervention & { until: number; targets: number[]; speakers: number[] };
 
-/** The products that an intervention acts on, if it acts on any. */
-export function targetOf(intervention: Intervention): Target | undefined {
-  return ACTIONS.map((name) => intervention[name]).find((action) => typeof action === "object" && "products" in action);
-}
-
-export function lastRoundOf({ round, until, wordOfMouth }: Intervention): number {
-  return until ?? (wordOfMouth ? round : Infinity);
-}
-
 /** Looks up products by id and category. Throws an `InputError` for a name that the shop does not have. */
-export function findProducts(products: Product[], target: Target): number[] {
+export function findProducts(products: Product[], { categories = [], ...target }: Target): number[] {
   const within = (product: Product, category: string): boolean =>
     product.category === category || product.category.startsWith(`${category} >`);
   const missing = (kind: string, name: string, known: string[]): InputError =>
@@ -34,10 +20,10 @@ export function findProducts(products: Product[], target: Target): number[] {
   const unseen = new Set(target.products);
   const found: number[] = [];
   products.forEach((product, index) => {
-    if (unseen.delete(product.id) || target.categories.some((name) => within(product, name))) found.push(index);
+    if (unseen.delete(product.id) || target.all || categories.some((name) => within(product, name))) found.push(index);
   });
   for (const id of unseen) throw missing("product", id, products.map((product) => product.id));
-  for (const name of target.categories) {
+  for (const name of categories) {
     if (found.some((index) => within(products[index], name))) continue;
     throw missing("category", name, [...new Set(products.map(({ category }) => category))]);
   }

@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { stringify } from "yaml";
 import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
-import type { Intervention } from "../../../world/settings/intervention.ts";
-import type { Target } from "../../../world/shop/interventions.ts";
+import type { Intervention, Target } from "../../../world/settings/intervention.ts";
 import { describeMind } from "../format.ts";
 import { Card, Facts } from "./card.tsx";
 
