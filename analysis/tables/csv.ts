@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import type { Row } from "./open_run.ts";
+import type { Batch, Row } from "./read_result.ts";
 
 /** A cell as text. Lists are joined as the personas reader expects them. */
 export function cellText(value: unknown): string {
@@ -15,4 +15,13 @@ export function toCsv(columns: string[], rows: Row[]): string {
     columns.map((name) => typeof row[name] === "object" ? cellText(row[name]) : row[name])
   );
   return Papa.unparse([columns, ...data], { newline: "\n", escapeFormulae: /^[=+\-@\t\r]/ }) + "\n";
+}
+
+/** The text of `toCsv`, piece by piece. */
+export async function* streamCsv(batches: AsyncIterable<Omit<Batch, "bytes">>): AsyncGenerator<string> {
+  let headerLength = 0;
+  for await (const { columns, rows } of batches) {
+    yield toCsv(columns, rows).slice(headerLength);
+    headerLength ||= toCsv(columns, []).length;
+  }
 }

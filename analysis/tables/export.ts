@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
-import { writeWhole } from "../../workers/store/files.ts";
+import { writePieces } from "../../workers/store/files.ts";
 import { InputError } from "../../world/errors.ts";
-import { cellText, toCsv } from "./csv.ts";
+import { cellText, streamCsv } from "./csv.ts";
 import { openRun, type RunTables } from "./open_run.ts";
 import { requireReplaceable } from "./output_file.ts";
+import type { Batch } from "./read_result.ts";
 
 /** New files to write. A scenario reads them back as `personas` and `network.file`. */
 export interface ExportFiles {
@@ -33,29 +34,27 @@ export async function exportRun(folder: string, { personas, network }: ExportFil
     throw new InputError(`Cannot export to "${path}": expected a name that ends in .csv or, for a network, .gexf.`);
   }
   using tables = await openRun(folder);
-  if (network) writeWhole(network, /\.gexf$/i.test(network) ? await gexfOf(tables) : await edgeListOf(tables));
-  if (personas) writeWhole(personas, await personasOf(tables));
+  if (network) {
+    await writePieces(network, /\.gexf$/i.test(network) ? [await gexfOf(tables)] : streamCsv(tables.stream(EDGES)));
+  }
+  if (personas) await writePieces(personas, streamCsv(personasOf(tables)));
   return { agents: tables.run.scenario.agents, personas, network };
 }
 
-async function personasOf(tables: RunTables): Promise<string> {
-  const { columns, rows } = await tables.table("FROM agents ORDER BY agent_id");
-  for (const row of rows) {
-    for (const name of ["traits", "interests", "history"]) {
-      // An item that holds a separator would be read back as two.
-      const items = row[name] as string[];
-      row[name] = items.some((item) => /[;,]/.test(item)) ? JSON.stringify(items) : cellText(items);
+async function* personasOf(tables: RunTables): AsyncGenerator<Batch> {
+  for await (const batch of tables.stream("FROM agents ORDER BY agent_id")) {
+    for (const row of batch.rows) {
+      for (const name of ["traits", "interests", "history"]) {
+        // An item that holds a separator would be read back as two.
+        const items = row[name] as string[];
+        row[name] = items.some((item) => /[;,]/.test(item)) ? JSON.stringify(items) : cellText(items);
+      }
     }
+    yield batch;
   }
-  return toCsv(columns, rows);
 }
 
 const EDGES = "SELECT source, target, kind FROM edges ORDER BY kind DESC, source, target";
-
-async function edgeListOf(tables: RunTables): Promise<string> {
-  const { columns, rows } = await tables.table(EDGES);
-  return toCsv(columns, rows);
-}
 
 async function gexfOf(tables: RunTables): Promise<string> {
   const { rows, cut } = await tables.table(EDGES, undefined, MOST_GEXF_EDGES);

@@ -1,6 +1,6 @@
 import { TABLES } from "../../workers/store/layout.ts";
 import { InputError } from "../../world/errors.ts";
-import { toCsv } from "./csv.ts";
+import { streamCsv } from "./csv.ts";
 import { quoteText, type RunTables } from "./open_run.ts";
 import { VIEWS } from "./views.ts";
 
@@ -12,13 +12,8 @@ export const MAX_NOTEBOOK_ROWS = 20_000_000;
 const ROWS_PER_AGENT = 25;
 
 /** @param name One of `TABLE_NAMES`. */
-export async function* csvChunks(tables: RunTables, name: string): AsyncGenerator<string> {
-  const { columns } = await tables.table(`FROM ${name} LIMIT 0`);
-  const header = toCsv(columns, []);
-  yield header;
-  for await (const rows of (await tables.connection.stream(`FROM ${name}`)).yieldRowObjectJs()) {
-    yield toCsv(columns, rows).slice(header.length);
-  }
+export function csvChunks(tables: RunTables, name: string): AsyncGenerator<string> {
+  return streamCsv(tables.stream(`FROM ${name}`));
 }
 
 /** @param name One of `TABLE_NAMES`. */

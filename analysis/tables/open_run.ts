@@ -1,17 +1,17 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { DuckDBConnection, DuckDBInstance, DuckDBResultReader } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { InputError } from "../../world/errors.ts";
 import { format1TableSql } from "../../workers/run/format_1/tables.ts";
 import { damaged } from "../../workers/store/files.ts";
 import { type TableName, TABLES } from "../../workers/store/layout.ts";
 import { partsSql, quoteText } from "../../workers/store/parts_sql.ts";
 import { readRun, storedParts, type StoredRun } from "../../workers/store/run_folder.ts";
+import { type Batch, batchesOf, type Row } from "./read_result.ts";
 import { VIEWS } from "./views.ts";
 
-export { quoteText };
+export { quoteText, type Row };
 
-export type Row = Record<string, unknown>;
 type Parameters = Record<string, string | number>;
 
 export interface Result {
@@ -20,6 +20,18 @@ export interface Result {
   /** Whether there were more rows than the limit. */
   cut: boolean;
 }
+
+export interface OpenOptions {
+  /** For SQL that someone else wrote: one SELECT at a time, over this run's tables and no other file. */
+  sandboxed?: boolean;
+  /** The largest result that `query` and `table` will hold in memory. */
+  resultMegabytes?: number;
+  /** What DuckDB may hold before it uses the disk: by default most of the machine's memory. */
+  workingMegabytes?: number;
+}
+
+/** About five million events, and what the JavaScript heap has room for. */
+const RESULT_MEGABYTES = 1000;
 
 /** SQL over a run as it was committed when this was opened. Opening and querying never change the run. */
 export class RunTables implements Disposable {
@@ -30,7 +42,7 @@ export class RunTables implements Disposable {
     readonly run: StoredRun,
     private readonly instance: DuckDBInstance,
     readonly connection: DuckDBConnection,
-    private readonly sandboxed: boolean,
+    private readonly options: OpenOptions,
   ) {}
 
   /** The rows as plain values. Pass users' text in `parameters`, as `$name`. A fault in the SQL is an `InputError`. */
@@ -40,33 +52,63 @@ export class RunTables implements Disposable {
 
   /** Like `query`, with the names of the columns, which an empty result has too. It stops reading after `limit` rows. */
   table(sql: string, parameters?: Parameters, limit = Infinity): Promise<Result> {
-    const result = this.#queue.then(async () => {
+    const { resultMegabytes = RESULT_MEGABYTES } = this.options;
+    return this.#inTurn(async () => {
       await this.#defineNamesIn(sql);
-      const reader = await this.#read(sql, parameters, limit + 1).catch((error: Error) => {
-        throw this.#damageIn(error) ?? new InputError(`Cannot run the query: ${oneLine(error.message)}`);
-      });
-      const rows = reader.getRowObjectsJS().slice(0, limit).map(plain) as Row[];
-      const columns = reader.deduplicatedColumnNames();
-      // As a moment, a day would show as the day before in half the world.
-      for (const name of columns.filter((_, at) => String(reader.columnType(at)) === "DATE")) {
-        for (const row of rows) row[name] &&= (row[name] as Date).toJSON()?.slice(0, 10) ?? null;
+      const result: Result = { columns: [], rows: [], cut: false };
+      let bytes = 0;
+      for await (const batch of this.#read(this.connection, sql, parameters)) {
+        if ((bytes += batch.bytes) > resultMegabytes * 1e6) {
+          throw new InputError(
+            `The query's result is over ${resultMegabytes} MB: ask for less, or print it with \`query --csv\`.`,
+          );
+        }
+        result.columns = batch.columns;
+        result.cut = result.rows.push(...batch.rows) > limit;
+        if (result.cut) return { ...result, rows: result.rows.slice(0, limit) };
       }
-      return { columns, rows, cut: reader.currentRowCount > limit };
+      return result;
     });
+  }
+
+  /** A result of any size, in batches that are read as they are asked for. Other queries may run in between. */
+  async *stream(sql: string, parameters?: Parameters): AsyncGenerator<Batch> {
+    await this.#inTurn(() => this.#defineNamesIn(sql));
+    const connection = await this.instance.connect();
+    try {
+      yield* this.#read(connection, sql, parameters);
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  /** A connection has one result open at a time. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
     return result;
   }
 
-  async #read(sql: string, parameters: Parameters | undefined, rows: number): Promise<DuckDBResultReader> {
-    if (!/[^\s;]/.test(sql)) throw new Error("it is empty; SHOW TABLES lists what there is");
-    if (this.sandboxed) {
-      const { StatementType } = await import("@duckdb/node-api");
-      const statements = await this.connection.extractStatements(sql);
-      if (statements.count !== 1 || (await statements.prepare(0)).statementType !== StatementType.SELECT) {
-        throw new Error("expected one SELECT statement");
+  async *#read(connection: DuckDBConnection, sql: string, parameters?: Parameters): AsyncGenerator<Batch> {
+    try {
+      if (!/[^\s;]/.test(sql)) throw new Error("it is empty; SHOW TABLES lists what there is");
+      if (this.options.sandboxed) {
+        const { StatementType } = await import("@duckdb/node-api");
+        const statements = await connection.extractStatements(sql);
+        if (statements.count !== 1 || (await statements.prepare(0)).statementType !== StatementType.SELECT) {
+          throw new Error("expected one SELECT statement");
+        }
       }
+      const result = await connection.stream(sql, parameters);
+      try {
+        yield* batchesOf(result);
+      } finally {
+        result.closeSync();
+      }
+    } catch (error) {
+      const { message } = error as Error;
+      throw this.#damageIn(error as Error) ?? new InputError(`Cannot run the query: ${oneLine(message)}`);
     }
-    return await this.connection.streamAndReadUntil(sql, rows, parameters);
   }
 
   /** A long run has thousands of parts, so a table is defined only once a query names it, or asks what there is. */
@@ -108,19 +150,17 @@ export class RunTables implements Disposable {
   }
 }
 
-/**
- * Opens a run for queries, also while it runs. For SQL that someone else wrote, `sandboxed` allows one SELECT at a
- * time, over this run's tables and no other file.
- */
-export async function openRun(folder: string, { sandboxed = false } = {}): Promise<RunTables> {
+/** Opens a run for queries, also while it runs. */
+export async function openRun(folder: string, options: OpenOptions = {}): Promise<RunTables> {
   const run = readRun(folder);
   const { DuckDBInstance } = await import("@duckdb/node-api");
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     temp_directory: join(tmpdir(), `lmagent-${crypto.randomUUID()}`),
+    ...options.workingMegabytes && { memory_limit: `${options.workingMegabytes}MB` },
   });
   const connection = await instance.connect();
-  if (sandboxed) {
+  if (options.sandboxed) {
     const tables = Object.keys(TABLES).map((name) => quoteText(join(run.folder, name)));
     await connection.run(
       `SET allowed_directories = [${
@@ -128,17 +168,9 @@ export async function openRun(folder: string, { sandboxed = false } = {}): Promi
       }]; SET enable_external_access = false; SET lock_configuration = true`,
     );
   }
-  return new RunTables(run, instance, connection, sandboxed);
+  return new RunTables(run, instance, connection, options);
 }
 
 function oneLine(message: string): string {
-  return message.split(/\n+LINE \d/)[0].replace(/\s*\n\s*/g, " ");
-}
-
-/** Counts come as big integers, which JSON cannot hold. One too large for a number stays exact, as text. */
-function plain(value: unknown): unknown {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (Array.isArray(value)) return value.map(plain);
-  if (value?.constructor !== Object) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item)]));
+  return message.split(/\n+(?:LINE \d|Possible solutions)/)[0].replace(/\s*\n\s*/g, " ");
 }

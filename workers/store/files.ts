@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { Encoder } from "cbor-x/index-no-eval";
@@ -10,30 +10,43 @@ const CHECKSUM_BYTES = 4;
 // Plain CBOR, which other programs can read. Copied buffers give each typed array its own aligned memory.
 const codec = new Encoder({ useRecords: false, copyBuffers: true });
 
-/** Runs a write. A full disk becomes a `StopError`, since the run can go on once there is room. */
+/** A full disk becomes a `StopError`, since the run can go on once there is room. */
+export function writeFailure(path: string, cause: unknown): unknown {
+  const { code, message } = cause as NodeJS.ErrnoException;
+  if (code === "ENOSPC" || code === "EDQUOT") return new StopError(`The disk is full at "${path}": free some space.`);
+  return code ? new InputError(`Cannot write "${path}": ${message}`, { cause }) : cause;
+}
+
+/** Runs a write, and throws its `writeFailure`. */
 export function writing<T>(path: string, write: () => T): T {
   try {
     return write();
   } catch (cause) {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    if (code === "ENOSPC" || code === "EDQUOT") throw new StopError(`The disk is full at "${path}": free some space.`);
-    throw code ? new InputError(`Cannot write "${path}": ${message}`, { cause }) : cause;
+    throw writeFailure(path, cause);
   }
 }
 
-/** A reader sees the old file or the new one, never a part. The draft is hidden, so pandas and R pass over it. */
-export function writeWhole(path: string, data: Uint8Array | string): void {
+/** Where a file is written before it takes its name. It is hidden, so pandas and R pass over it. */
+function draftOf(path: string): Disposable & { path: string } {
+  writing(path, () => mkdirSync(dirname(path), { recursive: true }));
   const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}`);
+  return { path: draft, [Symbol.dispose]: () => rmSync(draft, { force: true }) };
+}
+
+/** A reader sees the old file or the new one, never a part. */
+export function writeWhole(path: string, data: Uint8Array | string): void {
+  using draft = draftOf(path);
   writing(path, () => {
-    mkdirSync(dirname(path), { recursive: true });
-    try {
-      writeFileSync(draft, data);
-      renameSync(draft, path);
-    } catch (error) {
-      rmSync(draft, { force: true });
-      throw error;
-    }
+    writeFileSync(draft.path, data);
+    renameSync(draft.path, path);
   });
+}
+
+/** Like `writeWhole`, for a text that may be too long to hold. */
+export async function writePieces(path: string, pieces: AsyncIterable<string> | string[]): Promise<void> {
+  using draft = draftOf(path);
+  for await (const piece of pieces) writing(path, () => appendFileSync(draft.path, piece));
+  writing(path, () => renameSync(draft.path, path));
 }
 
 export function writeJson(path: string, value: unknown): void {
