@@ -34,17 +34,13 @@ export async function dashboardOf(tables: RunTables, mayRead: (path: string) => 
   const pictures = await Promise.all(
     images.map(async ({ product_id, image }) => [product_id, mayRead(image) ? await thumbnail(image) : undefined]),
   );
-  const named = tables.run.scenario.interventions.flatMap((intervention) => targetOf(intervention)?.products ?? []);
-  const titles = await tables.query<{ product_id: string; title: string }>(
-    `SELECT product_id, title FROM products WHERE product_id IN (${["NULL", ...named.map(quoteText)]})`,
-  );
   const [{ products }] = await tables.query<{ products: number }>("SELECT count(*) AS products FROM products");
   return {
     ...overview,
     state: summarise(tables.run),
     scenario: tables.run.scenario,
     pictures: Object.fromEntries(pictures),
-    titles: Object.fromEntries(titles.map(({ product_id, title }) => [product_id, title])),
+    titles: await titlesOf(tables),
     curve: await tables.query(
       `SELECT max(k) AS k, max(share) AS share FROM concentration WHERE share IS NOT NULL
        GROUP BY floor(20 * ln(k)) ORDER BY 1`,
@@ -58,4 +54,13 @@ export async function dashboardOf(tables: RunTables, mayRead: (path: string) => 
     byRound: await tables.query("SELECT round, purchases, revenue, messages FROM rounds WHERE round > 0 ORDER BY 1"),
     feed: await feedOf(tables),
   };
+}
+
+/** The titles of the products that a run's interventions name, by id. */
+export async function titlesOf(tables: RunTables): Promise<Record<string, string>> {
+  const named = tables.run.scenario.interventions.flatMap((intervention) => targetOf(intervention)?.products ?? []);
+  const rows = await tables.query<{ product_id: string; title: string }>(
+    `SELECT product_id, title FROM products WHERE product_id IN (${["NULL", ...named.map(quoteText)]})`,
+  );
+  return Object.fromEntries(rows.map(({ product_id, title }) => [product_id, title]));
 }

@@ -63,6 +63,9 @@ export interface Concentration {
 /** What `validate` answers. */
 export interface Validation {
   folder: string;
+  /** When it was scored, and the names of the shop's files. The first release stored neither. */
+  started?: string;
+  files?: string[];
   /** Where it began in format 1, what that means for its scores. */
   notes?: string[];
   mind: string;

@@ -4,17 +4,24 @@ import type { Draft } from "../../world/import/load_scenario.ts";
 import type { OnProgress } from "../../workers/prepare/prepare_world.ts";
 import type { RunSummary } from "../../workers/run/summary.ts";
 import { writeJson } from "../../workers/store/files.ts";
+import type { Kind } from "./kinds.ts";
 import { Player } from "./player.ts";
 import type { Policy } from "./policy.ts";
-import type { Activity } from "./schemas.ts";
+import { conflict } from "./refusals.ts";
+import type { Activity, JobRequest, JobStatus, ResumeOptions } from "./schemas.ts";
+import type { Shop, Shops } from "./shops.ts";
 
 /** What the server knows of a job beyond its folder. It is saved at every change, and so survives a restart. */
 export interface JobRecord {
-  kind: "run" | "experiment";
+  kind: Kind;
   name?: string;
   created?: string;
   /** As the request gave them. A folder that the command line made has none. */
   settings?: Draft;
+  /** As it was when the request came. */
+  shop?: Shop;
+  /** Caps that a run was given after its start. */
+  budget?: ResumeOptions["budget"];
   wish: "run" | "pause" | "stop";
   /** When it joined the queue, while it waits there. */
   queuedAtMs?: number;
@@ -22,6 +29,8 @@ export interface JobRecord {
   /** Whether it has made its folder. */
   played?: boolean;
   failure?: string;
+  /** Why a task stopped that writes no result until it is done. */
+  stopped?: string;
   seconds?: RunSummary["seconds"];
 }
 
@@ -29,6 +38,7 @@ export interface JobContext {
   folder: string;
   recordPath: string;
   policy: Policy;
+  shops: Shops;
   workers?: number;
   /** Tells the queue that a job may want a thread, or has given one up. */
   reschedule(): void;
@@ -49,6 +59,32 @@ export abstract class Job {
   }
 
   protected abstract play(player: Player, onProgress: OnProgress): Promise<void>;
+
+  abstract status(): JobStatus;
+
+  /** What it changes in the shop, in words. */
+  abstract changes(): Promise<string[]>;
+
+  /** Whether another process is playing it. */
+  abstract get isElsewhere(): boolean;
+
+  /** The settings in its folder. */
+  protected abstract storedRequest(): Draft;
+
+  requestAgain(): JobRequest {
+    const { settings = this.storedRequest(), shop, paceSeconds } = this.record;
+    return { name: this.status().name, shopId: shop?.id, settings, paceSeconds };
+  }
+
+  protected common(): Pick<JobStatus, "id" | "shopId" | "activity" | "pending"> {
+    const { wish, shop } = this.record;
+    const pending = this.isLive && !this.isIdle && wish !== "run" ? wish : undefined;
+    return { id: this.id, shopId: shop?.id, activity: this.activity, pending };
+  }
+
+  requireOurs(): void {
+    if (this.isElsewhere) throw conflict(`Another process is playing this ${this.record.kind}: stop it there.`);
+  }
 
   get folder(): string {
     return this.context.folder;
@@ -126,7 +162,7 @@ export abstract class Job {
     this.update({ ...change, queuedAtMs });
   }
 
-  protected update(change: Partial<JobRecord>): void {
+  update(change: Partial<JobRecord>): void {
     Object.assign(this.record, change);
     this.notify();
     this.context.reschedule();

@@ -1,24 +1,31 @@
-import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expose } from "comlink";
+import type { ExperimentOptions } from "../../analysis/experiment/experiment.ts";
 import type { Executor, Workload } from "../../analysis/experiment/job.ts";
 import type { Experiment } from "../../analysis/experiment/settings.ts";
 import type { Interview, InterviewOptions } from "../../analysis/interview.ts";
+import type { StudySettings } from "../../analysis/studies/settings.ts";
 import type { ShopData } from "../../world/catalogue.ts";
-import { InputError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import type { Intervention } from "../../world/settings/intervention.ts";
 import { parseScenario, type Settings } from "../../world/settings/scenario.ts";
-import type { Budget } from "../../workers/models/budget.ts";
+import { shopFiles } from "../../world/settings/shop_name.ts";
+import { allOf, type Budget } from "../../workers/models/budget.ts";
 import { revive } from "../../workers/pool/service_line.ts";
 import type { OnProgress } from "../../workers/prepare/prepare_world.ts";
 import { type ResumeOptions, resumeRun, type RunOptions, runScenario } from "../../workers/run/run.ts";
 import type { Session } from "../../workers/run/session.ts";
 import type { RunSummary } from "../../workers/run/summary.ts";
+import { writeJson } from "../../workers/store/files.ts";
 import { readRun, readWorld } from "../../workers/store/run_folder.ts";
-import { fileWithin } from "./allowed_files.ts";
+import type { Estimate } from "../api/estimate.ts";
+import { FORECAST_FILE, type StoredForecast } from "../report/stored_results.ts";
 import { scenariosOf } from "./experiment_scenarios.ts";
+import type { TaskKind } from "./kinds.ts";
 import type { PictureSources } from "./policy.ts";
+import { columnChoices, pictureRefusal, readShop, type ShopReading } from "./read_shop.ts";
+import type { ColumnChoice } from "./schemas.ts";
 
 interface Terms {
   pictures: PictureSources;
@@ -35,8 +42,8 @@ export class PlayerWorker {
 
   connect(budget: Budget, { pictures, ...options }: Terms): void {
     const sharedBudget: Budget = {
-      check: () => Promise.resolve(budget.check()).catch((error) => Promise.reject(revive(error))),
-      charge: (spending) => budget.charge(spending),
+      reserve: (most) => Promise.resolve(budget.reserve(most)).catch((error) => Promise.reject(revive(error))),
+      settle: (most, billed) => budget.settle(most, billed),
     };
     this.#pictures = pictures;
     this.#options = { ...options, sharedBudget, signal: this.#stop.signal, warn: (line) => console.error("%s", line) };
@@ -62,22 +69,54 @@ export class PlayerWorker {
     return await resumeRun(folder, { ...options, ...what });
   }
 
-  async playExperiment(folder: string, settings: Experiment, onProgress: OnProgress): Promise<void> {
-    const { experiment } = await import("../../analysis/experiment/experiment.ts");
+  async playTask(kind: TaskKind, out: string, settings: Draft, onProgress: OnProgress): Promise<void> {
+    const scenarios = kind === "experiment"
+      ? scenariosOf(settings as Experiment)
+      : [parseScenario(kind === "study" ? settings.base : settings)];
+    for (const scenario of scenarios) await this.#requireAllowedPictures(scenario);
+    const options = { ...this.#options, onProgress };
+    if (kind === "experiment") {
+      const { experiment } = await import("../../analysis/experiment/experiment.ts");
+      await experiment(settings, await this.#seriesOptions(out, onProgress));
+    } else if (kind === "study") {
+      const { study } = await import("../../analysis/studies/study.ts");
+      await study(settings as StudySettings, await this.#seriesOptions(out, onProgress));
+    } else if (kind === "validation") {
+      const { validate } = await import("../../analysis/validation/validate.ts");
+      await validate(settings, { ...options, out });
+    } else {
+      const { forecast } = await import("../api/forecast.ts");
+      const result = await forecast(settings, options);
+      const titles = Object.fromEntries((await loadShop(scenarios[0])).products.map(({ id, title }) => [id, title]));
+      const about = { started: new Date().toISOString(), files: shopFiles(settings), titles };
+      writeJson(join(out, FORECAST_FILE), { ...result, ...about } satisfies StoredForecast);
+    }
+  }
+
+  /** A series of runs has a budget of its own, and draws on the server's as well. */
+  async #seriesOptions(out: string, onProgress: OnProgress): Promise<ExperimentOptions> {
     const { localExecutor } = await import("../../analysis/experiment/local_executor.ts");
-    for (const scenario of scenariosOf(settings)) await this.#requireAllowedPictures(scenario);
-    const { sharedBudget, workers, userBaseUrl, signal, warn } = this.#options;
-    // An experiment has a budget of its own, and draws on the server's as well.
-    const executor: Executor = (jobs, workload) => {
-      const budgets = [workload.budget, sharedBudget];
-      const budget: Budget = {
-        check: async () => void await Promise.all(budgets.map(async (each) => await each.check())),
-        charge: async (spending) => void await Promise.all(budgets.map((each) => each.charge(spending))),
-      };
-      // On one machine a budget is only checked and charged.
-      return localExecutor(workers, { userBaseUrl })(jobs, { ...workload, budget } as Workload);
-    };
-    await experiment(settings, { out: folder, signal, onProgress, warn, executor });
+    const { sharedBudget, ...options } = this.#options;
+    const executor: Executor = (jobs, workload) =>
+      localExecutor(options.workers, { userBaseUrl: options.userBaseUrl })(
+        jobs,
+        { ...workload, budget: allOf(workload.budget, sharedBudget) } as Workload,
+      );
+    return { ...options, out, onProgress, executor };
+  }
+
+  async estimate(scenario: Draft): Promise<Estimate> {
+    const { estimate } = await import("../api/estimate.ts");
+    await this.#requireAllowedPictures(parseScenario(scenario));
+    return await estimate(scenario, this.#options);
+  }
+
+  readShop(settings: Settings): Promise<ShopReading> {
+    return readShop(settings, this.#pictures);
+  }
+
+  columnChoices(settings: Settings): Promise<ColumnChoice[]> {
+    return columnChoices(settings);
   }
 
   async interview(
@@ -92,14 +131,13 @@ export class PlayerWorker {
   }
 
   /** Saves everything, so that the agents can be looked at as they now are. */
-  async rest(): Promise<void> {
+  async save(): Promise<void> {
     await this.#session.checkpoint();
     await this.#session.exportMemories();
-    this.#session.setStatus("paused");
   }
 
-  wake(): void {
-    this.#session.setStatus("running");
+  setStatus(status: "paused" | "running"): void {
+    this.#session.setStatus(status);
   }
 
   intervene(input: object): Intervention {
@@ -110,22 +148,13 @@ export class PlayerWorker {
     this.#stop.abort();
   }
 
-  /** A products file can name any file or address as a picture, which would then be read and sent to the model. */
   async #requireAllowedPictures(
     settings: Settings,
     shop: () => ShopData | Promise<ShopData> = () => loadShop(settings),
   ): Promise<void> {
     if (settings.mind.kind === "local" || !settings.mind.images) return;
-    const { folders, urls } = this.#pictures;
-    for (const { id, image } of (await shop()).products) {
-      if (!image) continue;
-      const isUrl = /^https?:/i.test(image);
-      if (isUrl ? urls : !existsSync(image) || fileWithin(folders, image)) continue;
-      throw new InputError(
-        `The picture of product ${JSON.stringify(id)} is outside the server's folders: set mind.images to false, ` +
-          `or start the server with ${isUrl ? "--fetch-pictures" : "its folder as --data"}.`,
-      );
-    }
+    const refusal = pictureRefusal((await shop()).products, this.#pictures);
+    if (refusal) throw refusal;
   }
 }
 

@@ -1,18 +1,18 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { HTTPException } from "hono/http-exception";
 import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
 import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
-import { CappedBudget, requirePrices } from "../../workers/models/budget.ts";
+import { requirePrices } from "../../workers/models/budget.ts";
+import { StoredBudget, TALLY_FILES } from "../../workers/models/stored_budget.ts";
 import { DEFAULT_AGENTS } from "../../workers/prepare/prepare_world.ts";
 import { BUILT_IN_SHOP } from "../installed_files.ts";
 import { fileWithin } from "./allowed_files.ts";
 import { scenariosOf } from "./experiment_scenarios.ts";
+import { forbidden } from "./refusals.ts";
 
-export const MAX_BODY_BYTES = 1_000_000;
 export const DEFAULT_MAX_AGENTS = 1_000_000;
 /** Agents × rounds of one request, or about 2 GB of tables. */
 export const MAX_TURNS = 100_000_000;
@@ -43,25 +43,32 @@ export function roundsOf({ rounds, weeks, daysPerRound }: Settings, assumedDays 
   return weeks ? Math.ceil(weeks * WEEK_DAYS / (daysPerRound ?? assumedDays)) : rounds;
 }
 
-function forbidden(message: string): HTTPException {
-  return new HTTPException(403, { message });
+/** Seeds are given as a count or a list. */
+export function countOf(seeds: number | number[]): number {
+  return Array.isArray(seeds) ? seeds.length : seeds;
 }
 
 /** Decides what a request may ask for. */
 export class Policy {
   readonly operator: Settings;
-  /** One budget for everything that this server does, so that more runs do not mean more money. */
-  readonly budget: CappedBudget;
+  /** One budget for everything that this server does, so that neither more runs nor a restart mean more money. */
+  readonly budget: StoredBudget;
   readonly pictures: PictureSources;
   readonly maxAgents: number;
+  /** The settings that name the operator's shop. */
+  readonly shop: Draft;
   readonly #settings: Draft;
   readonly #data: string[];
 
-  constructor({ settings = {}, data = [], maxAgents = DEFAULT_MAX_AGENTS, fetchPictures = false }: OperatorOptions) {
-    this.#settings = mergeSettings({}, settings);
-    this.operator = parseScenario(this.#settings);
+  /** @param folder Where the budget is kept. */
+  constructor(options: OperatorOptions, folder: string) {
+    const { settings = {}, data = [], maxAgents = DEFAULT_MAX_AGENTS, fetchPictures = false } = options;
+    const entries = Object.entries(mergeSettings({}, settings));
+    this.shop = Object.fromEntries(entries.filter(([key]) => SHOP_SETTINGS.includes(key)));
+    this.#settings = Object.fromEntries(entries.filter(([key]) => !SHOP_SETTINGS.includes(key)));
+    this.operator = parseScenario({ ...this.#settings, ...this.shop });
     requirePrices(this.operator.model, this.operator.budget);
-    this.budget = new CappedBudget(this.operator.budget);
+    this.budget = new StoredBudget(this.operator.budget, join(folder, TALLY_FILES.shared));
     this.maxAgents = maxAgents;
     this.#data = data.map((folder) => {
       if (existsSync(folder) && statSync(folder).isDirectory()) return realpathSync(folder);
@@ -109,23 +116,25 @@ export class Policy {
     return settings;
   }
 
-  /** A request's scenario over the operator's settings, ready to run. */
-  admit(request: Draft): Draft {
+  /**
+   * A request's scenario over a shop's settings and the operator's, ready to run.
+   * @param runs How many such runs the request makes.
+   */
+  admit(request: Draft, shop: Draft, runs = 1): Draft {
     const own = this.confine(request);
-    const replaced = own.products ?? own.orders ? SHOP_SETTINGS : [];
-    const kept = Object.entries(this.#settings).filter(([key]) => !replaced.includes(key));
-    const settings = mergeSettings(Object.fromEntries(kept), own);
-    this.#requireRunnable(parseScenario(settings));
+    // A request that replaces one file keeps the others. One that replaces them all means another shop.
+    const isAnother = (own.products ?? own.orders) && ["products", "orders"].every((key) => own[key] ?? !shop[key]);
+    const settings = mergeSettings({ ...this.#settings, ...isAnother ? {} : shop }, own);
+    this.#requireRunnable(parseScenario(settings), runs);
     return settings;
   }
 
-  admitExperiment(request: Draft): Experiment {
+  admitExperiment(request: Draft, shop: Draft): Experiment {
     const asked = parseExperiment(request, (path) => path);
     const arms = Object.entries(asked.arms).map(([name, arm]) => [name, this.confine(arm)]);
-    const experiment = { ...asked, base: this.admit(asked.base), arms: Object.fromEntries(arms) };
+    const experiment = { ...asked, base: this.admit(asked.base, shop), arms: Object.fromEntries(arms) };
     const scenarios = scenariosOf(experiment);
-    const seeds = Array.isArray(asked.seeds) ? asked.seeds.length : asked.seeds;
-    for (const scenario of scenarios) this.#requireRunnable(scenario, seeds * scenarios.length);
+    for (const scenario of scenarios) this.#requireRunnable(scenario, countOf(asked.seeds) * scenarios.length);
     return experiment;
   }
 
@@ -151,7 +160,6 @@ export class Policy {
     return { model: { ...operator.model, temperature: scenario.model.temperature } };
   }
 
-  /** @param runs How many such runs the request makes. */
   #requireRunnable(settings: Settings, runs = 1): void {
     const { agents = DEFAULT_AGENTS, mind, weeks, daysPerRound } = settings;
     // Only the files tell whether a round is a week or a day, so the limit has to hold for days.

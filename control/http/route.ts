@@ -4,14 +4,16 @@ import { streamSSE } from "hono/streaming";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { InputError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
+import { readBody } from "./read_body.ts";
 
 interface Route<Query, Body> {
   summary: string;
   query?: Query;
   body?: Body;
+  /** Describes a body of uploaded files, which the route reads itself. */
+  form?: z.ZodType;
   /** Applied to the body before it is checked. */
   prepare?: (body: Draft) => Draft;
   /** The schema of a JSON answer, or the media type of any other. */
@@ -37,10 +39,11 @@ const FAULT = { description: "One line that says what was wrong.", content: json
  */
 export function addRoute<Query extends z.ZodObject = z.ZodObject, Body extends z.ZodType = z.ZodUnknown>(
   app: OpenAPIHono,
-  address: `${"GET" | "POST" | "PUT"} /api/${string}`,
-  { summary, query, body, prepare = (body) => body, answer = z.looseObject({}), status = 200 }: Route<Query, Body>,
+  address: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /api/${string}`,
+  route: Route<Query, Body>,
   handle: (call: Call<z.output<Query>, z.output<Body>>) => unknown,
 ): void {
+  const { summary, query, body, form, prepare = (body) => body, answer = z.looseObject({}), status = 200 } = route;
   const [method, path] = address.split(" ");
   const content = typeof answer === "string" ? { [answer]: { schema: { type: "string" as const } } } : json(answer);
   app.openAPIRegistry.registerPath({
@@ -50,7 +53,7 @@ export function addRoute<Query extends z.ZodObject = z.ZodObject, Body extends z
     request: {
       params: z.object(Object.fromEntries([...path.matchAll(/:(\w+)/g)].map(([, name]) => [name, z.string()]))),
       query,
-      body: body && { content: json(body) },
+      body: form ? { content: { "multipart/form-data": { schema: form } } } : body && { content: json(body) },
     },
     responses: { [status]: { description: summary, content }, "4XX": FAULT },
   });
@@ -65,17 +68,6 @@ export function addRoute<Query extends z.ZodObject = z.ZodObject, Body extends z
     });
     return result instanceof Response ? result : context.json(result as object, status);
   });
-}
-
-function readBody(text: string): Draft {
-  let body: unknown;
-  try {
-    body = JSON.parse(text.trim() || "{}");
-  } catch (error) {
-    throw new InputError(`Cannot read the request as JSON: ${(error as Error).message}`);
-  }
-  if (body?.constructor === Object) return body as Draft;
-  throw new InputError("Cannot read the request: expected a JSON object.");
 }
 
 /** A job that another process plays tells us nothing, so its folder is read again this often. */

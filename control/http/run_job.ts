@@ -2,24 +2,26 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { proxy } from "comlink";
-import { HTTPException } from "hono/http-exception";
 import { InputError } from "../../world/errors.ts";
-import { mergeSettings } from "../../world/import/load_scenario.ts";
+import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import type { Intervention } from "../../world/settings/intervention.ts";
-import { parseScenario } from "../../world/settings/scenario.ts";
+import { parseScenario, type Settings } from "../../world/settings/scenario.ts";
+import { shopFiles, shopName } from "../../world/settings/shop_name.ts";
 import { emptyAccount } from "../../workers/models/ledger.ts";
 import { DEFAULT_AGENTS, type OnProgress } from "../../workers/prepare/prepare_world.ts";
+import { spendingOf } from "../../workers/run/run_spending.ts";
 import { type RunState, summarise } from "../../workers/run/summary.ts";
 import { FILES } from "../../workers/store/layout.ts";
-import { readRun, type StoredRun } from "../../workers/store/run_folder.ts";
+import { isBeingWritten, readRun, type StoredRun } from "../../workers/store/run_folder.ts";
+import { describeChanges, endIntervention } from "./interventions.ts";
 import { Job } from "./job.ts";
 import type { Player } from "./player.ts";
 import { roundsOf } from "./policy.ts";
-import type { RunStatus } from "./schemas.ts";
+import { conflict } from "./refusals.ts";
+import type { Cost, JobRequest, ResumeOptions, RunStatus } from "./schemas.ts";
 
-function conflict(message: string): HTTPException {
-  return new HTTPException(409, { message });
-}
+/** A round that takes longer than this is followed by a checkpoint in any case. */
+const VISITOR_WAITS_MS = 8000;
 
 /** A run that can be paused, stepped, resumed and intervened in, whether or not it has a thread just now. */
 export class RunJob extends Job {
@@ -29,6 +31,11 @@ export class RunJob extends Job {
   /** The player has reached its first round, and so can take an intervention. */
   #open = false;
   #resting = false;
+  /** It is between rounds, and its checkpoint and memories are those of the last one. */
+  #saved = false;
+  /** Requests that hold it between rounds, to look at an agent. */
+  #visitors = 0;
+  #described = { key: "[]", changes: [] as string[] };
   readonly #errands: { input: object; answer: PromiseWithResolvers<Intervention> }[] = [];
 
   get #hasBegun(): boolean {
@@ -43,14 +50,18 @@ export class RunJob extends Job {
     return this.#errands.length > 0;
   }
 
+  get isElsewhere(): boolean {
+    return !this.isLive && isBeingWritten(this.folder);
+  }
+
   stored(): StoredRun {
     if (!this.#hasBegun) throw conflict(`The run ${this.id} has not started yet.`);
     return readRun(this.folder);
   }
 
   status(): RunStatus {
-    const { name, wish, failure, paceSeconds = 0, seconds } = this.record;
-    const state = this.#state();
+    const { name, shop, wish, failure, paceSeconds = 0, seconds } = this.record;
+    const { state, settings, spent } = this.#read();
     const held = wish === "pause" ? "paused" : "stopped";
     const status = this.isQueued
       ? "queued"
@@ -62,35 +73,65 @@ export class RunJob extends Job {
       ? "failed"
       : held;
     const reason = status === "failed" || status === "stopped" ? failure ?? state.reason : undefined;
-    return { id: this.id, name, ...state, status, reason, activity: this.activity, paceSeconds, seconds };
+    return {
+      ...this.common(),
+      ...{ name, ...state, status, reason, paceSeconds, seconds, spent },
+      elsewhere: this.isElsewhere,
+      shop: shop?.name ?? shopName(shopFiles(settings)),
+      budget: settings.budget,
+      interventions: settings.interventions.length,
+    };
   }
 
-  #state(): RunState & { interventions: number } {
+  #read(): { state: RunState; settings: Settings; spent: Cost } {
     let damage: string | undefined;
     try {
       const run = this.#hasBegun && readRun(this.folder);
-      if (run) return { ...summarise(run), interventions: run.scenario.interventions.length };
+      if (run) return { state: summarise(run), settings: run.scenario, spent: spendingOf(this.folder) };
     } catch (error) {
       damage = (error as Error).message;
     }
     const settings = parseScenario(mergeSettings(this.context.policy.operator, this.record.settings ?? {}));
-    const { agents = DEFAULT_AGENTS, seed, mind, interventions } = settings;
-    const rounds = roundsOf(settings);
-    const nothing = { round: 0, turns: 0, events: 0, messages: 0, purchases: 0, digest: "", modelByPurpose: {} };
-    return {
-      ...nothing,
-      ...{ folder: this.folder, started: this.record.created ?? "", agents, rounds, seed, mind: mind.kind },
-      interventions: interventions.length,
+    const { agents = DEFAULT_AGENTS, seed, mind } = settings;
+    const state: RunState = {
+      ...{ round: 0, turns: 0, events: 0, messages: 0, purchases: 0, digest: "", modelByPurpose: {} },
+      ...{ folder: this.folder, started: this.record.created ?? "", agents, seed, mind: mind.kind },
+      rounds: roundsOf(settings),
       status: damage ? "failed" : "stopped",
       reason: damage,
       model: { ...emptyAccount(), questions: 0, fallbacks: 0 },
+    };
+    return { state, settings, spent: { calls: 0, tokens: 0, usd: null } };
+  }
+
+  async changes(): Promise<string[]> {
+    const { state: { digest }, settings: { interventions } } = this.#read();
+    const key = JSON.stringify(interventions);
+    if (key === this.#described.key) return this.#described.changes;
+    const changes = await describeChanges(interventions, digest && this.folder);
+    if (digest) this.#described = { key, changes };
+    return changes;
+  }
+
+  protected storedRequest(): Draft {
+    const { model: _model, budget: _budget, ...scenario } = this.stored().scenario;
+    return scenario;
+  }
+
+  /** A copy has the interventions that were made while this one played. */
+  override requestAgain(): JobRequest {
+    const request = super.requestAgain();
+    const { interventions } = this.#read().settings;
+    return {
+      ...request,
+      settings: { ...request.settings, interventions: interventions.length ? interventions : undefined },
     };
   }
 
   pause(): void {
     this.#steps = 0;
     if (this.isLive || this.isQueued) this.update({ wish: "pause" });
-    else this.#requireOurs();
+    else this.requireOurs();
   }
 
   step(): void {
@@ -99,17 +140,18 @@ export class RunJob extends Job {
     this.request({ wish: "pause" });
   }
 
-  resume({ rounds, paceSeconds = this.record.paceSeconds }: { rounds?: number; paceSeconds?: number }): void {
+  resume({ rounds, budget, paceSeconds = this.record.paceSeconds }: ResumeOptions): void {
+    this.context.policy.confine({ budget });
     if (!this.#mayGoOn(rounds)) return;
-    // A thread that is playing has its number of rounds already.
-    if (rounds !== undefined) this.leave();
+    // A thread that is playing has its number of rounds and its caps already.
+    if (rounds !== undefined || budget) this.leave();
     this.#rounds = rounds ?? this.#rounds;
     this.#steps = 0;
-    this.request({ wish: "run", paceSeconds });
+    this.request({ wish: "run", paceSeconds, ...budget && { budget: { ...this.record.budget, ...budget } } });
   }
 
   override async stop(): Promise<void> {
-    if (!this.isLive && !this.isQueued) this.#requireOurs();
+    this.requireOurs();
     const isQuick = this.isIdle;
     this.#steps = 0;
     const ended = super.stop();
@@ -129,9 +171,34 @@ export class RunJob extends Job {
     return answer.promise;
   }
 
-  #requireOurs(): void {
-    const { status } = this.#state();
-    if (status === "running" || status === "paused") throw conflict("Another process is playing this run.");
+  /** Removes an intervention that has not begun, and ends any other with the last round played. */
+  async endIntervention(index: number): Promise<void> {
+    this.requireOurs();
+    const plan = JSON.stringify(this.stored().scenario.interventions);
+    const wasLive = this.isLive;
+    // A thread that is playing has its interventions already.
+    await this.leave();
+    try {
+      await endIntervention(this.folder, index, plan);
+    } finally {
+      if (wasLive && this.record.wish === "run") this.request({});
+      this.notify();
+    }
+  }
+
+  /** Does some work on the run's agents as they now are, and holds the run between rounds meanwhile. */
+  async whileStill<T>(work: () => Promise<T>): Promise<T> {
+    this.#visitors++;
+    this.notify();
+    try {
+      let waited = false;
+      const patience = sleep(VISITOR_WAITS_MS, null, { ref: false }).then(() => waited = true);
+      while (this.isLive && !this.#saved && !waited) await Promise.race([this.changed(), patience]);
+      return await work();
+    } finally {
+      this.#visitors--;
+      this.notify();
+    }
   }
 
   #mayGoOn(rounds = this.#rounds): boolean {
@@ -139,7 +206,7 @@ export class RunJob extends Job {
       if (rounds !== undefined) this.stored();
       return true;
     }
-    if (!this.isLive) this.#requireOurs();
+    this.requireOurs();
     const { scenario, manifest } = this.stored();
     rounds ??= scenario.rounds;
     if (rounds < manifest.round) throw new InputError(`Cannot end at round ${rounds}: ${manifest.round} are done.`);
@@ -162,7 +229,7 @@ export class RunJob extends Job {
       this.leaving = false;
       throw refusal = error as Error;
     } finally {
-      this.#open = false;
+      this.#open = this.#saved = false;
       if (!this.leaving) {
         this.#steps = 0;
         for (const { answer } of this.#errands.splice(0)) answer.reject(refusal);
@@ -173,17 +240,17 @@ export class RunJob extends Job {
   }
 
   #assignment() {
-    const { policy } = this.context;
+    const { policy, shops } = this.context;
+    const { settings, shop, budget: raised } = this.record;
     if (this.#hasBegun) {
       // A run that the operator's cap stopped goes on once the server has a higher one.
-      const { settings } = this.record;
-      const budget = settings && { ...policy.operator.budget, ...settings.budget as object };
+      const budget = { ...settings && { ...policy.operator.budget, ...settings.budget as object }, ...raised };
       const changes = { ...policy.admitStored(this.stored().scenario), budget, rounds: this.#rounds };
       this.#rounds = undefined;
       return { changes };
     }
     // The server may have been killed while this run was being set up, and may have other settings now.
-    const scenario = policy.admit(this.record.settings!);
+    const scenario = policy.admit(mergeSettings(settings!, { budget: raised }), shops.settingsOf(shop));
     rmSync(this.folder, { recursive: true, force: true });
     return { scenario };
   }
@@ -195,24 +262,36 @@ export class RunJob extends Job {
     for (const { input, answer } of this.#errands.splice(0)) {
       await player.call((worker) => worker.intervene(input)).then(answer.resolve, answer.reject);
     }
-    let saved = false;
-    while (!this.leaving && this.#steps === 0) {
+    // A model's rounds are slow, and nobody should wait for the next one to see an agent's memories.
+    if (this.stored().scenario.mind.kind !== "local") await this.#save(player);
+    let rested = false;
+    while (!this.leaving) {
       const { wish, paceSeconds = 0 } = this.record;
       const waitMs = sinceMs + paceSeconds * 1000 - performance.now();
-      if (wish === "stop") this.leave();
-      else if (wish === "run" && waitMs <= 0) break;
+      const isDue = this.#steps > 0 || wish === "run" && waitMs <= 0;
+      if (this.#visitors > 0 && !this.#saved) await this.#save(player);
+      else if (isDue && this.#visitors === 0) break;
+      else if (isDue) await this.changed();
+      else if (wish === "stop") this.leave();
       else if (wish === "run") await Promise.race([this.changed(), sleep(waitMs, null, { ref: false })]);
-      else if (saved) await this.changed();
+      else if (rested) await this.changed();
       else {
-        await player.call((worker) => worker.rest());
-        saved = this.#resting = true;
+        await this.#save(player);
+        await player.call((worker) => worker.setStatus("paused"));
+        rested = this.#resting = true;
         this.update({});
       }
     }
     // The stop must have arrived before the run is let go, or it would play one more round.
     if (this.leaving) return await player.call((worker) => worker.stop());
-    this.#resting = false;
+    this.#resting = this.#saved = false;
     if (this.#steps > 0) this.#steps--;
-    if (saved) await player.call((worker) => worker.wake());
+    if (rested) await player.call((worker) => worker.setStatus("running"));
+  }
+
+  async #save(player: Player): Promise<void> {
+    if (!this.#saved) await player.call((worker) => worker.save());
+    this.#saved = true;
+    this.notify();
   }
 }

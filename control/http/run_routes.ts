@@ -5,9 +5,13 @@ import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import { interventionSettings } from "../../world/settings/intervention.ts";
 import { scenarioSettings } from "../../world/settings/scenario.ts";
 import type { Jobs } from "./jobs.ts";
-import { addRoute, streamStatus } from "./route.ts";
-import { resumeOptions, runStatus, type ServerSettings, serverSettings, startOptions } from "./schemas.ts";
+import { Player } from "./player.ts";
+import { tooMany } from "./refusals.ts";
+import { addRoute } from "./route.ts";
+import { resumeOptions, runStatus, type ServerSettings, serverSettings, shopOption, startOptions } from "./schemas.ts";
+import { MAX_UPLOAD_BYTES } from "./shop_routes.ts";
 
+const ESTIMATES_AT_ONCE = 2;
 const CONTROLS = {
   pause: "Pause before the next round",
   step: "Play one round, then pause",
@@ -22,7 +26,8 @@ const liveIntervention = z.strictObject({
 
 /** Starting, watching and steering runs. */
 export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
-  const { policy } = jobs;
+  const { policy, shops } = jobs;
+  let estimates = 0;
 
   addRoute(app, "GET /api/settings", { summary: "What this server offers", answer: serverSettings }, () => {
     const { model, budget, products, orders } = policy.operator;
@@ -34,6 +39,7 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
       shop: shop ? basename(shop) : null,
       files: policy.dataFiles(),
       maxAgents: policy.maxAgents,
+      maxUploadBytes: MAX_UPLOAD_BYTES,
     } satisfies ServerSettings;
   });
 
@@ -44,31 +50,27 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
     prepare: (body) => mergeSettings({}, body),
     answer: z.object({ id: z.string() }),
     status: 201,
-  }, ({ given, query: { name, paused, paceSeconds } }) => {
-    policy.admit(given);
-    return { id: jobs.add({ kind: "run", name, settings: given, wish: paused ? "pause" : "run", paceSeconds }).id };
+  }, ({ given, query: { name, shop: id, paused, paceSeconds } }) => {
+    const shop = shops.get(id);
+    const scenario = policy.admit(given, shops.settingsOf(shop));
+    const wish = paused ? "pause" : "run";
+    return { id: jobs.add({ kind: "run", name, settings: given, wish, paceSeconds }, shop, scenario).id };
   });
 
-  addRoute(
-    app,
-    "GET /api/runs",
-    { summary: "Every run, newest first", answer: z.array(runStatus) },
-    () => jobs.list("run"),
-  );
-
-  addRoute(
-    app,
-    "GET /api/runs/:id",
-    { summary: "Where a run stands", answer: runStatus },
-    ({ params }) => jobs.get("run", params.id).status(),
-  );
-
-  addRoute(
-    app,
-    "GET /api/runs/:id/events",
-    { summary: "The run's status at every change, until it ends", answer: "text/event-stream" },
-    ({ context, params }) => streamStatus(context, jobs.get("run", params.id)),
-  );
+  addRoute(app, "POST /api/estimates", {
+    summary: "What --estimate answers for a scenario. With a model, its small pilot is paid from the server's budget",
+    query: shopOption,
+    body: scenarioSettings,
+    prepare: (body) => mergeSettings({}, body),
+  }, async ({ given, query, context }) => {
+    const scenario = policy.admit(given, shops.settingsOf(shops.get(query.shop)));
+    if (estimates >= ESTIMATES_AT_ONCE) throw tooMany("Other estimates are under way: try again when they have ended.");
+    using player = new Player(policy, jobs.options.workers);
+    estimates++;
+    // Nobody should pay for a pilot whose answer nobody waits for.
+    context.req.raw.signal.onabort = () => player.call((worker) => worker.stop()).catch(() => {});
+    return await player.call((worker) => worker.estimate(scenario)).finally(() => estimates--);
+  });
 
   for (const [action, summary] of Object.entries(CONTROLS)) {
     addRoute(app, `POST /api/runs/:id/${action}`, { summary, answer: runStatus }, async ({ params }) => {
@@ -81,7 +83,7 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
   addRoute(
     app,
     "POST /api/runs/:id/resume",
-    { summary: "Go on with a run, or change its pace", body: resumeOptions, answer: runStatus },
+    { summary: "Go on with a run, perhaps for longer or under a higher cap", body: resumeOptions, answer: runStatus },
     ({ params, body }) => {
       const job = jobs.get("run", params.id);
       job.resume(body);
@@ -96,5 +98,14 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
   }, ({ params, given }) => {
     const { interventions } = policy.confine({ interventions: [given] });
     return jobs.get("run", params.id).intervene((interventions as Draft[])[0]);
+  });
+
+  addRoute(app, "DELETE /api/runs/:id/interventions/:index", {
+    summary: "Remove an intervention, counted from 0, or end it with the last round played if it has begun",
+    answer: runStatus,
+  }, async ({ params }) => {
+    const job = jobs.get("run", params.id);
+    await job.endIntervention(Number(params.index));
+    return job.status();
   });
 }

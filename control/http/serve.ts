@@ -1,16 +1,23 @@
 import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import { InputError, StopError } from "../../world/errors.ts";
+import { SERVER_FOLDER } from "../report/stored_results.ts";
+import { addAgentRoutes } from "./agent_routes.ts";
 import { addAnalysisRoutes } from "./analysis_routes.ts";
-import { addExperimentRoutes } from "./experiment_routes.ts";
 import { isLoopback, requireToken, sameOrigin } from "./guard.ts";
+import { addJobRoutes } from "./job_routes.ts";
 import { Jobs, type QueueOptions } from "./jobs.ts";
+import { addNotebookRoutes } from "./notebook_routes.ts";
 import { addPageRoutes } from "./page_routes.ts";
-import { MAX_BODY_BYTES, type OperatorOptions, Policy } from "./policy.ts";
+import { type OperatorOptions, Policy } from "./policy.ts";
+import { MAX_BODY_BYTES } from "./read_body.ts";
 import { addRunRoutes } from "./run_routes.ts";
+import { addShopRoutes, MAX_UPLOAD_BYTES } from "./shop_routes.ts";
+import { UnreadShop } from "./shops.ts";
 
 export interface ServeOptions extends OperatorOptions, Partial<QueueOptions> {
   /** By default 8420; 0 takes any free one. */
@@ -33,7 +40,7 @@ export interface Server extends AsyncDisposable {
 export function serve(options: ServeOptions = {}): Server {
   const { port = 8420, host = "127.0.0.1", runs = "runs", token = randomBytes(24).toString("base64url") } = options;
   if (!/^[!-~]+$/.test(token)) throw new InputError("Cannot use the token: expected ASCII with no spaces.");
-  const jobs = new Jobs({ ...options, runs }, new Policy(options));
+  const jobs = new Jobs({ ...options, runs }, new Policy(options, resolve(runs, SERVER_FOLDER)));
   const closing = new AbortController();
   let server: Deno.HttpServer<Deno.NetAddr>;
   const app = createApp(jobs, token, isLoopback(host));
@@ -74,13 +81,17 @@ function createApp(jobs: Jobs, token: string, listensOnLoopback: boolean): OpenA
     },
   }));
   app.use(sameOrigin(listensOnLoopback));
-  const onError = (): never => {
-    throw new HTTPException(413, { message: `A request may hold at most ${MAX_BODY_BYTES / 1e6} MB.` });
-  };
-  app.use("/api/*", requireToken(token), bodyLimit({ maxSize: MAX_BODY_BYTES, onError }));
-  addRunRoutes(app, jobs);
-  addAnalysisRoutes(app, jobs);
-  addExperimentRoutes(app, jobs);
+  app.use("/api/*", requireToken(token), (context, next) => {
+    const { method, path } = context.req;
+    const maxSize = method === "POST" && path === "/api/shops" ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES;
+    const onError = (): never => {
+      throw new HTTPException(413, { message: `This request may hold at most ${maxSize / 1e6} MB.` });
+    };
+    return bodyLimit({ maxSize, onError })(context, next);
+  });
+  for (const add of [addShopRoutes, addRunRoutes, addJobRoutes, addAnalysisRoutes, addAgentRoutes, addNotebookRoutes]) {
+    add(app, jobs);
+  }
   addPageRoutes(app);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   app.doc31("/api/openapi.json", {
@@ -93,7 +104,7 @@ function createApp(jobs: Jobs, token: string, listensOnLoopback: boolean): OpenA
     const known = error instanceof InputError ? 400 : error instanceof StopError ? 409 : undefined;
     const status = error instanceof HTTPException ? error.status : known ?? 500;
     if (status === 500) console.error(error);
-    return context.json({ error: error.message }, status);
+    return context.json({ error: error.message, ...error instanceof UnreadShop && { columns: error.columns } }, status);
   });
   return app;
 }
