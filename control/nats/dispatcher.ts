@@ -14,7 +14,7 @@ import { runPath } from "../../analysis/experiment/run_job.ts";
 import type { Lease, Leases } from "./leases.ts";
 import type { Parcels } from "./parcels.ts";
 import { jobToSend } from "./portable_job.ts";
-import type { Calls, Fault, JournalLines } from "./protocol.ts";
+import type { Calls, Fault, JournalLines, Settlement } from "./protocol.ts";
 
 /** How often a job may fail, or take its worker down, before the experiment gives up. */
 const MAX_SETBACKS = 3;
@@ -76,24 +76,28 @@ export class Dispatcher implements Calls {
     return lease !== undefined && !this.stop.signal.aborted;
   }
 
-  permit(id: string): ReturnType<Calls["permit"]> {
+  permit(id: string, most: Spending): ReturnType<Calls["permit"]> {
     const lease = this.leases.renew(id);
-    if (!lease) return "stop";
+    if (!lease || this.stop.signal.aborted) return "stop";
     try {
-      this.workload.budget.check();
+      this.workload.budget.reserve(most);
     } catch (error) {
+      // The calls in flight will cost less than is reserved for them.
+      if (error instanceof StopError && this.leases.anyCalling) return "wait";
       this.stop.abort(error);
+      return "stop";
     }
-    return this.stop.signal.aborted ? "stop" : this.leases.maySpend(lease, this.workload.budget) ? "go" : "wait";
+    lease.calls++;
+    return "go";
   }
 
-  /** A call is charged whoever made it, but a job's answers come only from its holder, so that they fit together. */
-  keep(id: string, { run, text }: JournalLines, spending?: Spending): void {
+  /** A call is settled whoever made it, but a job's answers come only from its holder, so that they fit together. */
+  keep(id: string, { run, text }: JournalLines, settlement?: Settlement): void {
     const lease = this.leases.renew(id);
     this.#vital(() => {
-      if (spending) {
-        this.leases.noteCall(spending);
-        this.workload.budget.charge(spending);
+      if (settlement) {
+        if (lease) lease.calls--;
+        this.workload.budget.settle(...settlement);
       }
       if (!lease || !text) return;
       const path = carriedJournal(this.workload.folder, lease.job, run);

@@ -39,6 +39,9 @@ export interface JournalLines {
   text: string;
 }
 
+/** What was reserved for a model call, and what it was billed. */
+export type Settlement = [most: Spending, billed: Spending];
+
 export interface Fault {
   name: string;
   message: string;
@@ -50,9 +53,9 @@ export interface Calls {
   claim(worker: string, job: string): Promise<{ lease: string } | "done" | "refused">;
   /** False tells the worker to stop. */
   heartbeat(lease: string, runsDone: number): boolean;
-  /** Asked before each model call. */
-  permit(lease: string): "go" | "wait" | "stop";
-  keep(lease: string, lines: JournalLines, spending?: Spending): void;
+  /** Asked before each model call. With "go", the most that it can cost is reserved. */
+  permit(lease: string, most: Spending): "go" | "wait" | "stop";
+  keep(lease: string, lines: JournalLines, settlement?: Settlement): void;
   /** Puts a product's picture in the object store, and gives its name there. */
   picture(image: string, pixels: number): Promise<string>;
   /** The object `outcome-LEASE` and the files `runs-LEASE` are there. */

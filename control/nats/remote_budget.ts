@@ -4,14 +4,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { StopError } from "../../world/errors.ts";
 import type { Budget, Spending } from "../../workers/models/budget.ts";
 import type { Call } from "./calls.ts";
+import type { Settlement } from "./protocol.ts";
 
 const WAIT_MS = 200;
 /** Well under the megabyte that a NATS message may hold. */
 const MESSAGE_BYTES = 250_000;
 
 /**
- * The experiment's budget, as one job on a worker draws on it. Each charge takes the journal's new lines along, so a
- * worker that is lost takes with it only the calls that it had in flight.
+ * The experiment's budget, as one job on a worker draws on it. Each settlement takes the journal's new lines along,
+ * so a worker that is lost takes with it only the answers that it had in flight.
  */
 export class RemoteBudget implements Budget {
   #journals: string[] = [];
@@ -34,10 +35,10 @@ export class RemoteBudget implements Budget {
     this.#journals = journals;
   }
 
-  async check(): Promise<void> {
+  async reserve(most: Spending): Promise<void> {
     this.#sentBytes ??= statSync(this.#journals[this.#run]).size;
     while (!this.stop.aborted) {
-      const permit = await this.call("permit", this.lease);
+      const permit = await this.call("permit", this.lease, most);
       if (permit === "go") return;
       if (permit === "stop") this.recalled.abort();
       else await sleep(WAIT_MS);
@@ -45,8 +46,8 @@ export class RemoteBudget implements Budget {
     throw new StopError("It was asked to stop.");
   }
 
-  async charge(spending: Spending): Promise<void> {
-    await this.#send(spending);
+  async settle(...settlement: Settlement): Promise<void> {
+    await this.#send(settlement);
   }
 
   moveOn(runsDone: number): void {
@@ -66,11 +67,13 @@ export class RemoteBudget implements Budget {
     this.#beating = false;
   }
 
-  #send(spending?: Spending): Promise<unknown> {
+  #send(settlement?: Settlement): Promise<unknown> {
     const texts = [...this.#newLines()];
-    if (spending && texts.length === 0) texts.push("");
+    if (settlement && texts.length === 0) texts.push("");
     const sent = Promise.all(
-      texts.map((text, index) => this.call("keep", this.lease, { run: this.#run, text }, index ? undefined : spending)),
+      texts.map((text, index) =>
+        this.call("keep", this.lease, { run: this.#run, text }, index ? undefined : settlement)
+      ),
     );
     this.#sending = Promise.allSettled([this.#sending, sent]).then(() => {});
     return sent;

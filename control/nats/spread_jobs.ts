@@ -44,6 +44,8 @@ export async function spreadJobs(url: string, jobs: Job[], workload: Workload, o
   try {
     await sit(server, id, jobs, workload, options);
   } finally {
+    // The calls that lost workers had in flight.
+    workload.budget.writeOff();
     if (await clearAway(server, id)) rmSync(trace);
   }
 }

@@ -9,7 +9,7 @@ import { modelSettings } from "../../world/settings/model.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 import { Pool } from "../../workers/pool/pool.ts";
 import { cacheFolder, makeCacheFolder } from "../../workers/store/cache.ts";
-import { lockFolder } from "../../analysis/experiment/folder.ts";
+import { lockFolder } from "../../workers/store/lock.ts";
 import {
   ENDINGS,
   engineVersion,

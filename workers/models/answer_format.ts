@@ -6,6 +6,8 @@ type Fields = Record<string, Field>;
 export type Reading = { answer: ModelAnswer; problem?: undefined } | { answer?: undefined; problem: string };
 
 export const CUT_OFF = "it was too long and was cut off";
+/** Only the end of a long reply is searched, since the search can take time that grows with its square. */
+const SEARCHED_LETTERS = 20_000;
 
 function mapFields<T>(fields: Fields, convert: (field: Field) => T): [string, T][] {
   return Object.entries(fields).map(([name, field]) => [name, convert(field)]);
@@ -23,12 +25,15 @@ export function describeFields(fields: Fields): string {
   return `Reply in JSON: {${mapFields(fields, wanted).map(([name, text]) => `${name}: ${text}`).join(", ")}}`;
 }
 
-/** A strict JSON schema. `boundText` makes a grammar end a text that a small model would never end. */
-export function schemaOf(fields: Fields, boundText: boolean): Record<string, unknown> {
+/** What a schema bounds. A grammar that bounds a text ends one that a small model would never end. */
+export type Bounds = "all" | "numbers" | "none";
+
+/** A strict JSON schema. */
+export function schemaOf(fields: Fields, bounds: Bounds): Record<string, unknown> {
   const properties = mapFields(fields, (field) => {
     if (field.type === "choice") return { type: "string", enum: field.options };
-    if (field.type === "integer") return { type: "integer", minimum: field.minimum, maximum: field.maximum };
-    return boundText ? { type: "string", maxLength: field.maxLength } : { type: "string" };
+    if (field.type === "text") return { type: "string", ...bounds === "all" && { maxLength: field.maxLength } };
+    return { type: "integer", ...bounds !== "none" && { minimum: field.minimum, maximum: field.maximum } };
   });
   const required = Object.keys(fields);
   return { type: "object", properties: Object.fromEntries(properties), required, additionalProperties: false };
@@ -55,7 +60,7 @@ function objectsIn(content: string): Record<string, unknown>[] {
   if (whole.length > 0 && !Object.values(whole[0]).some((value) => value instanceof Object)) return whole;
   // A chat template may open the thinking itself, and a cut-off answer never closes it.
   const spoken = content.split(/<\/think(?:ing)?>/i).at(-1)!.split(/<think(?:ing)?>/i)[0];
-  const flat = spoken.match(/\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g) ?? [];
+  const flat = spoken.slice(-SEARCHED_LETTERS).match(/\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g) ?? [];
   return [...whole, ...flat.reverse().flatMap(parseObject)];
 }
 

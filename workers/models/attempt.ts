@@ -5,6 +5,8 @@ import type { Usage } from "./ledger.ts";
 export interface Attempt extends Usage {
   purpose: string;
   agent: number;
+  /** Where the question named a model of its own. */
+  model?: string;
   usd: number | null;
   pictures: number;
   missingPictures: number;

@@ -2,56 +2,134 @@ import { InputError, StopError } from "../../world/errors.ts";
 import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
 
 export interface Spending {
+  calls: number;
   tokens: number;
   usd: number;
 }
 
-/** Where spending is counted. Either step may be a call to another thread or machine. */
-export interface Budget {
-  /** Called before each paid call. Throws a `StopError` once nothing is left. */
-  check(): void | Promise<void>;
-  /** Called after each paid call, and never for an answer found in a journal. */
-  charge(spending: Spending): void | Promise<void>;
+export const NOTHING: Spending = { calls: 0, tokens: 0, usd: 0 };
+
+export function plus(a: Spending, b: Spending): Spending {
+  return { calls: a.calls + b.calls, tokens: a.tokens + b.tokens, usd: a.usd + b.usd };
 }
 
-/** A budget in this thread. Several gateways may share one. */
+export function minus(a: Spending, b: Spending): Spending {
+  return { calls: a.calls - b.calls, tokens: a.tokens - b.tokens, usd: Math.max(0, a.usd - b.usd) };
+}
+
+/**
+ * Where spending is counted. A call is charged before it goes out, so one whose end is never heard of stays charged.
+ * Either step may be a call to another thread or machine.
+ */
+export interface Budget {
+  /** Charges the most that a call can cost. Throws a `StopError`, and charges nothing, once nothing is left. */
+  reserve(most: Spending): void | Promise<void>;
+  /** Replaces what was reserved for a call with what it was billed. */
+  settle(most: Spending, billed: Spending): void | Promise<void>;
+}
+
+export interface Tally {
+  spent: Spending;
+  /** What is reserved for the calls in flight. */
+  reserved: Spending;
+}
+
+/** A budget in this thread's memory. Several gateways may share one. */
 export class CappedBudget implements Budget {
-  readonly spent: Spending;
   #caps: BudgetSettings;
+  #tally: Tally = { spent: NOTHING, reserved: NOTHING };
 
-  constructor(caps: BudgetSettings, spent: Spending = { tokens: 0, usd: 0 }) {
+  constructor(caps: BudgetSettings) {
     this.#caps = caps;
-    this.spent = { ...spent };
   }
 
-  check(): void {
+  /** Without the calls in flight. */
+  get spent(): Spending {
+    return this.read().spent;
+  }
+
+  /** The reason to start no more calls, if there is one. */
+  refusal({ spent, reserved }: Tally = this.read()): StopError | undefined {
     const { tokens, usd } = this.#caps;
-    if (this.spent.tokens >= tokens) {
-      const [cap, used] = [tokens, this.spent.tokens].map((count) => count.toLocaleString("en-US"));
-      throw new StopError(`The budget of ${cap} tokens is spent (${used} used); go on with a higher --budget-tokens`);
+    const used = plus(spent, reserved);
+    if (used.tokens >= tokens) {
+      const [cap, count] = [tokens, used.tokens].map((each) => each.toLocaleString("en-US"));
+      return new StopError(`The budget of ${cap} tokens is spent (${count} used); go on with a higher --budget-tokens`);
     }
-    if (usd !== undefined && this.spent.usd >= usd) {
-      const used = this.spent.usd.toFixed(4);
-      throw new StopError(`The budget of $${usd} is spent ($${used} used); go on with a higher --budget-usd`);
-    }
+    if (usd === undefined || used.usd < usd) return;
+    const cost = used.usd.toFixed(4);
+    return new StopError(`The budget of $${usd} is spent ($${cost} used); go on with a higher --budget-usd`);
   }
 
-  /** Whether something would be left after this much more. */
-  hasRoomFor({ tokens, usd }: Spending): boolean {
-    return this.spent.tokens + tokens < this.#caps.tokens && this.spent.usd + usd < (this.#caps.usd ?? Infinity);
+  reserve(most: Spending): void {
+    this.update((tally) => {
+      const refusal = this.refusal(tally);
+      if (refusal) throw refusal;
+      return { ...tally, reserved: plus(tally.reserved, most) };
+    });
   }
 
-  charge({ tokens, usd }: Spending): void {
-    this.spent.tokens += tokens;
-    this.spent.usd += usd;
+  settle(most: Spending, billed: Spending): void {
+    this.update(({ spent, reserved }) => ({
+      spent: plus(spent, billed),
+      reserved: reserved.calls > most.calls ? minus(reserved, most) : NOTHING,
+    }));
   }
+
+  /** Counts the calls in flight as billed in full. For when whoever made them is gone. */
+  writeOff(): void {
+    if (this.read().reserved.calls === 0) return;
+    this.update(({ spent, reserved }) => ({ spent: plus(spent, reserved), reserved: NOTHING }));
+  }
+
+  /** Another record of the same calls may know of more. */
+  raiseTo({ calls, tokens, usd }: Spending): void {
+    const { spent: known } = this.read();
+    if (calls <= known.calls && tokens <= known.tokens && usd <= known.usd) return;
+    this.update(({ spent, reserved }) => ({
+      spent: {
+        calls: Math.max(calls, spent.calls),
+        tokens: Math.max(tokens, spent.tokens),
+        usd: Math.max(usd, spent.usd),
+      },
+      reserved,
+    }));
+  }
+
+  protected read(): Tally {
+    return this.#tally;
+  }
+
+  protected update(change: (tally: Tally) => Tally): void {
+    this.#tally = change(this.#tally);
+  }
+}
+
+/** A budget that draws on each of these, and refuses a call if any does. */
+export function allOf(...given: (Budget | undefined)[]): Budget {
+  const budgets = given.filter((budget) => budget !== undefined);
+  return {
+    async reserve(most) {
+      for (const [index, budget] of budgets.entries()) {
+        try {
+          await budget.reserve(most);
+        } catch (refusal) {
+          await allOf(...budgets.slice(0, index)).settle(most, NOTHING);
+          throw refusal;
+        }
+      }
+    },
+    async settle(most, billed) {
+      await Promise.all(budgets.map((budget) => Promise.try(() => budget.settle(most, billed))));
+    },
+  };
 }
 
 /** Refuses a money cap that could never be reached. */
-export function requirePrices({ prices }: ModelSettings, { usd }: BudgetSettings): void {
+export function requirePrices({ name, prices }: ModelSettings, { usd }: BudgetSettings): void {
   if (usd === undefined || prices) return;
   throw new InputError(
-    `Cannot cap spending at $${usd} without the model's prices; set model.prices.input and model.prices.output ` +
-      "(dollars for a million tokens), or use --budget-tokens",
+    `Cannot cap spending at $${usd} without the prices of ${name ? JSON.stringify(name) : "the model"}; set ` +
+      "model.prices.input and model.prices.output (dollars for a million tokens), or use --budget-tokens",
   );
 }

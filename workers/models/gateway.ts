@@ -1,26 +1,24 @@
 import { hash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import process from "node:process";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AskModel, ModelAnswer, ModelRequest } from "../../actors/minds/model.ts";
 import { InputError, StopError } from "../../world/errors.ts";
-import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
-import { describeFields, readAnswer } from "./answer_format.ts";
+import type { BudgetSettings, ModelChoice, ModelSettings } from "../../world/settings/model.ts";
+import { describeFields } from "./answer_format.ts";
 import { type Attempt, isFinal, type ModelCall, rowOf } from "./attempt.ts";
-import { type Budget, CappedBudget, requirePrices } from "./budget.ts";
+import { allOf, type Budget, CappedBudget } from "./budget.ts";
+import { Caller } from "./caller.ts";
 import { FallbackWatch } from "./fallback_watch.ts";
 import type { Journal } from "./journal.ts";
-import { type Account, costUsd, Ledger } from "./ledger.ts";
-import { Limiter } from "./limiter.ts";
-import { ModelClient } from "./model_client.ts";
+import { type Account, Ledger } from "./ledger.ts";
 import { type PictureOptions, Pictures } from "./pictures.ts";
-import { RetryPolicy } from "./retry_policy.ts";
 import { type Environment, ServerAccess } from "./server_access.ts";
 
 export interface GatewayOptions extends PictureOptions {
   model: ModelSettings;
-  /** Caps on all that the journal holds, so they hold across resumes. */
   budget: BudgetSettings;
+  /** Holds `budget`'s caps and counts every call for this journal, its earlier answers included. By default in memory. */
+  ownBudget?: CappedBudget;
   /** Stays the caller's to close, after the gateway. */
   journal: Journal;
   /** Replay: no server is called, and a question that is not in the journal is an `InputError`. */
@@ -34,13 +32,14 @@ export interface GatewayOptions extends PictureOptions {
 }
 
 export interface ModelTotals extends Account {
-  /** Answered or fallen back on. `calls` is greater by the invalid answers. */
+  /** Answered or fallen back on. `calls` is greater by the invalid and the lost answers. */
   questions: number;
   fallbacks: number;
 }
 
 export type { ModelCall };
 
+type Question = ModelRequest & { model?: ModelChoice };
 type Paid = Omit<Attempt, "pardons" | "fallback">;
 
 const ATTEMPT = "model ";
@@ -50,11 +49,10 @@ const PARDONS = "model pardons";
 /** Makes every model call of a run: look in the journal, check the budget, call, validate, record. */
 export class Gateway {
   #options: GatewayOptions;
-  #server?: { client: ModelClient; retries: RetryPolicy };
+  #caller?: Caller;
   #ledger: Ledger;
   #watch: FallbackWatch;
-  #budgets: Budget[];
-  #limiter: Limiter;
+  #ownBudget: CappedBudget;
   #pictures: Pictures;
   #asking = new Map<string, Promise<ModelAnswer | null>>();
   #calls: [key: string, call: ModelCall][] = [];
@@ -62,22 +60,25 @@ export class Gateway {
 
   /** Calls no server. Throws an `InputError` for settings that cannot work. */
   static async open(options: GatewayOptions): Promise<Gateway> {
-    const { model, budget, offline, userBaseUrl, environment = process.env } = options;
+    const { model, budget: caps, sharedBudget, userBaseUrl, environment = process.env, warn = console.error } = options;
     const gateway = new Gateway(options);
-    if (offline) return gateway;
-    requirePrices(model, budget);
-    const access = new ServerAccess(model.baseUrl, userBaseUrl, environment as Environment);
-    const retries = new RetryPolicy(access.baseUrl, model.outageSeconds);
-    gateway.#server = { client: await ModelClient.open(model, access), retries };
+    if (options.offline) return gateway;
+    gateway.#caller = await Caller.open({
+      model,
+      caps,
+      budget: allOf(sharedBudget, gateway.#ownBudget),
+      access: new ServerAccess(model.baseUrl, userBaseUrl, environment as Environment),
+      stopper: gateway.#stopper,
+      warn,
+    });
     return gateway;
   }
 
   private constructor(options: GatewayOptions) {
-    const { model, budget, journal, sharedBudget } = options;
+    const { model, budget, journal, ownBudget = new CappedBudget(budget) } = options;
     this.#options = options;
     this.#ledger = new Ledger(model.prices);
     this.#watch = new FallbackWatch(model.maxFallbackShare);
-    this.#limiter = new Limiter(model.concurrency);
     this.#pictures = new Pictures(options, model.picturePixels);
     setMaxListeners(0, this.#stopper.signal);
     const pardons = new Map<number, number>();
@@ -87,8 +88,8 @@ export class Gateway {
         this.#watch.pardon(round);
       } else this.#count(round, value as Attempt, pardons.get(round) ?? 0);
     }
-    const { tokens, usd } = this.#ledger.total;
-    this.#budgets = [new CappedBudget(budget, { tokens, usd: usd ?? 0 }), ...sharedBudget ? [sharedBudget] : []];
+    this.#ownBudget = ownBudget;
+    ownBudget.raiseTo(this.#ledger.spending);
   }
 
   /** After one rejection, every call that is not yet with the server rejects with the same error. */
@@ -106,23 +107,18 @@ export class Gateway {
 
   /** Call once a round's questions are answered and before it is committed. Throws if too many fell back. */
   endRound(round: number): void {
-    const verdict = this.#server && this.#watch.verdictAfter(round);
+    const verdict = this.#caller && this.#watch.verdictAfter(round);
     if (verdict) throw this.#stopForFallbacks(round, verdict);
   }
 
   /** Of the whole run, including what the journal held at the start. */
   totals(): ModelTotals {
-    return { ...this.#ledger.total, ...this.#watch.total };
+    return { ...this.#ledger.accounts(this.#ownBudget.spent).total, ...this.#watch.total };
   }
 
   /** What the whole run has paid for, by purpose. */
   ledger(): Record<string, Account> {
-    return Object.fromEntries(
-      [...this.#ledger.byPurpose].sort(([a], [b]) => compare(a, b)).map(([purpose, account]) => [
-        purpose,
-        { ...account },
-      ]),
-    );
+    return this.#ledger.accounts(this.#ownBudget.spent).byPurpose;
   }
 
   /** The questions settled since this was last called, from the journal or not, in an order that timing cannot change. */
@@ -141,7 +137,6 @@ export class Gateway {
   async close(): Promise<void> {
     this.stop("The model gateway is closed");
     await Promise.allSettled(this.#asking.values());
-    this.#limiter.release();
   }
 
   async #answer(request: ModelRequest, key: string): Promise<ModelAnswer | null> {
@@ -176,56 +171,24 @@ export class Gateway {
     }
   }
 
-  /** Gets one paid answer, through any setbacks. It is recorded and charged before its place in the limiter is freed. */
-  async #call(request: ModelRequest, hint: string, record: (paid: Paid) => Attempt): Promise<Attempt> {
-    const { purpose, agent, round, fields } = request;
-    if (!this.#server) {
+  async #call(request: Question, hint: string, record: (paid: Paid) => Attempt): Promise<Attempt> {
+    const { purpose, agent, round, system, user, fields, model } = request;
+    if (!this.#caller) {
       throw new InputError(
         `Cannot replay: the journal has no answer to agent ${agent}'s "${purpose}" question in round ${round}; ` +
           "wanted a run made by this version, with its files unchanged",
       );
     }
-    const { client, retries } = this.#server;
-    const { signal } = this.#stopper;
-    const once = async (setbacks: number): Promise<Attempt | number> => {
-      signal.throwIfAborted();
-      const { content, ...shown } = await this.#pictures.render(request.user, `\n${describeFields(fields)}${hint}`);
-      for (const budget of this.#budgets) await budget.check();
-      signal.throwIfAborted();
-      const reply = await client.send(request, content);
-      if ("setback" in reply) {
-        const waitMs = retries.waitMs(reply, setbacks + 1);
-        if (reply.setback === "timeout") this.#limiter.timedOut();
-        if (!signal.aborted) this.#limiter.failed(waitMs);
-        return waitMs;
-      }
-      retries.succeeded();
-      this.#limiter.succeeded();
-      const { usage, text } = reply;
-      const { answer, problem } = readAnswer(text, fields);
-      const usd = costUsd(usage, this.#options.model.prices);
-      const attempt = record({
-        purpose,
-        agent,
-        ...usage,
-        usd,
-        ...shown,
-        answer,
-        problem: problem && (reply.problem ?? problem),
-      });
-      const spending = { tokens: usage.inputTokens + usage.outputTokens, usd: usd ?? 0 };
-      for (const budget of this.#budgets) await budget.charge(spending);
-      return attempt;
-    };
-    for (let setbacks = 0;; setbacks++) {
-      // Halting inside the limiter keeps the next call in line from going out.
-      const outcome = await this.#limiter.run(() =>
-        once(setbacks).catch((error) => {
-          throw this.#halt(error);
-        }), setbacks > 0 || hint !== "");
-      if (typeof outcome !== "number") return outcome;
-      await sleep(outcome, undefined, { signal });
-    }
+    return await this.#caller.call({
+      model,
+      again: hint !== "",
+      prompt: async () => ({
+        system,
+        fields,
+        ...await this.#pictures.render(user, `\n${describeFields(fields)}${hint}`),
+      }),
+      keep: (answered) => record({ purpose, agent, model: model?.name, ...answered }),
+    });
   }
 
   #count(round: number, attempt: Attempt, pardons: number): void {
@@ -246,17 +209,14 @@ export class Gateway {
 
   /** Returns the first reason given, which is the one that every caller hears. */
   #halt(error: unknown): unknown {
-    if (!this.#stopper.signal.aborted) {
-      this.#stopper.abort(error);
-      this.#limiter.release();
-    }
+    this.#stopper.abort(error);
     return this.#stopper.signal.reason;
   }
 }
 
-/** Neither the server nor the model is part of the key, so a run can go on with another. */
-function keyOf({ purpose, round, agent, sequence, system, user, fields }: ModelRequest): string {
-  const content = JSON.stringify([purpose, round, agent, sequence, system, user, fields]);
+/** Neither the server nor the run's model is part of the key, so a run can go on with another. */
+function keyOf({ purpose, round, agent, sequence, system, user, fields, model }: Question): string {
+  const content = JSON.stringify([purpose, round, agent, sequence, system, user, fields, ...model ? [model.name] : []]);
   return hash("sha256", content, "base64url").slice(0, 22);
 }
 

@@ -5,10 +5,10 @@ import {
   existsSync,
   fstatSync,
   fsyncSync,
-  ftruncateSync,
   mkdirSync,
   openSync,
   readSync,
+  truncateSync,
 } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../../world/errors.ts";
@@ -51,13 +51,15 @@ export class Journal {
     if (!readOnly) mkdirSync(dirname(path), { recursive: true });
     this.#file = openSync(path, readOnly ? "r" : "a+");
     try {
-      for (const line of this.#lines(0, fstatSync(this.#file).size)) this.#extend(this.#roundOf(line), line.length + 1);
+      const { size } = fstatSync(this.#file);
+      for (const line of this.#lines(0, size)) this.#extend(this.#roundOf(line), line.length + 1);
+      // By its path, since Windows does not let a handle that appends shorten its file.
+      if (!readOnly && size > this.#sizeBytes) truncateSync(path, this.#sizeBytes);
     } catch (error) {
       this.close();
       throw error;
     }
     this.#writable = !readOnly;
-    if (this.#writable) ftruncateSync(this.#file, this.#sizeBytes);
   }
 
   get<T>(round: number, key: string): T | undefined {

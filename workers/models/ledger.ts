@@ -1,4 +1,5 @@
 import type { ModelSettings } from "../../world/settings/model.ts";
+import { minus, type Spending } from "./budget.ts";
 
 /** What a server billed. Cached and cache-write tokens are part of the input, and reasoning is part of the output. */
 export interface Usage {
@@ -11,17 +12,34 @@ export interface Usage {
 
 /** A sum of paid calls. */
 export interface Account extends Usage {
-  /** Answers paid for, valid or not. */
+  /** Calls paid for, whatever came of them. */
   calls: number;
   tokens: number;
-  /** Null where the model has no prices. */
+  /** Null where a model had no prices. */
   usd: number | null;
   pictures: number;
   /** Pictures that could not be read, so that the model saw the product's text alone. */
   missingPictures: number;
 }
 
-type Paid = Usage & Pick<Account, "usd" | "pictures" | "missingPictures">;
+type Paid = Usage & Pick<Account, "usd" | "pictures" | "missingPictures"> & { model?: string };
+
+/** The purpose of the calls that were billed, or may have been, and of which the journal holds no answer. */
+const LOST = "lost";
+
+export const NO_USAGE: Usage = {
+  inputTokens: 0,
+  outputTokens: 0,
+  cachedTokens: 0,
+  cacheWriteTokens: 0,
+  reasoningTokens: 0,
+};
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const sum = { ...NO_USAGE };
+  for (const part of Object.keys(sum) as (keyof Usage)[]) sum[part] = a[part] + b[part];
+  return sum;
+}
 
 export function costUsd(usage: Usage, prices: ModelSettings["prices"]): number | null {
   if (!prices) return null;
@@ -32,46 +50,53 @@ export function costUsd(usage: Usage, prices: ModelSettings["prices"]): number |
 }
 
 export function emptyAccount(): Account {
-  return {
-    calls: 0,
-    tokens: 0,
-    usd: null,
-    inputTokens: 0,
-    outputTokens: 0,
-    cachedTokens: 0,
-    cacheWriteTokens: 0,
-    reasoningTokens: 0,
-    pictures: 0,
-    missingPictures: 0,
-  };
+  return { calls: 0, tokens: 0, usd: null, ...NO_USAGE, pictures: 0, missingPictures: 0 };
 }
 
-/** What a run has paid for, in all and by purpose. */
+/** What the answers in a journal have cost, in all and by purpose. */
 export class Ledger {
-  readonly total: Account = emptyAccount();
-  readonly byPurpose = new Map<string, Account>();
-  #prices: ModelSettings["prices"];
+  readonly #total: Account;
+  readonly #byPurpose = new Map<string, Account>();
+  readonly #prices: ModelSettings["prices"];
+  #pricedUsd = 0;
 
   constructor(prices: ModelSettings["prices"]) {
     this.#prices = prices;
-    if (prices) this.total.usd = 0;
+    this.#total = { ...emptyAccount(), usd: prices ? 0 : null };
   }
 
-  /** A call keeps the cost that it had when made; one made before prices were given is priced now. */
+  /** As a budget counts it: a call without prices is free. */
+  get spending(): Spending {
+    return { calls: this.#total.calls, tokens: this.#total.tokens, usd: this.#pricedUsd };
+  }
+
+  /** A call keeps the cost that it had when made; one made before its model was given prices is priced now. */
   add(purpose: string, call: Paid): void {
-    if (!this.byPurpose.has(purpose)) this.byPurpose.set(purpose, emptyAccount());
-    const usd = call.usd ?? costUsd(call, this.#prices);
-    for (const account of [this.total, this.byPurpose.get(purpose)!]) {
+    if (!this.#byPurpose.has(purpose)) this.#byPurpose.set(purpose, emptyAccount());
+    const usd = call.usd ?? (call.model === undefined ? costUsd(call, this.#prices) : null);
+    this.#pricedUsd += usd ?? 0;
+    for (const account of [this.#total, this.#byPurpose.get(purpose)!]) {
+      // A sum that leaves calls out would pass for the whole cost.
+      const before = account.calls === 0 ? 0 : account.usd;
+      account.usd = before === null || usd === null ? null : before + usd;
       account.calls++;
       account.tokens += call.inputTokens + call.outputTokens;
-      if (usd !== null) account.usd = (account.usd ?? 0) + usd;
-      account.inputTokens += call.inputTokens;
-      account.outputTokens += call.outputTokens;
-      account.cachedTokens += call.cachedTokens;
-      account.cacheWriteTokens += call.cacheWriteTokens;
-      account.reasoningTokens += call.reasoningTokens;
+      Object.assign(account, addUsage(account, call));
       account.pictures += call.pictures;
       account.missingPictures += call.missingPictures;
     }
+  }
+
+  /** @param spent All that the budget has counted. What the journal lacks of it is `lost`. */
+  accounts(spent: Spending): { total: Account; byPurpose: Record<string, Account> } {
+    const total = { ...this.#total };
+    const accounts = [...this.#byPurpose].map(([purpose, account]) => [purpose, { ...account }] as const);
+    const lost = minus(spent, this.spending);
+    if (lost.tokens > 0) {
+      const isPriced = total.usd !== null;
+      accounts.push([LOST, { ...emptyAccount(), ...lost, usd: isPriced ? lost.usd : null }]);
+      Object.assign(total, spent, { usd: isPriced ? spent.usd : null });
+    }
+    return { total, byPurpose: Object.fromEntries(accounts.sort(([a], [b]) => a < b ? -1 : 1)) };
   }
 }

@@ -1,104 +1,104 @@
 import type { APIError, OpenAI } from "openai";
-import type { ModelRequest } from "../../actors/minds/model.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import type { ModelSettings } from "../../world/settings/model.ts";
-import { answerTokens, CUT_OFF, schemaOf } from "./answer_format.ts";
-import { classify, type FailureKind, retryAfterMs } from "./failure.ts";
-import type { Usage } from "./ledger.ts";
+import { answerTokens, CUT_OFF, readAnswer, type Reading } from "./answer_format.ts";
+import { concession, type Dialect, firstDialect, FormatTrial, requestBody } from "./dialect.ts";
+import { classify, failedGeneration, type FailureKind, retryAfterMs } from "./failure.ts";
+import { NO_USAGE, type Usage } from "./ledger.ts";
+import { type Prompt, withoutPictures } from "./prompt.ts";
+import { FILTERED, readChoice, type Setback, type Writing } from "./reply.ts";
 import type { ServerAccess } from "./server_access.ts";
+import { fetchFrom, LostAnswer } from "./transport.ts";
+import { UsageMeter } from "./usage_meter.ts";
 
-export type Content = string | OpenAI.ChatCompletionContentPart[];
+/** A call that is ready to go, and the most that it can be billed. */
+export interface Call {
+  prompt: Prompt;
+  outputLimit: number;
+  most: Usage;
+}
 
-/** What the model wrote. `problem` says why, if the server gave a reason for an answer being unusable. */
+/** A paid answer, valid or not. */
 export interface Reply {
-  text: string;
-  problem?: string;
+  reading: Reading;
   usage: Usage;
+  /** As it was sent. */
+  prompt: Prompt;
+  isFromOllama: boolean;
 }
 
-/** A failure that may pass. Nothing was paid. */
-export interface Setback {
-  setback: "rateLimit" | "timeout" | "unreachable" | "error";
-  message: string;
-  waitMs: number;
-}
+type Written = Writing & { usage: Usage; isFromOllama?: boolean };
 
-/** The form of request that this server takes, learnt from what it rejects. */
-interface Dialect {
-  format: "schema" | "json" | "text";
-  outputLimit: "max_tokens" | "max_completion_tokens";
-  temperature?: number;
-  reasoningEffort?: ModelSettings["reasoningEffort"];
-}
+/** A proxy gave up on the model's server, which may have gone on. */
+const PROXY_TIMEOUTS = [504, 524];
 
-/** What a picture is taken to cost where a server reports no usage. */
-const PICTURE_TOKENS = 300;
-
-/** Makes single calls to one OpenAI-compatible server, in the form that it takes. */
+/** Makes single calls to one model of an OpenAI-compatible server, in the form that it takes. */
 export class ModelClient {
-  #library: typeof OpenAI;
-  #client: OpenAI;
-  #access: ServerAccess;
-  #settings: ModelSettings;
+  readonly #client: OpenAI;
+  readonly #meter = new UsageMeter();
+  readonly #trial = new FormatTrial();
   #dialect: Dialect;
   #name?: Promise<string>;
   #thinks: boolean;
   #answered = false;
 
-  static async open(settings: ModelSettings, access: ServerAccess): Promise<ModelClient> {
-    if (access.isOpenAi && !settings.name) {
-      throw new InputError("Cannot call OpenAI with no model; name one with --model");
-    }
-    return new ModelClient((await import("openai")).OpenAI, settings, access);
-  }
-
-  private constructor(library: typeof OpenAI, settings: ModelSettings, access: ServerAccess) {
-    const { temperature, reasoningEffort } = settings;
-    this.#library = library;
-    this.#settings = settings;
-    this.#access = access;
+  constructor(
+    private readonly library: typeof OpenAI,
+    readonly settings: ModelSettings,
+    private readonly access: ServerAccess,
+    private readonly warn: (message: string) => void,
+  ) {
+    const { name, reasoningEffort, timeoutSeconds } = settings;
+    if (access.isOpenAi && !name) throw new InputError("Cannot call OpenAI with no model; name one with --model");
     this.#thinks = reasoningEffort !== undefined && reasoningEffort !== "none";
-    const outputLimit = access.isOpenAi ? "max_completion_tokens" : "max_tokens";
-    this.#dialect = { format: "schema", outputLimit, temperature, reasoningEffort };
+    this.#dialect = firstDialect(settings, access.isOpenAi);
     this.#client = new library({
       baseURL: access.baseUrl,
       apiKey: access.key ?? "unused",
       maxRetries: 0,
-      timeout: Math.ceil(settings.timeoutSeconds * 1000),
+      timeout: Math.ceil(timeoutSeconds * 1000),
       logLevel: "off",
-      // The library adds headers from the environment, which are for OpenAI alone. A redirect is another server.
-      fetch: (url, init) => {
-        const own = { "content-type": "application/json", ...access.key && { authorization: `Bearer ${access.key}` } };
-        return fetch(url, { ...init, headers: access.isOpenAi ? init?.headers : own, redirect: "manual" });
-      },
+      fetch: fetchFrom(access),
     });
   }
 
-  /** Throws an `InputError` or a `StopError` for a failure that waiting will not mend. */
-  async send(request: ModelRequest, content: Content): Promise<Reply | Setback> {
+  prepare(prompt: Prompt, outputLimit?: number): Call {
+    outputLimit ??= answerTokens(prompt.fields) + (this.#thinks ? this.settings.reasoningTokens : 0);
+    return { prompt, outputLimit, most: this.#meter.most(prompt, outputLimit) };
+  }
+
+  /** Throws an `InputError` or a `StopError` for a failure that waiting will not mend, and that was not billed. */
+  async send(call: Call): Promise<Reply | Setback> {
+    let name = this.settings.name;
     while (true) {
       const dialect = this.#dialect;
-      const hadKey = this.#access.key !== undefined;
-      let name = this.#settings.name;
+      const hadKey = this.access.key !== undefined;
+      // Pictures for only some of a page's products would favour those.
+      const prompt = call.prompt.pictures > dialect.mostPictures ? withoutPictures(call.prompt) : call.prompt;
+      const format = this.#trial.prefersPlainText ? "text" : dialect.format;
+      const reply = (written: Written): Reply => this.#judge(written, { ...call, prompt }, format === "text");
       try {
         name ??= await (this.#name ??= this.#onlyModel());
-        const body = this.#body(name, request, content, dialect);
-        return this.#read(await this.#client.chat.completions.create(body), request, content);
+        const body = requestBody(name, prompt, call.outputLimit, { ...dialect, format });
+        const outcome = this.#read(await this.#client.chat.completions.create(body), prompt);
+        return "setback" in outcome ? outcome : reply(outcome);
       } catch (thrown) {
         if (thrown instanceof InputError) throw thrown;
         if (name === undefined) this.#name = undefined;
-        // Anything else is an answer that broke off while it was read.
-        const error = thrown instanceof this.#library.APIError
+        const error = thrown instanceof this.library.APIError
           ? thrown
-          : new this.#library.APIError(undefined, undefined, "its answer broke off or was not JSON", undefined);
+          : new this.library.APIError(undefined, undefined, "its answer was not JSON", undefined);
         const kind = classify(error);
-        if (kind === "transient" || kind === "rateLimit") return this.#setback(kind, error);
-        if (kind === "filtered") {
-          return { text: "", problem: "the server's filter refused it", usage: usageOf({}, 0, 0) };
+        if (kind === "transient" || kind === "rateLimit") {
+          return this.#setback(kind, error, name === undefined ? undefined : call.most);
         }
-        if (kind === "key" && !hadKey && this.#access.grantKey()) continue;
+        if (kind === "filtered") return reply({ ...FILTERED, usage: NO_USAGE });
+        // The model did write, and the server does not say how much.
+        if (kind === "cutOff") return reply({ text: "", problem: CUT_OFF, neededRoom: true, usage: call.most });
+        if (kind === "badGeneration") return reply({ text: failedGeneration(error), usage: call.most });
+        if (kind === "key" && !hadKey && this.access.grantKey()) continue;
         // Another call may have learnt the same lesson meanwhile.
-        if (dialect !== this.#dialect || this.#adapt(kind)) continue;
+        if (dialect !== this.#dialect || this.#adapt(kind, error, prompt)) continue;
         throw this.#explain(kind, error, name);
       }
     }
@@ -113,76 +113,79 @@ export class ModelClient {
     if (names.length <= 1) return names[0] ?? "default";
     const offered = this.#quote(names.join(", "));
     throw new InputError(
-      `Cannot choose among the models at ${this.#access.baseUrl} (${offered}); name one with --model`,
+      `Cannot choose among the models at ${this.access.baseUrl} (${offered}); name one with --model`,
     );
   }
 
-  #body(model: string, { system, fields }: ModelRequest, content: Content, dialect: Dialect) {
-    const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
-      model,
-      messages: system ? [{ role: "system", content: system }, { role: "user", content }] : [{ role: "user", content }],
-      [dialect.outputLimit]: answerTokens(fields) + (this.#thinks ? this.#settings.reasoningTokens : 0),
-      temperature: dialect.temperature,
-      reasoning_effort: dialect.reasoningEffort,
-    };
-    if (dialect.format === "json") body.response_format = { type: "json_object" };
-    if (dialect.format === "schema") {
-      const schema = schemaOf(fields, !this.#access.isOpenAi);
-      body.response_format = { type: "json_schema", json_schema: { name: "answer", strict: true, schema } };
+  #read(completion: OpenAI.ChatCompletion, prompt: Prompt): Written | Setback {
+    const { choices, usage: reported, system_fingerprint: fingerprint } = { ...completion };
+    const choice = choices?.[0];
+    // A router that has already sent status 200 reports its provider's failure in the body, or in the choice.
+    const { error } = { ...completion, ...choice } as { error?: { code?: unknown } };
+    if (error || choice?.finish_reason as string === "error") {
+      const status = typeof error?.code === "number" && error.code >= 400 ? error.code : 500;
+      const failure = new this.library.APIError(status, error ?? undefined, "its provider failed", new Headers());
+      if (!reported) throw failure;
+      return { ...this.#setback(classify(failure), failure), usage: this.#meter.read(reported, prompt, "") };
     }
-    return body;
+    if (!choice && !reported) return { setback: "error", message: "its answer was not a chat completion", waitMs: 0 };
+    const { thinking, ...writing } = readChoice(choice, reported);
+    const usage = this.#meter.read(reported, prompt, writing.text + thinking);
+    return { ...writing, usage, isFromOllama: fingerprint === "fp_ollama" };
   }
 
-  #read(completion: OpenAI.ChatCompletion, request: ModelRequest, content: Content): Reply | Setback {
-    const choice = completion?.choices?.[0];
-    if (!choice && !completion?.usage) {
-      // A router that has already sent status 200 reports its provider's failure in the body.
-      const { error } = { ...completion } as { error?: { code?: unknown } };
-      if (!error) return { setback: "error", message: "its answer was not a chat completion", waitMs: 0 };
-      const status = typeof error.code === "number" && error.code >= 400 ? error.code : 500;
-      throw new this.#library.APIError(status, error, undefined, new Headers());
-    }
+  #judge(written: Written, { prompt, outputLimit }: Call, wasPlain: boolean): Reply {
+    const { text, problem, neededRoom = false, usage, isFromOllama = false } = written;
+    const reading = readAnswer(this.access.redactAnswer(text), prompt.fields);
+    const usual = answerTokens(prompt.fields);
     this.#answered = true;
-    const message: Record<string, unknown> = { ...choice?.message };
-    const text = this.#access.redactAnswer(textOf(message.content));
-    const usage = usageOf(completion.usage ?? {}, request.system.length / 4 + guessTokens(content), text.length / 4);
-    if (message.refusal) return { text: "", problem: "the model refused", usage };
-    if (choice?.finish_reason !== "length") return { text, usage };
-    if (usage.reasoningTokens || message.reasoning_content || message.reasoning || !text.includes("{")) {
-      this.#thinks = true;
+    if (outputLimit >= usual) {
+      this.#thinks ||= neededRoom;
+      // A refusal, or a want of room to think, is no fault of the format.
+      const isExcused = problem === CUT_OFF ? neededRoom && outputLimit === usual : problem !== undefined;
+      if (!isExcused) this.#trial.count(wasPlain, reading.answer !== undefined);
     }
-    this.#thinks ||= /<think/i.test(text);
-    return { text, problem: CUT_OFF, usage };
+    if (wasPlain && reading.answer && this.#dialect.format !== "text") {
+      this.warn(`The model at ${this.access.baseUrl} garbles its answers in JSON mode, so it is asked in plain text`);
+    }
+    return { reading: !reading.answer && problem ? { problem } : reading, usage, prompt, isFromOllama };
   }
 
-  #setback(kind: FailureKind, error: APIError): Setback {
-    const { APIConnectionError, APIConnectionTimeoutError } = this.#library;
+  /** @param most Is billed where the call may have been carried out. */
+  #setback(kind: FailureKind, error: APIError, most?: Usage): Setback {
+    const { APIConnectionError, APIConnectionTimeoutError } = this.library;
     if (error instanceof APIConnectionTimeoutError) {
-      return { setback: "timeout", message: `no answer in ${this.#settings.timeoutSeconds} s`, waitMs: 0 };
+      return { setback: "timeout", message: `no answer in ${this.settings.timeoutSeconds} s`, waitMs: 0, usage: most };
     }
+    const { cause, status, message } = error;
+    if (cause instanceof LostAnswer) return { setback: "error", message: cause.message, waitMs: 0, usage: most };
     if (error instanceof APIConnectionError) return { setback: "unreachable", message: "no connection", waitMs: 0 };
-    const setback = kind === "rateLimit" ? kind : "error";
-    return { setback, message: this.#quote(error.message), waitMs: retryAfterMs(error) };
+    return {
+      setback: kind === "rateLimit" ? kind : "error",
+      message: this.#quote(message),
+      waitMs: retryAfterMs(error),
+      usage: status === undefined || PROXY_TIMEOUTS.includes(status) ? most : undefined,
+    };
   }
 
-  /** Gives up what the server rejected. Each step is taken once, so this ends. */
-  #adapt(kind: FailureKind): boolean {
-    const now = this.#dialect;
-    let change: Partial<Dialect> | undefined;
-    if (kind === "outputLimit" && now.outputLimit === "max_tokens") change = { outputLimit: "max_completion_tokens" };
-    if ((kind === "temperature" || kind === "reasoningEffort") && now[kind] !== undefined) {
-      change = { [kind]: undefined };
-    }
+  /** Gives up what the server rejected, and says so where that changes what the user asked for. */
+  #adapt(kind: FailureKind, error: APIError, prompt: Prompt): boolean {
     // Some servers reject a schema without saying so.
-    if ((kind === "format" || (kind === "rejected" && !this.#answered)) && now.format !== "text") {
-      change = { format: now.format === "schema" ? "json" : "text" };
+    const change = concession(this.#dialect, kind === "rejected" && !this.#answered ? "format" : kind, prompt);
+    if (!change) return false;
+    this.#dialect = { ...this.#dialect, ...change };
+    const start = `The model at ${this.access.baseUrl} rejects`;
+    const said = `(${this.#quote(error.message)})`;
+    if (kind === "temperature" || kind === "reasoningEffort") {
+      this.warn(`${start} model.${kind} ${said}, so the server's default applies`);
+    } else if (kind === "pictureCount") {
+      this.warn(`${start} too many pictures at once ${said}, so such prompts go with their text alone`);
     }
-    if (change) this.#dialect = { ...now, ...change };
-    return change !== undefined;
+    return true;
   }
 
   #explain(kind: FailureKind, error: APIError, name = ""): Error {
-    const server = this.#access.baseUrl;
+    const server = this.access.baseUrl;
     const said = `(${this.#quote(error.message)})`;
     if (kind === "quota") return new StopError(`The quota at ${server} is spent ${said}; add credit, then resume`);
     const advice: Partial<Record<FailureKind, string>> = {
@@ -192,7 +195,7 @@ export class ModelClient {
       notFound: `the server has no such model or path ${said}; check --model, and that --base-url ends in /v1`,
     };
     const message = kind === "key"
-      ? this.#access.refusal().message
+      ? this.access.refusal().message
       : `Cannot use the model "${this.#quote(name)}" at ${server}: ${
         advice[kind] ?? `it rejected the request ${said}`
       }`;
@@ -203,33 +206,6 @@ export class ModelClient {
 
   /** A server's words, fit for one line of a terminal. */
   #quote(text: string): string {
-    return this.#access.redact(text).replace(/[\s\p{Cc}]+/gu, " ").slice(0, 200).trim();
+    return this.access.redact(text).replace(/[\s\p{Cc}]+/gu, " ").slice(0, 200).trim();
   }
-}
-
-/** Some servers give a reasoning model's content in parts, of which the thinking is one. */
-function textOf(content: unknown): string {
-  if (Array.isArray(content)) return content.map((part) => part?.type === "text" ? part.text : "").join("");
-  return typeof content === "string" ? content : "";
-}
-
-function guessTokens(content: Content): number {
-  if (typeof content === "string") return content.length / 4;
-  return content.reduce((sum, part) => sum + (part.type === "text" ? part.text.length / 4 : PICTURE_TOKENS), 0);
-}
-
-/** The guesses stand in where a server reports nothing, or a cap would never be reached. */
-function usageOf(usage: Partial<OpenAI.CompletionUsage>, inputGuess: number, outputGuess: number): Usage {
-  const count = (value: unknown) => typeof value === "number" && value > 0 ? Math.ceil(value) : 0;
-  const details: Record<string, unknown> = { ...usage.prompt_tokens_details };
-  const inputTokens = count(usage.prompt_tokens) || count(inputGuess);
-  // Some servers count reasoning in the total alone.
-  const reportedOutput = Math.max(count(usage.completion_tokens), count(usage.total_tokens) - inputTokens);
-  return {
-    inputTokens,
-    outputTokens: reportedOutput || count(outputGuess),
-    cachedTokens: count(details.cached_tokens),
-    cacheWriteTokens: count(details.cache_write_tokens),
-    reasoningTokens: count(usage.completion_tokens_details?.reasoning_tokens),
-  };
 }

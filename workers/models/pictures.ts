@@ -5,7 +5,7 @@ import type { PromptPart } from "../../actors/minds/model.ts";
 import type { Product } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import { cached } from "../store/cache.ts";
-import type { Content } from "./model_client.ts";
+import type { Content } from "./prompt.ts";
 
 const LARGEST_BYTES = 25_000_000;
 const TOO_LARGE = `it is over ${LARGEST_BYTES / 1e6} MB`;

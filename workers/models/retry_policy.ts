@@ -1,5 +1,5 @@
 import { StopError } from "../../world/errors.ts";
-import type { Setback } from "./model_client.ts";
+import type { Setback } from "./reply.ts";
 
 const FIRST_WAIT_MS = 20;
 const LONGEST_BACKOFF_MS = 4000;

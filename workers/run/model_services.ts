@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Services } from "../../actors/mind.ts";
 import type { World } from "../../actors/world.ts";
@@ -9,20 +10,29 @@ import { Embedder } from "../models/embedder.ts";
 import type { Gateway, GatewayOptions, ModelCall } from "../models/gateway.ts";
 import { Journal } from "../models/journal.ts";
 import { emptyAccount } from "../models/ledger.ts";
+import { StoredBudget, TALLY_FILES } from "../models/stored_budget.ts";
 import { flagColumn, integerColumn, type Table, textColumn } from "../store/columns.ts";
 import { FILES } from "../store/layout.ts";
-import type { Manifest } from "../store/run_folder.ts";
+import { lockFolder } from "../store/lock.ts";
+import { type Manifest, readRun } from "../store/run_folder.ts";
 
 export type ModelOptions = Pick<
   GatewayOptions,
   "offline" | "sharedBudget" | "userBaseUrl" | "environment" | "warn" | "loadPicture"
 >;
 
+const JOURNAL_LOCK = ".journal.lock";
+
 /** A run's one gateway and one embedder, over its journal. With the local mind there is no gateway to call. */
 export class ModelServices implements Services {
   #embedder?: Embedder;
 
-  private constructor(private readonly world: World, readonly journal: Journal, readonly gateway?: Gateway) {}
+  private constructor(
+    private readonly world: World,
+    readonly journal: Journal,
+    private readonly files: Disposable,
+    readonly gateway?: Gateway,
+  ) {}
 
   /** @param folder The run whose journal to keep; null to keep none. */
   static async open(
@@ -31,20 +41,17 @@ export class ModelServices implements Services {
     world: World,
     options: ModelOptions,
   ): Promise<ModelServices> {
-    const journal = Journal.open(folder && join(folder, FILES.journal));
-    if (scenario.mind.kind === "local") return new ModelServices(world, journal);
-    try {
-      const { Gateway } = await import("../models/gateway.ts");
-      const { model, budget } = scenario;
-      return new ModelServices(
-        world,
-        journal,
-        await Gateway.open({ ...options, model, budget, journal, products: world.products }),
-      );
-    } catch (error) {
-      journal.close();
-      throw error;
-    }
+    const { model, budget, mind } = scenario;
+    const paidIn = mind.kind === "local" || options.offline ? null : folder;
+    using files = new DisposableStack();
+    // A second writer would pay for the same answers, and neither would see all that was spent.
+    if (paidIn) files.use(lockFolder(paidIn, JOURNAL_LOCK));
+    const journal = files.adopt(Journal.open(folder && join(folder, FILES.journal)), (journal) => journal.close());
+    if (mind.kind === "local") return new ModelServices(world, journal, files.move());
+    const { Gateway } = await import("../models/gateway.ts");
+    const ownBudget = paidIn ? budgetIn(paidIn, budget) : undefined;
+    const gateway = await Gateway.open({ ...options, model, budget, ownBudget, journal, products: world.products });
+    return new ModelServices(world, journal, files.move(), gateway);
   }
 
   readonly ask: Services["ask"] = (request) =>
@@ -86,6 +93,16 @@ export class ModelServices implements Services {
   async close(): Promise<void> {
     await this.gateway?.close();
     this.#embedder?.close();
-    this.journal.close();
+    this.files[Symbol.dispose]();
   }
+}
+
+/** The tally, the manifest and the journal each know what was spent, so losing any two does not renew the budget. */
+function budgetIn(folder: string, caps: Scenario["budget"]): StoredBudget {
+  const budget = StoredBudget.open(caps, folder, TALLY_FILES.own);
+  if (existsSync(join(folder, FILES.manifest))) {
+    const { calls, tokens, usd } = readRun(folder).manifest.model;
+    budget.raiseTo({ calls, tokens, usd: usd ?? 0 });
+  }
+  return budget;
 }

@@ -13,6 +13,26 @@ const prices = z.strictObject({
   cacheWrite: z.number().min(0).optional().describe("For input written to the server's cache. By default as `input`."),
 });
 
+/** The answer is read, and the most that a call can cost is worked out, from these. */
+const OWN_FIELDS = [
+  "model",
+  "messages",
+  "response_format",
+  "max_tokens",
+  "max_completion_tokens",
+  "n_predict",
+  "n",
+  "best_of",
+  "stream",
+  "tools",
+];
+
+const extra = z.record(z.string(), z.unknown()).superRefine((fields, context) => {
+  for (const name of OWN_FIELDS.filter((name) => name in fields)) {
+    context.addIssue({ code: "custom", path: [name], message: "lmagent decides this field itself; leave it out" });
+  }
+});
+
 /** The scenario's `model`: which server answers, and how it is asked. The key is never a setting. */
 export const modelSettings = z.strictObject({
   baseUrl: z.string().refine(isPlainAddress, {
@@ -26,9 +46,9 @@ export const modelSettings = z.strictObject({
   outageSeconds: z.number().positive().default(30)
     .describe("How long the server may fail every call before the run stops. A rate limit gets four times as long."),
   temperature: z.number().min(0).max(2).optional()
-    .describe("By default the server's own. Left out for a model that rejects it."),
+    .describe("By default the server's own. Left out, with a warning, if rejected."),
   reasoningEffort: z.enum(["none", "minimal", "low", "medium", "high"]).optional()
-    .describe("How hard a reasoning model thinks. By default the server's own. Left out for a model that rejects it."),
+    .describe("How hard a reasoning model thinks. By default the server's own. Left out, with a warning, if rejected."),
   reasoningTokens: z.int().min(0).default(4000)
     .describe("Output tokens allowed beyond the answer itself, for a model that thinks first."),
   attempts: z.int().min(1).max(10).default(3)
@@ -37,7 +57,12 @@ export const modelSettings = z.strictObject({
     .describe("The run stops once more than this share of questions has fallen back."),
   picturePixels: z.int().min(32).max(2048).default(256).describe("The longest side of a picture as it is sent."),
   prices: prices.optional().describe("What the model costs. Needed for a cost in dollars and for `budget.usd`."),
+  extra: extra.optional().describe("More fields for every request, such as `service_tier: flex`. Stored with the run."),
 });
+
+/** Another model of the run's server, for some of its questions. */
+export const modelChoice = modelSettings
+  .pick({ name: true, prices: true, temperature: true, reasoningEffort: true, extra: true }).required({ name: true });
 
 /** The scenario's `budget`: caps on the whole run, resumes included. */
 export const budgetSettings = z.strictObject({
@@ -48,3 +73,11 @@ export const budgetSettings = z.strictObject({
 
 export type ModelSettings = z.infer<typeof modelSettings>;
 export type BudgetSettings = z.infer<typeof budgetSettings>;
+export type ModelChoice = z.infer<typeof modelChoice>;
+
+/** The settings over which to lay a change to the model `name`. Prices are one model's own, so another has none yet. */
+export function beforeSwitchTo<T extends { model: ModelSettings }>(settings: T, name: unknown): T {
+  if (name === undefined || name === settings.model.name) return settings;
+  const { prices: _prices, ...model } = settings.model;
+  return { ...settings, model };
+}

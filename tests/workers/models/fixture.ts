@@ -36,8 +36,10 @@ export async function setUp(options: ModelServerOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), "lmagent-gateway-"));
   const path = join(folder, "journal.jsonl");
   let close = async () => {};
+  const warnings: string[] = [];
   return {
     server,
+    warnings,
     folder,
     path,
     written: () => readFileSync(path, "utf8"),
@@ -51,6 +53,7 @@ export async function setUp(options: ModelServerOptions = {}) {
         journal,
         products: [],
         environment: {},
+        warn: (message) => warnings.push(message),
         cacheFolder: join(folder, "cache"),
         ...changes,
       });

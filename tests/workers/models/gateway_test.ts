@@ -29,7 +29,9 @@ Deno.test("a fifth of requests failing, in any order, changes no answer and no r
   const [expected, actual] = [await clean.open(), await rough.open()];
   assert.deepEqual(await askMany(actual, 300), await askMany(expected, 300));
   assert.deepEqual(actual.takeCalls(), expected.takeCalls());
-  assert.deepEqual(actual.totals(), expected.totals());
+  const { lost, ...answered } = actual.ledger();
+  assert.deepEqual(answered, expected.ledger());
+  assert.equal(lost.calls, rough.server.requests.filter(({ status }) => status === 0).length);
   assert.deepEqual(new Set(rough.server.requests.map(({ status }) => status)), new Set([200, 429, 500, 0]));
 });
 

@@ -11,12 +11,17 @@ const IN_FLIGHT = 8;
 /** More than 100 agents, or they would all be on one worker. */
 const SOCIETY = { agents: 104, rounds: 2, "model.concurrency": IN_FLIGHT };
 
+/** What a run came to, and what it paid for the answers that it kept. */
+function answersOf({ digest, modelByPurpose }) {
+  return { digest, ...modelByPurpose, lost: undefined };
+}
+
 Deno.test("a fifth of requests failing, answers in any order and another number of workers change nothing", async () => {
   await using box = await modelSandbox();
   const clean = await box.run(SOCIETY);
   Object.assign(box.server.options, { failureRate: 0.2, shuffleMs: 5 });
   const troubled = await box.run({ ...SOCIETY, "model.concurrency": 64 }, { pool: undefined, workers: 2 });
-  assert.deepEqual([troubled.digest, troubled.model], [clean.digest, clean.model]);
+  assert.deepEqual(answersOf(troubled), answersOf(clean));
   assert.deepEqual(new Set(box.server.requests.map(({ status }) => status)), new Set([200, 429, 500, 0]));
   await box.server.close();
   assert.equal((await replayRun(troubled.folder, { pool: box.pool, out: box.path() })).digest, clean.digest);
@@ -69,7 +74,9 @@ Deno.test("after Ctrl-C and kill -9, a run ends as an unbroken one and repeats o
   }
 
   const done = await resumeRun(out, { workers: 2 });
-  assert.deepEqual([done.digest, done.model], [clean.digest, clean.model]);
+  assert.deepEqual(answersOf(done), answersOf(clean));
+  assert.ok(done.modelByPurpose.lost.calls <= 2 * IN_FLIGHT);
+  assert.ok(done.model.tokens >= stats.tokens - clean.model.tokens);
   assert.ok(stats.answers <= 2 * clean.model.calls + 2 * IN_FLIGHT);
   assert.equal(box.server.requests[clean.model.calls].headers.get("authorization"), `Bearer ${key}`);
   for (const file of readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())) {
