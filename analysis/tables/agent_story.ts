@@ -21,7 +21,7 @@ export interface AgentStory {
   history: string[];
   friends: { agent_id: number; name: string }[];
   fans: number;
-  /** As of the run's last pause or stop. */
+  /** As they were last saved. */
   memories: { term: "short" | "long"; round: number; importance: number; text: string }[];
   /** The latest, newest round first. */
   events: {

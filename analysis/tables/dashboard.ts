@@ -1,5 +1,6 @@
 import { targetOf } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
+import { type RunSpending, spendingOf } from "../../workers/run/run_spending.ts";
 import { type RunState, summarise } from "../../workers/run/summary.ts";
 import { feedOf, type Remark } from "./feed.ts";
 import { quoteText, type RunTables } from "./open_run.ts";
@@ -10,6 +11,8 @@ import { thumbnail } from "./thumbnail.ts";
 export interface Dashboard extends Overview {
   state: RunState;
   scenario: Scenario;
+  /** On the model, also in a round that was not finished. */
+  spent: RunSpending;
   /** Small pictures of the best sellers as data URLs, by product id. */
   pictures: Record<string, string>;
   /** The titles of the products that interventions name, by id. */
@@ -39,6 +42,7 @@ export async function dashboardOf(tables: RunTables, mayRead: (path: string) => 
     ...overview,
     state: summarise(tables.run),
     scenario: tables.run.scenario,
+    spent: spendingOf(tables.run.folder),
     pictures: Object.fromEntries(pictures),
     titles: await titlesOf(tables),
     curve: await tables.query(

@@ -1,8 +1,11 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { mergeSettings } from "../../world/import/load_scenario.ts";
+import { scenariosOfTask } from "./experiment_scenarios.ts";
 import type { Jobs } from "./jobs.ts";
 import { type Kind, PLURALS, type TaskKind } from "./kinds.ts";
+import { isPaid } from "./policy.ts";
+import { wouldCost } from "./refusals.ts";
 import { addRoute, streamStatus } from "./route.ts";
 import { label, pace, resumeOptions, runStatus, taskOptions, taskStatus } from "./schemas.ts";
 import { TASKS } from "./tasks.ts";
@@ -72,9 +75,10 @@ function addTaskRoutes(app: OpenAPIHono, jobs: Jobs, kind: TaskKind): void {
     prepare: (given) => isScenario ? mergeSettings({}, given) : given,
     answer: z.object({ id: z.string() }),
     status: 201,
-  }, ({ given, query: { name, shop: id } }) => {
+  }, ({ given, query: { name, shop: id, paid } }) => {
     const shop = jobs.shops.get(id);
     const admitted = admit(jobs.policy, given, jobs.shops.settingsOf(shop));
+    if (!paid && scenariosOfTask(kind, admitted).some(isPaid)) throw wouldCost();
     const scenario = isScenario ? admitted : admitted.base as typeof admitted;
     return { id: jobs.add({ kind, name, settings: given, wish: "run" }, shop, scenario).id };
   });

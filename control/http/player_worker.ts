@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { expose } from "comlink";
 import type { ExperimentOptions } from "../../analysis/experiment/experiment.ts";
 import type { Executor, Workload } from "../../analysis/experiment/job.ts";
-import type { Experiment } from "../../analysis/experiment/settings.ts";
 import type { Interview, InterviewOptions } from "../../analysis/interview.ts";
 import type { StudySettings } from "../../analysis/studies/settings.ts";
 import type { ShopData } from "../../world/catalogue.ts";
@@ -21,7 +20,7 @@ import { writeJson } from "../../workers/store/files.ts";
 import { readRun, readWorld } from "../../workers/store/run_folder.ts";
 import type { Estimate } from "../api/estimate.ts";
 import { FORECAST_FILE, type StoredForecast } from "../report/stored_results.ts";
-import { scenariosOf } from "./experiment_scenarios.ts";
+import { scenariosOfTask } from "./experiment_scenarios.ts";
 import type { TaskKind } from "./kinds.ts";
 import type { PictureSources } from "./policy.ts";
 import { columnChoices, pictureRefusal, readShop, type ShopReading } from "./read_shop.ts";
@@ -70,9 +69,7 @@ export class PlayerWorker {
   }
 
   async playTask(kind: TaskKind, out: string, settings: Draft, onProgress: OnProgress): Promise<void> {
-    const scenarios = kind === "experiment"
-      ? scenariosOf(settings as Experiment)
-      : [parseScenario(kind === "study" ? settings.base : settings)];
+    const scenarios = scenariosOfTask(kind, settings);
     for (const scenario of scenarios) await this.#requireAllowedPictures(scenario);
     const options = { ...this.#options, onProgress };
     if (kind === "experiment") {
@@ -100,7 +97,7 @@ export class PlayerWorker {
     const executor: Executor = (jobs, workload) =>
       localExecutor(options.workers, { userBaseUrl: options.userBaseUrl })(
         jobs,
-        { ...workload, budget: allOf(workload.budget, sharedBudget) } as Workload,
+        { ...workload, budget: allOf(sharedBudget, workload.budget) } as Workload,
       );
     return { ...options, out, onProgress, executor };
   }

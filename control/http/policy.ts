@@ -43,6 +43,10 @@ export function roundsOf({ rounds, weeks, daysPerRound }: Settings, assumedDays 
   return weeks ? Math.ceil(weeks * WEEK_DAYS / (daysPerRound ?? assumedDays)) : rounds;
 }
 
+export function isPaid({ mind }: Settings): boolean {
+  return mind.kind !== "local";
+}
+
 /** Seeds are given as a count or a list. */
 export function countOf(seeds: number | number[]): number {
   return Array.isArray(seeds) ? seeds.length : seeds;

@@ -16,6 +16,8 @@ export interface ShopReading {
   report: ImportReport;
   /** The first day of a run, where the orders have dates. */
   firstDay: string | null;
+  /** Those that an offer can be for. */
+  segments: string[];
   /** Whether every picture may be shown to a model. */
   picturesAllowed: boolean;
   /** Best sellers first. */
@@ -30,6 +32,7 @@ export async function readShop(settings: Settings, pictures: PictureSources): Pr
   return {
     report,
     firstDay: span && (settings.from ?? dateOf(span.end)),
+    segments: ["new", "regular", "lapsed", "high-spending"],
     picturesAllowed: !pictureRefusal(products, pictures),
     products: [...products.keys()].sort((a, b) => sales[b] - sales[a]).map((at) => {
       const { id, title, category, priceCents } = products[at];

@@ -5,6 +5,11 @@ export function forbidden(message: string): HTTPException {
   return new HTTPException(403, { message });
 }
 
+/** For a client that wants to ask its user first. */
+export function wouldCost(): HTTPException {
+  return new HTTPException(402, { message: "This would call the model, which may cost money." });
+}
+
 export function notFound(message: string): HTTPException {
   return new HTTPException(404, { message });
 }

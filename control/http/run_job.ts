@@ -9,7 +9,7 @@ import { parseScenario, type Settings } from "../../world/settings/scenario.ts";
 import { shopFiles, shopName } from "../../world/settings/shop_name.ts";
 import { emptyAccount } from "../../workers/models/ledger.ts";
 import { DEFAULT_AGENTS, type OnProgress } from "../../workers/prepare/prepare_world.ts";
-import { spendingOf } from "../../workers/run/run_spending.ts";
+import { type RunSpending, spendingOf } from "../../workers/run/run_spending.ts";
 import { type RunState, summarise } from "../../workers/run/summary.ts";
 import { FILES } from "../../workers/store/layout.ts";
 import { isBeingWritten, readRun, type StoredRun } from "../../workers/store/run_folder.ts";
@@ -18,7 +18,7 @@ import { Job } from "./job.ts";
 import type { Player } from "./player.ts";
 import { roundsOf } from "./policy.ts";
 import { conflict } from "./refusals.ts";
-import type { Cost, JobRequest, ResumeOptions, RunStatus } from "./schemas.ts";
+import type { JobRequest, ResumeOptions, RunStatus } from "./schemas.ts";
 
 /** A round that takes longer than this is followed by a checkpoint in any case. */
 const VISITOR_WAITS_MS = 8000;
@@ -83,7 +83,7 @@ export class RunJob extends Job {
     };
   }
 
-  #read(): { state: RunState; settings: Settings; spent: Cost } {
+  #read(): { state: RunState; settings: Settings; spent: RunSpending } {
     let damage: string | undefined;
     try {
       const run = this.#hasBegun && readRun(this.folder);
@@ -101,7 +101,8 @@ export class RunJob extends Job {
       reason: damage,
       model: { ...emptyAccount(), questions: 0, fallbacks: 0 },
     };
-    return { state, settings, spent: { calls: 0, tokens: 0, usd: null } };
+    const nothing = { calls: 0, tokens: 0, usd: null };
+    return { state, settings, spent: { ...nothing, interviews: nothing } };
   }
 
   async changes(): Promise<string[]> {

@@ -3,15 +3,14 @@ import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import { interventionSettings } from "../../world/settings/intervention.ts";
-import { scenarioSettings } from "../../world/settings/scenario.ts";
+import { parseScenario, scenarioSettings } from "../../world/settings/scenario.ts";
 import type { Jobs } from "./jobs.ts";
-import { Player } from "./player.ts";
-import { tooMany } from "./refusals.ts";
+import { isPaid } from "./policy.ts";
+import { wouldCost } from "./refusals.ts";
 import { addRoute } from "./route.ts";
-import { resumeOptions, runStatus, type ServerSettings, serverSettings, shopOption, startOptions } from "./schemas.ts";
+import { resumeOptions, runStatus, type ServerSettings, serverSettings, startOptions } from "./schemas.ts";
 import { MAX_UPLOAD_BYTES } from "./shop_routes.ts";
 
-const ESTIMATES_AT_ONCE = 2;
 const CONTROLS = {
   pause: "Pause before the next round",
   step: "Play one round, then pause",
@@ -27,7 +26,6 @@ const liveIntervention = z.strictObject({
 /** Starting, watching and steering runs. */
 export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
   const { policy, shops } = jobs;
-  let estimates = 0;
 
   addRoute(app, "GET /api/settings", { summary: "What this server offers", answer: serverSettings }, () => {
     const { model, budget, products, orders } = policy.operator;
@@ -50,26 +48,12 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
     prepare: (body) => mergeSettings({}, body),
     answer: z.object({ id: z.string() }),
     status: 201,
-  }, ({ given, query: { name, shop: id, paused, paceSeconds } }) => {
+  }, ({ given, query: { name, shop: id, paid, paused, paceSeconds } }) => {
     const shop = shops.get(id);
     const scenario = policy.admit(given, shops.settingsOf(shop));
+    if (!paid && isPaid(parseScenario(scenario))) throw wouldCost();
     const wish = paused ? "pause" : "run";
     return { id: jobs.add({ kind: "run", name, settings: given, wish, paceSeconds }, shop, scenario).id };
-  });
-
-  addRoute(app, "POST /api/estimates", {
-    summary: "What --estimate answers for a scenario. With a model, its small pilot is paid from the server's budget",
-    query: shopOption,
-    body: scenarioSettings,
-    prepare: (body) => mergeSettings({}, body),
-  }, async ({ given, query, context }) => {
-    const scenario = policy.admit(given, shops.settingsOf(shops.get(query.shop)));
-    if (estimates >= ESTIMATES_AT_ONCE) throw tooMany("Other estimates are under way: try again when they have ended.");
-    using player = new Player(policy, jobs.options.workers);
-    estimates++;
-    // Nobody should pay for a pilot whose answer nobody waits for.
-    context.req.raw.signal.onabort = () => player.call((worker) => worker.stop()).catch(() => {});
-    return await player.call((worker) => worker.estimate(scenario)).finally(() => estimates--);
   });
 
   for (const [action, summary] of Object.entries(CONTROLS)) {

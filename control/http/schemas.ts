@@ -5,6 +5,7 @@ import type { Draft } from "../../world/import/load_scenario.ts";
 import { budgetSettings } from "../../world/settings/model.ts";
 import { MAX_ROUNDS } from "../../world/settings/scenario.ts";
 import { manifestSchema } from "../../workers/store/run_folder.ts";
+import type { Estimate } from "../api/estimate.ts";
 import type { StoredForecast, StoredStudy } from "../report/stored_results.ts";
 import type { ShopReading } from "./read_shop.ts";
 
@@ -29,7 +30,7 @@ const jobStatus = z.object({
   folder: z.string(),
   shop: z.string().describe("The shop's name."),
   shopId: z.string().optional(),
-  spent: cost.describe("On the model, by now. A run's includes its interviews."),
+  spent: cost.describe("On the model, by now."),
 });
 
 export const runStatus = manifestSchema.omit({ format: true, checkpointRound: true }).extend({
@@ -39,6 +40,7 @@ export const runStatus = manifestSchema.omit({ format: true, checkpointRound: tr
   turns: z.int(),
   seed: z.int(),
   mind: z.string(),
+  spent: cost.extend({ interviews: cost }).describe("On the model, by now, with its interviews."),
   budget: caps.describe("Its own caps."),
   interventions: z.int().describe("How many the scenario holds."),
   paceSeconds: pace,
@@ -71,7 +73,10 @@ export const shopOption = z.strictObject({
   shop: z.string().optional().describe("The id of a shop; by default the server's."),
 });
 
-export const taskOptions = shopOption.extend({ name: z.string().max(200).optional().describe(label.description!) });
+export const taskOptions = shopOption.extend({
+  name: z.string().max(200).optional().describe(label.description!),
+  paid: z.stringbool().default(true).describe("With false, a request that would call the model gets 402."),
+});
 
 export const startOptions = taskOptions.extend({
   paused: z.stringbool().default(false).describe("Set the run up, and wait before its first round."),
@@ -124,6 +129,9 @@ export interface ShopDetails extends ShopSummary, Omit<ShopReading, "products"> 
   import: Draft;
 }
 
+/** Of one run of an experiment, and how many runs call the model. */
+export type SeriesEstimate = Estimate & { runs?: number };
+
 export interface FoundProduct {
   product_id: string;
   title: string;
@@ -136,11 +144,11 @@ export interface Found {
 }
 
 export type Activity = z.infer<typeof activity>;
-export type Cost = z.infer<typeof cost>;
+export type Cost = JobStatus["spent"];
 export type JobStatus = z.infer<typeof jobStatus>;
 export type RunStatus = z.infer<typeof runStatus>;
 export type TaskStatus<Result = Results[keyof Results]> = JobStatus & { result?: Result };
-export type Listed = JobStatus & Partial<RunStatus> & { changes: string[]; result?: undefined };
+export type Listed = JobStatus & Partial<Omit<RunStatus, keyof JobStatus>> & { changes: string[]; result?: undefined };
 export type ResumeOptions = z.infer<typeof resumeOptions>;
 export type ShopSummary = z.infer<typeof shopSummary>;
 export type ServerSettings = z.infer<typeof serverSettings>;

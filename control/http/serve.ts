@@ -8,6 +8,7 @@ import { InputError, StopError } from "../../world/errors.ts";
 import { SERVER_FOLDER } from "../report/stored_results.ts";
 import { addAgentRoutes } from "./agent_routes.ts";
 import { addAnalysisRoutes } from "./analysis_routes.ts";
+import { addEstimateRoutes } from "./estimate_routes.ts";
 import { isLoopback, requireToken, sameOrigin } from "./guard.ts";
 import { addJobRoutes } from "./job_routes.ts";
 import { Jobs, type QueueOptions } from "./jobs.ts";
@@ -89,9 +90,13 @@ function createApp(jobs: Jobs, token: string, listensOnLoopback: boolean): OpenA
     };
     return bodyLimit({ maxSize, onError })(context, next);
   });
-  for (const add of [addShopRoutes, addRunRoutes, addJobRoutes, addAnalysisRoutes, addAgentRoutes, addNotebookRoutes]) {
-    add(app, jobs);
-  }
+  addShopRoutes(app, jobs);
+  addEstimateRoutes(app, jobs);
+  addRunRoutes(app, jobs);
+  addJobRoutes(app, jobs);
+  addAnalysisRoutes(app, jobs);
+  addAgentRoutes(app, jobs);
+  addNotebookRoutes(app, jobs);
   addPageRoutes(app);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   app.doc31("/api/openapi.json", {

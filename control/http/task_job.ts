@@ -18,10 +18,16 @@ type Result =
   & Results[TaskKind]
   & Partial<Pick<Results["experiment"], "status" | "reason" | "started" | "title" | "model">>;
 
+interface Stored {
+  writtenAtMs?: number;
+  result?: Result;
+  damage?: string;
+}
+
 /** An experiment, a forecast, a validation or a study. Stopped, it keeps what it has finished, and goes on from there. */
 export class TaskJob extends Job {
   /** Lists ask often, and a result may be megabytes. */
-  #stored: { writtenAtMs?: number; result?: Result; damage?: string } = {};
+  #stored: Stored = {};
   #files?: string[];
 
   get #kind(): TaskKind {
@@ -73,7 +79,7 @@ export class TaskJob extends Job {
     return TASKS[this.#kind].requestOf?.(this.folder) ?? {};
   }
 
-  #read(): { result?: Result; damage?: string } {
+  #read(): Stored {
     const { resultFile, read } = TASKS[this.#kind];
     const writtenAtMs = statSync(join(this.folder, resultFile), { throwIfNoEntry: false })?.mtimeMs;
     if (writtenAtMs === this.#stored.writtenAtMs) return this.#stored;

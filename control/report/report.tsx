@@ -3,34 +3,41 @@ import { basename, join, resolve } from "node:path";
 import { parseHTML } from "linkedom";
 import { render, type VNode } from "preact";
 import { dashboardOf } from "../../analysis/tables/dashboard.ts";
-import { isExperiment, readExperiment, storedExperiment } from "../../analysis/experiment/folder.ts";
+import { isExperiment, readExperiment, readJson, storedExperiment } from "../../analysis/experiment/folder.ts";
 import { openRun } from "../../analysis/tables/open_run.ts";
 import { sampleNetwork, spreadOf } from "../../analysis/tables/spread.ts";
-import type { StudyResult } from "../../analysis/studies/result.ts";
-import { type Validation, VALIDATION_FILE } from "../../analysis/validation/result.ts";
-import { readStored, writeWhole } from "../../workers/store/files.ts";
+import { type StoredValidation, VALIDATION_FILE } from "../../analysis/validation/result.ts";
+import { shopFiles, shopName } from "../../world/settings/shop_name.ts";
+import { writeWhole } from "../../workers/store/files.ts";
 import { PAGE_FILES } from "../installed_files.ts";
-import { count, describeMind } from "../web/format.ts";
-import { Card, Table } from "../web/panels/card.tsx";
-import { ExperimentPanels, Sentences } from "../web/panels/experiment_panels.tsx";
+import { describeMind } from "../web/format.ts";
+import { Card } from "../web/panels/card.tsx";
+import { ExperimentPanels } from "../web/panels/experiment_panels.tsx";
+import { ForecastPanels } from "../web/panels/forecast_panels.tsx";
 import { describeSample, Network } from "../web/panels/network.tsx";
-import { Analysis, BestSellers, describeCost, Headline, Remarks, Rounds } from "../web/panels/run_panels.tsx";
-import { Setup } from "../web/panels/setup.tsx";
-import { ValidationPanels } from "./validation_panels.tsx";
-import { WorldsPanels } from "./worlds_panel.tsx";
+import { Analysis, BestSellers, Headline, Remarks, Rounds } from "../web/panels/run_panels.tsx";
+import { SettingsText, Setup } from "../web/panels/setup.tsx";
+import { StudyPanels } from "../web/panels/study_panels.tsx";
+import { ValidationPanels } from "../web/panels/validation_panels.tsx";
+import { FORECAST_FILE, namesOf, readStudy, type StoredForecast, STUDY_FILES } from "./stored_results.ts";
 
 interface Content {
+  /** Unless it was given a name. */
   title: string;
-  subtitle: string;
+  /** Such as "A run". */
+  kind: string;
+  started?: string;
+  /** The names of the shop's files. */
+  files?: string[];
+  facts: string[];
   panels: VNode;
 }
 
-const STUDY_FILE = "study.json";
 const REMARKS_SHOWN = 6;
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /**
- * Writes one HTML file, with no script and nothing to fetch, of a run, a validation, an experiment or a study.
+ * Writes one HTML file, with no script and nothing to fetch, of a run, a validation, an experiment, a study or a forecast.
  * @param options.out An .html file, or a folder for `report.html`; by default the folder of the results.
  */
 export async function report(folder: string, { out = folder }: { out?: string } = {}): Promise<{ file: string }> {
@@ -42,24 +49,26 @@ export async function report(folder: string, { out = folder }: { out?: string } 
 
 /** @param mayRead Whether a picture's file may be read. */
 export async function reportHtml(folder: string, mayRead: (path: string) => boolean): Promise<string> {
-  const { title, subtitle, panels } = isExperiment(folder)
-    ? experimentContent(folder)
-    : existsSync(join(folder, VALIDATION_FILE))
-    ? validationContent(readResult(folder, VALIDATION_FILE))
-    : existsSync(join(folder, STUDY_FILE))
-    ? studyContent(readResult(folder, STUDY_FILE))
-    : await runContent(folder, mayRead);
+  const { title, kind, started, files, facts, panels } = await contentOf(folder, mayRead);
+  const { name = title, shop = files && shopName(files) } = namesOf(folder);
+  const subtitle = [
+    `${kind} by lmagent${started ? `, on ${started.slice(0, 10)}` : ""}`,
+    shop && `Shop: ${shop}`,
+    ...facts,
+  ];
   const { document } = parseHTML("<html><body></body></html>");
   render(
     <main>
       <header>
-        <h1>{title}</h1>
-        <p class="muted">{subtitle}</p>
+        <h1>{name}</h1>
+        <p class="muted">{subtitle.filter(Boolean).join(" · ")}</p>
       </header>
       {panels}
     </main>,
     document.body,
   );
+  // Paper cannot be clicked.
+  for (const details of document.querySelectorAll("details")) details.setAttribute("open", "");
   // In an attribute linkedom escapes only quotation marks, and labels hold products' titles.
   for (const { attributes } of document.querySelectorAll("*")) {
     for (const attribute of attributes) {
@@ -82,8 +91,31 @@ ${document.body.outerHTML}
 `;
 }
 
-function readResult<T>(folder: string, file: string): T {
-  return readStored(join(folder, file), (bytes) => JSON.parse(bytes.toString()));
+function contentOf(folder: string, mayRead: (path: string) => boolean): Content | Promise<Content> {
+  const holds = (file: string): boolean => existsSync(join(folder, file));
+  if (isExperiment(folder)) return experimentContent(folder);
+  if (holds(VALIDATION_FILE)) {
+    const result = readJson<StoredValidation>(join(folder, VALIDATION_FILE));
+    const title = "Agents against real customers";
+    return { ...result, title, kind: "A validation", facts: [], panels: <ValidationPanels result={result} /> };
+  }
+  if (holds(STUDY_FILES.result)) {
+    const result = readStudy(folder);
+    const title = `The ${result.study} study`;
+    return {
+      ...result,
+      title,
+      kind: "A study simulated",
+      facts: [result.status],
+      panels: <StudyPanels result={result} />,
+    };
+  }
+  if (holds(FORECAST_FILE)) {
+    const result = readJson<StoredForecast>(join(folder, FORECAST_FILE));
+    const title = `Sales from ${result.period.from} to ${result.period.to}`;
+    return { ...result, title, kind: "A forecast", facts: [], panels: <ForecastPanels result={result} /> };
+  }
+  return runContent(folder, mayRead);
 }
 
 async function runContent(folder: string, mayRead: (path: string) => boolean): Promise<Content> {
@@ -95,9 +127,10 @@ async function runContent(folder: string, mayRead: (path: string) => boolean): P
   const remarks = dashboard.feed.slice(0, REMARKS_SHOWN);
   return {
     title: `Run ${basename(tables.run.folder)}`,
-    subtitle: `Simulated by lmagent on ${
-      started.slice(0, 10)
-    } · ${status}, ${round} of ${rounds} rounds · seed ${seed} · ${mind} mind (${describeMind(mind)})`,
+    kind: "A run simulated",
+    started,
+    files: shopFiles(dashboard.scenario),
+    facts: [`${status}, ${round} of ${rounds} rounds`, `seed ${seed}`, `${mind} mind (${describeMind(mind)})`],
     panels: (
       <>
         <Headline dashboard={dashboard} />
@@ -117,52 +150,21 @@ async function runContent(folder: string, mayRead: (path: string) => boolean): P
             <Remarks remarks={remarks} />
           </Card>
         </div>
+        <Card title="Settings">
+          <SettingsText settings={dashboard.scenario} />
+        </Card>
       </>
     ),
   };
 }
 
 function experimentContent(folder: string): Content {
-  const result = readExperiment(folder);
-  const progress = result.status === "done" ? "done" : "unfinished: the figures are of the seeds finished so far";
+  const [result, settings] = [readExperiment(folder), storedExperiment(folder)];
   return {
-    title: result.title,
-    subtitle: `An experiment simulated by lmagent on ${result.started.slice(0, 10)} · ${progress}`,
-    panels: <ExperimentPanels result={result} settings={storedExperiment(folder)} />,
-  };
-}
-
-function validationContent(result: Validation): Content {
-  return {
-    title: "Agents against real customers",
-    subtitle: "A validation by lmagent, on orders that the agents never saw",
-    panels: <ValidationPanels result={result} />,
-  };
-}
-
-function studyContent({ study, status, findings, notes, tables, model, experiments, shares }: StudyResult): Content {
-  const last = experiments.at(-1);
-  const design = last
-    ? ` · ${count(last.agents)} agents, ${last.rounds} rounds, ${last.seeds.length} seeds · ${last.mind} mind`
-    : "";
-  return {
-    title: `The ${study} study`,
-    subtitle: `Simulated by lmagent · ${status}${design} · model cost: ${describeCost(model).toLowerCase()}`,
-    panels: (
-      <>
-        <Card title="Findings" empty={findings.length === 0 && "A stopped study has no findings yet."}>
-          <Sentences lines={findings} />
-          {notes.length > 0 && <ul class="notice">{notes.map((note) => <li key={note}>{note}</li>)}</ul>}
-        </Card>
-        {shares && <WorldsPanels products={shares} />}
-        {tables.map(({ title, columns, rows }) => (
-          <Card key={title} title={title} note="± is a 95% margin.">
-            <div class="scroll tall">
-              <Table head={columns} rows={rows} />
-            </div>
-          </Card>
-        ))}
-      </>
-    ),
+    ...result,
+    kind: "An experiment simulated",
+    files: shopFiles(settings.base),
+    facts: [result.status === "done" ? "done" : "unfinished"],
+    panels: <ExperimentPanels result={result} settings={settings} />,
   };
 }

@@ -1,4 +1,5 @@
 /// <reference lib="dom" />
+import type { ColumnChoice } from "../http/schemas.ts";
 
 const TOKEN_KEY = "lmagent token";
 
@@ -11,9 +12,16 @@ export function signIn(token: string): void {
   localStorage.setItem(TOKEN_KEY, token);
 }
 
+/** The server's answer to a request that it would not carry out. */
+export class Refusal extends Error {
+  constructor(readonly status: number, readonly body: { error: string; columns?: ColumnChoice[] }) {
+    super(body.error);
+  }
+}
+
 /** A call under /api. Throws the server's own words for a refusal. */
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN_KEY)}`, "Content-Type": "application/json" };
+  const headers = { ...init.headers, Authorization: `Bearer ${localStorage.getItem(TOKEN_KEY)}` };
   const response = await fetch(`/api${path}`, { ...init, headers }).catch(() => {
     throw new Error("The server cannot be reached. Is it still running?");
   });
@@ -22,15 +30,15 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
     localStorage.removeItem(TOKEN_KEY);
     dispatchEvent(new Event("hashchange"));
   }
-  throw new Error((await response.json()).error);
+  throw new Refusal(response.status, await response.json());
 }
 
 export async function get<T>(path: string): Promise<T> {
   return (await request(path)).json();
 }
 
-export async function post<T>(path: string, body: unknown = {}): Promise<T> {
-  return (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
+export async function send<T>(method: "POST" | "PATCH" | "DELETE", path: string, body?: unknown): Promise<T> {
+  return (await request(path, { method, body: body instanceof FormData ? body : JSON.stringify(body) })).json();
 }
 
 /** Reads server-sent events. `EventSource` cannot send the token. */

@@ -10,6 +10,17 @@ export function dollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;
 }
 
+/** The shop's money, in whole units unless `digits` says otherwise. */
+export function money(amount: number, currency?: string | null, digits = 0): string {
+  const figure = amount.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return currency ? `${figure} ${currency}` : figure;
+}
+
+/** What the model has cost. */
+export function describeCost({ calls, tokens, usd }: { calls: number; tokens: number; usd: number | null }): string {
+  return calls === 0 ? "None" : usd === null ? `${count(tokens)} tokens` : dollars(usd);
+}
+
 export function moment(isoTime: string): string {
   return isoTime && new Date(isoTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

@@ -29,16 +29,18 @@ export function useFetched<T>(path: string | false, version?: unknown): Loaded<T
 
 const POLL_MS = 2000;
 
-export function usePolled<T>(path: string): Loaded<T> {
+/** `refresh` looks again at once. */
+export function usePolled<T>(path: string): Loaded<T> & { refresh(): void } {
   const [tick, setTick] = useState(0);
+  const refresh = (): void => setTick((tick) => tick + 1);
   useEffect(() => {
-    const timer = setInterval(() => setTick((tick) => tick + 1), POLL_MS);
+    const timer = setInterval(refresh, POLL_MS);
     return () => clearInterval(timer);
   }, []);
-  return useFetched(path, tick);
+  return { ...useFetched<T>(path, tick), refresh };
 }
 
-/** Follows the status of a run or an experiment. `reconnect` looks again at once, such as after resuming it. */
+/** Follows the status of a run or a task. `reconnect` looks again at once, such as after resuming it. */
 export function useStatus<T>(path: string): Loaded<T> & { reconnect(): void } {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   const connection = useRef<AbortController>(undefined);

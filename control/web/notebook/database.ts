@@ -3,27 +3,28 @@ import { AsyncDuckDB, type AsyncDuckDBConnection, VoidLogger } from "@duckdb/duc
 import type { Result, Row } from "../../../analysis/tables/open_run.ts";
 import { VIEWS } from "../../../analysis/tables/views.ts";
 import { request } from "../api.ts";
+import { cellAt, type Column } from "./arrow_values.ts";
 
 export const MAX_ROWS = 100_000;
 
 /** A private copy of a run in DuckDB for WebAssembly. Whatever a cell does to it, the run is safe. */
 export class Database {
-  readonly #duckdb = new AsyncDuckDB(new VoidLogger(), new Worker("/duckdb.js"));
-  readonly ready: Promise<AsyncDuckDBConnection>;
+  ready: Promise<AsyncDuckDBConnection>;
+  readonly #file: Promise<Blob>;
+  #duckdb!: AsyncDuckDB;
+  #isClosed = false;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(path: string) {
-    this.ready = this.#open(path);
+    this.#file = request(`${path}/database`).then((response) => response.blob());
+    this.ready = this.#open();
   }
 
-  async #open(path: string): Promise<AsyncDuckDBConnection> {
-    const [file] = await Promise.all([
-      request(`${path}/database`).then((response) => response.arrayBuffer()),
-      this.#duckdb.instantiate(new URL("/duckdb.wasm", location.href).href),
-    ]);
-    await this.#duckdb.registerFileBuffer("run.duckdb", new Uint8Array(file));
-    await this.#duckdb.open({ query: { castDecimalToDouble: true } });
-    const connection = await this.#duckdb.connect();
+  async #open(): Promise<AsyncDuckDBConnection> {
+    const duckdb = this.#duckdb = new AsyncDuckDB(new VoidLogger(), new Worker("/duckdb.js"));
+    const [file] = await Promise.all([this.#file, duckdb.instantiate(new URL("/duckdb.wasm", location.href).href)]);
+    await duckdb.registerFileBuffer("run.duckdb", new Uint8Array(await file.arrayBuffer()));
+    const connection = await duckdb.connect();
     // Extensions would be downloads from another host.
     await connection.query(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
       ATTACH 'run.duckdb' AS run (READ_ONLY)`);
@@ -33,50 +34,57 @@ export class Database {
     return connection;
   }
 
-  /** Cells run one after another, so a later one can use what an earlier one made. */
-  query(sql: string): Promise<Result> {
-    const result = this.#queue.then(async () => {
-      const reader = await (await this.ready).send(sql, true);
-      const rows: Row[] = [];
-      let columns: string[] = [];
-      for await (const batch of reader) {
-        const { fields } = batch.schema;
-        columns = fields.map(({ name }, index) =>
-          fields.findIndex((other) => other.name === name) < index ? `${name}:${index}` : name
+  /**
+   * Cells run one after another, so a later one can use what an earlier one made. DuckDB cannot be interrupted
+   * everywhere, so cancelling a cell that has begun ends its thread, and opens the run afresh.
+   */
+  query(sql: string, cancel: AbortSignal): Promise<Result> {
+    let hasBegun = false;
+    const cancelled = new Promise<never>((_, reject) =>
+      cancel.addEventListener("abort", () => {
+        reject(
+          new Error(
+            hasBegun ? "Cancelled. Tables that cells have made are gone: run those cells again." : "Cancelled.",
+          ),
         );
-        for (let row = 0; row < batch.numRows; row++) {
-          rows.push(
-            Object.fromEntries(
-              columns.map((
-                name,
-                index,
-              ) => [name, plain(batch.getChildAt(index)!.get(row), String(fields[index].type))]),
-            ),
-          );
-        }
-        if (rows.length > MAX_ROWS) break;
-      }
-      return { columns, rows: rows.slice(0, MAX_ROWS), cut: rows.length > MAX_ROWS };
+        if (!hasBegun || this.#isClosed) return;
+        this.#duckdb.terminate();
+        this.ready = this.#open();
+      })
+    );
+    const result = this.#queue.then(() => this.ready).then((connection) => {
+      if (cancel.aborted) return cancelled;
+      hasBegun = true;
+      return Promise.race([read(connection, sql), cancelled]).finally(() => hasBegun = false);
     });
     this.#queue = result.catch(() => {});
-    return result;
-  }
-
-  async interrupt(): Promise<void> {
-    await (await this.ready).cancelSent();
+    return Promise.race([result, cancelled]).catch(({ message }) => Promise.reject(new Error(inWords(message))));
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#duckdb.terminate();
   }
 }
 
-/** Arrow's values as the command line gives them. */
-function plain(value: unknown, type = ""): unknown {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (typeof value === "number" && /^(Date|Timestamp)/.test(type)) return new Date(value);
-  const json = (value as { toJSON?(): unknown } | null)?.toJSON?.() ?? value;
-  if (Array.isArray(json)) return json.map((item) => plain(item));
-  if (json?.constructor !== Object) return json;
-  return Object.fromEntries(Object.entries(json).map(([key, item]) => [key, plain(item)]));
+async function read(connection: AsyncDuckDBConnection, sql: string): Promise<Result> {
+  const rows: Row[] = [];
+  let columns: string[] = [];
+  for await (const batch of await connection.send(sql, true)) {
+    const names = batch.schema.fields.map(({ name }) => name);
+    columns = names.map((name, index) => names.indexOf(name) < index ? `${name}:${index}` : name);
+    const vectors = columns.map((_, index) => batch.getChildAt(index) as unknown as Column);
+    for (let row = 0; row < batch.numRows; row++) {
+      rows.push(Object.fromEntries(columns.map((name, index) => [name, cellAt(vectors[index], row)])));
+    }
+    if (rows.length > MAX_ROWS) break;
+  }
+  return { columns, rows: rows.slice(0, MAX_ROWS), cut: rows.length > MAX_ROWS };
+}
+
+/** A fault that the parser finds comes as JSON. */
+function inWords(message: string): string {
+  if (!message.startsWith('{"exception_type"')) return message;
+  const { exception_type, exception_message } = JSON.parse(message);
+  return `${exception_type} Error: ${exception_message}`;
 }

@@ -4,15 +4,15 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { toCsv } from "../../../analysis/tables/csv.ts";
 import type { Result } from "../../../analysis/tables/open_run.ts";
 import { VIEWS } from "../../../analysis/tables/views.ts";
-import type { Notebook } from "../../http/schemas.ts";
-import { request, saveFile } from "../api.ts";
+import { saveFile } from "../api.ts";
 import { Fault, Waiting } from "../controls.tsx";
 import { count } from "../format.ts";
-import { useAction, useFetched } from "../hooks.ts";
+import { useAction } from "../hooks.ts";
 import { STORED_TABLES } from "../views/downloads.tsx";
 import type { RunProps } from "../views/run.tsx";
 import { Database } from "./database.ts";
-import { type Cell, ResultView, ROWS_SHOWN } from "./result.tsx";
+import { ResultView, ROWS_SHOWN } from "./result.tsx";
+import { type Cell, SavedCells } from "./saved_cells.ts";
 
 const FIRST_CELLS: Cell[] = [
   { title: "Best sellers", sql: "SELECT title, purchases, units, revenue\nFROM best_sellers\nLIMIT 10", view: "bars" },
@@ -22,29 +22,25 @@ const FIRST_CELLS: Cell[] = [
 const BLANK_CELL: Cell = { title: "Untitled", sql: "FROM purchases\nLIMIT 100", view: "table" };
 
 export function NotebookView(props: RunProps): VNode {
-  const saved = useFetched<Notebook | null>(`${props.path}/notebook`);
-  return saved.data === undefined
-    ? <Waiting on={saved} />
-    : <Cells {...props} first={saved.data?.cells ?? FIRST_CELLS} />;
+  const [, redraw] = useState({});
+  const [opened, setOpened] = useState<{ data?: boolean; fault?: string }>({});
+  const saved = useMemo(() => new SavedCells(props.path, FIRST_CELLS, () => redraw({})), []);
+  useEffect(() => {
+    saved.open().then(() => setOpened({ data: true }), ({ message }) => setOpened({ fault: message }));
+    return () => saved.close();
+  }, []);
+  return opened.data ? <Cells {...props} saved={saved} /> : <Waiting on={opened} />;
 }
 
-function Cells({ path, run, first }: RunProps & { first: Cell[] }): VNode {
-  const [cells, setCells] = useState(first.map((cell, key) => ({ key, cell })));
+function Cells({ path, run, saved }: RunProps & { saved: SavedCells }): VNode {
+  const { cells } = saved;
   const [round, setRound] = useState(run.round);
   const database = useMemo(() => new Database(path), [round]);
-  const [opening, saving] = [useAction(), useAction()];
+  const opening = useAction();
   useEffect(() => {
     opening.perform(() => database.ready);
     return () => database.close();
   }, [database]);
-  const saves = useRef({ last: Promise.resolve() as Promise<unknown>, body: "" }).current;
-  // Saves go in order, and one that has been overtaken by more typing is dropped.
-  const change = (changed: typeof cells): void => {
-    setCells(changed);
-    const body = saves.body = JSON.stringify({ cells: changed.map(({ cell }) => cell) });
-    const save = (): unknown => body === saves.body && request(`${path}/notebook`, { method: "PUT", body });
-    saving.perform(() => saves.last = saves.last.then(save, save));
-  };
   const script = (): string =>
     cells.map(({ cell }) => `-- ${cell.title}\n${cell.sql.trim().replace(/;$/, "")}\n;\n`).join("\n");
   if (opening.fault) {
@@ -67,24 +63,32 @@ function Cells({ path, run, first }: RunProps & { first: Cell[] }): VNode {
           <p class="muted">Tables: {[...STORED_TABLES, ...Object.keys(VIEWS)].join(", ")}</p>
         </div>
         <div class="row">
-          <span class="muted" role="status">{saving.busy ? "Saving…" : saves.body && !saving.fault && "Saved"}</span>
+          <span class="muted" role="status">
+            {!saved.fault && { unchanged: "", saving: "Saving…", saved: "Saved" }[saved.state]}
+          </span>
           {run.round !== round && (
             <button type="button" onClick={() => setRound(run.round)}>Load round {run.round}</button>
           )}
           <button type="button" onClick={() => saveFile(`${run.id}.sql`, script())}>Export SQL</button>
         </div>
       </div>
-      <Fault message={saving.fault} />
+      <Fault
+        message={saved.fault && `Not saved yet. ${saved.fault} Your edits are kept in this browser, and sent again.`}
+      />
+      {saved.hasMerged && (
+        <p class="notice" role="status">This notebook was also edited elsewhere. Both sets of edits are here.</p>
+      )}
       {cells.map(({ key, cell }) => (
         <CellView
           key={key}
           cell={cell}
           database={database}
-          onChange={(cell) => change(cells.flatMap((old) => old.key !== key ? old : cell ? { key, cell } : []))}
+          onChange={(cell) =>
+            saved.change(saved.cells.flatMap((old) => old.key !== key ? old : cell ? { key, cell } : []))}
         />
       ))}
       <div>
-        <button type="button" onClick={() => change([...cells, { key: Date.now(), cell: BLANK_CELL }])}>
+        <button type="button" onClick={() => saved.change([...saved.cells, { key: Math.random(), cell: BLANK_CELL }])}>
           Add a cell
         </button>
       </div>
@@ -96,14 +100,23 @@ function Cells({ path, run, first }: RunProps & { first: Cell[] }): VNode {
 function CellView(
   { cell, database, onChange }: { cell: Cell; database: Database; onChange(cell?: Cell): void },
 ): VNode {
-  const [result, setResult] = useState<Result>();
+  const [{ sql: lastRun, result }, setOutcome] = useState<{ sql?: string; result?: Result }>({});
   const { busy, fault, perform } = useAction();
-  const execute = () => perform(() => database.query(cell.sql).then(setResult));
+  const running = useRef<AbortController>(undefined);
+  const execute = () => {
+    const { sql } = cell;
+    running.current = new AbortController();
+    setOutcome({ sql });
+    perform(() => database.query(sql, running.current!.signal).then((result) => setOutcome({ sql, result })));
+  };
+  const isStale = !busy && lastRun !== cell.sql;
   useEffect(() => void execute(), [database]);
+  // A cell that is removed must not hold up the others.
+  useEffect(() => () => running.current?.abort(), []);
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
     event.preventDefault();
-    execute();
+    if (!busy) execute();
   };
   const shown = useMemo(() => result && <ResultView result={result} view={cell.view} />, [result, cell.view]);
   return (
@@ -140,14 +153,14 @@ function CellView(
             onKeyDown={onKeyDown}
           />
           <div class="row">
-            <button type="button" class="primary" onClick={() => busy ? database.interrupt() : execute()}>
+            <button type="button" class="primary" onClick={() => busy ? running.current!.abort() : execute()}>
               {busy ? "Cancel" : "Run"}
             </button>
             <span class="muted grow">Ctrl+Enter</span>
             <button
               type="button"
               class="quiet"
-              disabled={!result || result.cut || Boolean(fault)}
+              disabled={!result || result.cut || isStale}
               onClick={() => saveFile(`${cell.title}.csv`, toCsv(result!.columns, result!.rows))}
             >
               Download CSV
@@ -161,7 +174,10 @@ function CellView(
             </button>
           </div>
         </div>
-        <div class="stack">
+        <div class={isStale ? "stack behind" : "stack"}>
+          {isStale && lastRun !== undefined && (
+            <p class="notice" role="status">This is of the SQL before your edit. Run the cell again.</p>
+          )}
           {fault ? <pre class="fault" role="alert">{fault}</pre> : result
             ? (
               <>

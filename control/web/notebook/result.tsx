@@ -2,11 +2,9 @@ import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
 import { cellText } from "../../../analysis/tables/csv.ts";
 import type { Result, Row } from "../../../analysis/tables/open_run.ts";
-import type { Notebook } from "../../http/schemas.ts";
 import { Chart, COLOURS, Legend } from "../panels/chart.tsx";
 import { barChart, heatMap } from "../panels/charts.ts";
-
-export type Cell = Notebook["cells"][number];
+import type { Cell } from "./saved_cells.ts";
 
 /** How many rows each way of showing them takes. */
 export const ROWS_SHOWN: Record<Cell["view"], number> = {
@@ -62,10 +60,10 @@ export function ResultView({ result: { columns, rows: all }, view }: { result: R
       height: 300,
       marginLeft: 60,
       marginBottom: 40,
-      x: { label: first, labelAnchor: "center", labelArrow: false },
+      x: { label: first, ticks: 5 },
       y: { label: series.join(", "), grid: true, zero: true, labelArrow: false },
       marks: series.map((name, index) =>
-        Plot.line(rows, { x: first, y: name, stroke: SERIES_COLOURS[index], strokeWidth: 2 })
+        Plot.line(rows, { x: first, y: name, sort: first, stroke: SERIES_COLOURS[index], strokeWidth: 2 })
       ),
     };
     return (
@@ -78,7 +76,9 @@ export function ResultView({ result: { columns, rows: all }, view }: { result: R
     );
   }
   const classOf = (name: string): string | undefined => numeric.includes(name) ? "figure" : undefined;
-  const brief = (value: unknown): unknown => typeof value === "number" ? Number(value.toFixed(6)) : value;
+  // Six decimals, or six digits of a number that is small.
+  const brief = (value: unknown): unknown =>
+    typeof value === "number" ? Number(Math.abs(value) < 1 ? value.toPrecision(6) : value.toFixed(6)) : value;
   return (
     <div class="scroll" tabIndex={0}>
       <table>

@@ -1,4 +1,5 @@
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, createContext, type FunctionComponent, type VNode } from "preact";
+import { useContext } from "preact/hooks";
 
 interface CardProps {
   title: string;
@@ -49,23 +50,42 @@ export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): 
   );
 }
 
+/** What follows each table: on the page a button that downloads it, and in a report nothing. */
+export const TableTools = createContext<FunctionComponent>(() => null);
+
+/** With more columns than this, a phone shows each row as a list. */
+const COLUMNS_ON_A_PHONE = 3;
+
 /** @param figures The index of the first column of figures; those after it are figures too. */
 export function Table(
   { head, rows, figures = 1 }: { head: string[]; rows: ComponentChildren[][]; figures?: number },
 ): VNode {
+  const Tools = useContext(TableTools);
   const classOf = (column: number): string | undefined => column >= figures ? "figure" : undefined;
   return (
-    <table>
-      <thead>
-        <tr>{head.map((name, column) => <th key={column} class={classOf(column)}>{name}</th>)}</tr>
-      </thead>
-      <tbody>
-        {rows.map((cells, row) => (
-          <tr key={row}>{cells.map((cell, column) => <td key={column} class={classOf(column)}>{cell}</td>)}</tr>
-        ))}
-      </tbody>
-    </table>
+    <div class="table">
+      <table class={head.length > COLUMNS_ON_A_PHONE ? "many" : undefined}>
+        <thead>
+          <tr>{head.map((name, column) => <th key={column} class={classOf(column)}>{name}</th>)}</tr>
+        </thead>
+        <tbody>
+          {rows.map((cells, row) => (
+            <tr key={row}>
+              {cells.map((cell, column) => (
+                <td key={column} class={classOf(column)} data-label={head[column]}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <Tools />
+    </div>
   );
+}
+
+/** What a reader must know. */
+export function Notes({ notes }: { notes: string[] }): VNode | null {
+  return notes.length ? <ul class="notice">{notes.map((note) => <li key={note}>{note}</li>)}</ul> : null;
 }
 
 export function Stars({ stars }: { stars: number | null }): VNode | null {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
 import type { Remark } from "../../../analysis/tables/feed.ts";
-import { count, describeMind, dollars, percent } from "../format.ts";
+import { count, describeCost, describeMind, dollars, money, percent } from "../format.ts";
 import { Card, Stars, Table, Tiles } from "./card.tsx";
 import { Chart, COLOURS, Legend } from "./chart.tsx";
 import { barChart, concentrationChart, heatMap, roundsChart } from "./charts.ts";
@@ -10,24 +10,20 @@ type Props = { dashboard: Dashboard };
 
 const NO_SALES = "Nothing has been bought yet.";
 
-export function describeCost({ calls, tokens, usd }: { calls: number; tokens: number; usd: number | null }): string {
-  return calls === 0 ? "None" : usd === null ? `${count(tokens)} tokens` : dollars(usd);
-}
-
-export function Headline({ dashboard: { state, byRound, curve } }: Props): VNode {
+export function Headline({ dashboard: { state, spent, byRound, curve } }: Props): VNode {
   const revenue = byRound.reduce((sum, round) => sum + (round.revenue ?? 0), 0);
   const figures = {
     Agents: count(state.agents),
     Purchases: count(state.purchases),
-    Revenue: count(revenue),
+    Revenue: money(revenue, state.currency),
     Messages: count(state.messages),
     "Best seller's share": curve.length ? percent(curve[0].share) : "–",
-    "Model cost": describeCost(state.model),
+    "Model cost": describeCost(spent),
   };
   return <Tiles figures={figures} />;
 }
 
-export function BestSellers({ dashboard: { bestSellers, pictures } }: Props): VNode {
+export function BestSellers({ dashboard: { bestSellers, pictures, state } }: Props): VNode {
   return (
     <Card title="Best sellers" empty={bestSellers.length === 0 && NO_SALES}>
       <ol class="sellers">
@@ -37,12 +33,14 @@ export function BestSellers({ dashboard: { bestSellers, pictures } }: Props): VN
               ? <img src={pictures[id]} alt="" />
               : <span class="no-picture">{rank + 1}</span>}
             <div>
-              <p class="clipped" title={title}>{title}</p>
+              <p>{title}</p>
               <p class="clipped muted">{category}</p>
             </div>
             <div class="figure">
               <p>{count(purchases)} purchases</p>
-              <p class="muted">{count(units)} units{revenue !== null && `, ${count(revenue)} revenue`}</p>
+              <p class="muted">
+                {count(units)} units{revenue !== null && `, ${money(revenue, state.currency ?? "revenue")}`}
+              </p>
             </div>
           </li>
         ))}
@@ -150,8 +148,12 @@ function Minds({ dashboard: { minds } }: Props): VNode {
   );
 }
 
-function Cost({ dashboard: { state: { model, modelByPurpose } } }: Props): VNode {
-  const rows = Object.entries({ ...modelByPurpose, all: model })
+function Cost({ dashboard: { spent, state: { model, modelByPurpose } } }: Props): VNode {
+  const { interviews } = spent;
+  const beyond = (unit: "calls" | "tokens" | "usd"): number => spent[unit]! - interviews[unit]! - model[unit]!;
+  const unfinished = { calls: beyond("calls"), tokens: beyond("tokens"), usd: spent.usd && beyond("usd") };
+  const rows = Object.entries({ ...modelByPurpose, "an unfinished round": unfinished, interviews, all: spent })
+    .filter(([, { calls }]) => calls > 0)
     .map((
       [purpose, { calls, tokens, usd }],
     ) => [purpose, count(calls), count(tokens), usd === null ? "no prices" : dollars(usd)]);
@@ -159,7 +161,7 @@ function Cost({ dashboard: { state: { model, modelByPurpose } } }: Props): VNode
     <Card
       title="Cost"
       note={model.calls ? `${count(model.fallbacks)} answers fell back to the local mind.` : undefined}
-      empty={!model.calls && "No language model was called."}
+      empty={!spent.calls && "No language model was called."}
     >
       <Table head={["Purpose", "Calls", "Tokens", "Cost"]} rows={rows} />
     </Card>

@@ -1,34 +1,28 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { stringify } from "yaml";
 import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
-import type { Intervention, Target } from "../../../world/settings/intervention.ts";
+import { describeIntervention, describeTiming } from "../../../world/settings/describe_intervention.ts";
+import type { Intervention } from "../../../world/settings/intervention.ts";
+import { shopFiles, shopName } from "../../../world/settings/shop_name.ts";
 import { describeMind } from "../format.ts";
 import { Card, Facts } from "./card.tsx";
 
-const LONGEST_LIST = 5;
-
-/** Such as `price: Red Mug (factor 0.8)`. */
-function describeAction(
-  { round: _round, until: _until, ...actions }: Intervention,
-  titles: Dashboard["titles"],
-): string {
-  const [[name, action]] = Object.entries(actions);
-  if (typeof action === "string") return `${name}: ${action}`;
-  const list = (items: unknown[]): string =>
-    items.slice(0, LONGEST_LIST).join(", ") + (items.length > LONGEST_LIST ? "…" : "");
-  const { products = [], categories = [], ...details } = action as Partial<Target>;
-  const settings = Object.entries(details).map(([key, value]) => `${key} ${list([value].flat())}`).join("; ");
-  const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
-  return `${words}: ${list([...products.map((id) => titles[id] ?? id), ...categories])}${settings && ` (${settings})`}`;
+interface InterventionsProps {
+  dashboard: Dashboard;
+  /** Controls for one of them. */
+  tools?(intervention: Intervention, index: number): ComponentChildren;
 }
 
-export function Interventions({ dashboard: { scenario, titles } }: { dashboard: Dashboard }): VNode {
+export function Interventions({ dashboard: { scenario, titles, state }, tools }: InterventionsProps): VNode {
   return (
     <ul class="lines">
       {scenario.interventions.map((intervention, index) => (
-        <li key={index}>
-          <span class="tag">round {intervention.round}{intervention.until && ` to ${intervention.until}`}</span>{" "}
-          {describeAction(intervention, titles)}
+        <li key={index} class="row apart">
+          <span class="grow">
+            {describeIntervention(intervention, { titles, currency: state.currency })},{" "}
+            <span class="muted">{describeTiming(intervention, scenario)}</span>
+          </span>
+          {tools?.(intervention, index)}
         </li>
       ))}
     </ul>
@@ -40,24 +34,23 @@ export function SettingsText({ settings }: { settings: unknown }): VNode {
   const unfoldered = (_key: unknown, value: unknown): unknown =>
     typeof value === "string" ? value.replace(/^(\/|[A-Z]:\\).*[/\\]/, "") : value;
   return (
-    <details>
+    <details class="settings">
       <summary>Every setting</summary>
       <pre>{stringify(settings, unfoldered)}</pre>
     </details>
   );
 }
 
-export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
+export function Setup({ dashboard, children }: { dashboard: Dashboard; children?: VNode }): VNode {
   const { scenario, state } = dashboard;
-  const { products, orders, prices, mind, model, network, social, shop, assumptions, interventions } = scenario;
+  const { prices, mind, model, network, social, shop, assumptions, interventions } = scenario;
   const { period, daysPerRound: days, peoplePerAgent: people } = state;
   const assumed = {
     ...assumptions,
     elasticity: assumptions.elasticity ?? "from the orders, or the default",
   };
   const facts = {
-    Shop: [products, orders].flat().flatMap((path) => path?.split(/[/\\]/).at(-1) ?? []).join(", ") ||
-      "The built-in shop",
+    Files: shopName(shopFiles(scenario)),
     Prices: prices?.split(/[/\\]/).at(-1),
     Period: period && `${period.from} to ${period.to}, in rounds of ${days} ${days === 1 ? "day" : "days"}`,
     Scale: people &&
@@ -77,7 +70,7 @@ export function Setup({ dashboard }: { dashboard: Dashboard }): VNode {
   return (
     <Card title="Scenario">
       <Facts facts={facts} />
-      <SettingsText settings={scenario} />
+      {children}
     </Card>
   );
 }

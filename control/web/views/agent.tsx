@@ -1,8 +1,10 @@
 /// <reference lib="dom" />
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Interview } from "../../../analysis/interview.ts";
 import type { AgentStory } from "../../../analysis/tables/agent_story.ts";
 import { Fault, Waiting } from "../controls.tsx";
-import { count } from "../format.ts";
+import { count, money } from "../format.ts";
 import { useFetched } from "../hooks.ts";
 import { Card, Facts, Stars } from "../panels/card.tsx";
 import { InterviewBox } from "./interview.tsx";
@@ -10,8 +12,12 @@ import type { RunProps } from "./run.tsx";
 
 type Deed = AgentStory["events"][number];
 
-export function AgentView({ path, run, agent }: RunProps & { agent: string }): VNode {
-  const loaded = useFetched<AgentStory>(`${path}/agents/${agent}`, `${run.round} ${run.status}`);
+export function AgentView({ path, run, onChange, agent }: RunProps & { agent: string }): VNode {
+  const [asked, setAsked] = useState(0);
+  const loaded = useFetched<AgentStory & { interviews: Interview[] }>(
+    `${path}/agents/${agent}`,
+    `${run.round} ${run.status} ${asked}`,
+  );
   const open = (id: unknown): void => void (location.hash = `${path}/agents/${id}`);
   const find = (event: Event): void => {
     event.preventDefault();
@@ -42,12 +48,12 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
       </>
     );
   }
-  const { persona, history, friends, fans, memories, events } = loaded.data;
+  const { persona, history, friends, fans, memories, events, interviews } = loaded.data;
   const link = (id: number, name: string | null): VNode => <a key={id} href={`#${path}/agents/${id}`}>{name}</a>;
   const facts = {
     Traits: persona.traits.join(", "),
     Interests: persona.interests.join(", "),
-    Budget: count(persona.budget),
+    Budget: money(persona.budget, run.currency),
     Fans: fans > 0 && count(fans),
     Friends: friends.length > 0 && friends.flatMap(({ agent_id, name }) => [", ", link(agent_id, name)]).slice(1),
     Owned: history.length > 0 && (
@@ -67,7 +73,6 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
           </Card>
           <Card
             title="Memories"
-            note="As of the run's last pause or stop."
             empty={memories.length === 0 && "Nothing is remembered yet."}
           >
             <ul class="lines">
@@ -81,7 +86,16 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
           </Card>
         </div>
         <div class="stack">
-          <InterviewBox key={persona.agent_id} path={`${path}/agents/${persona.agent_id}`} name={persona.name} />
+          <InterviewBox
+            key={persona.agent_id}
+            path={`${path}/agents/${persona.agent_id}`}
+            name={persona.name}
+            interviews={interviews}
+            onAnswer={() => {
+              setAsked((asked) => asked + 1);
+              onChange();
+            }}
+          />
           <Card title="What they did, and why" empty={events.length === 0 && "No round has been played yet."}>
             <ol class="lines">
               {rounds.map((round) => (
@@ -90,7 +104,8 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
                   <ol>
                     {events.filter((deed) => deed.round === round).map((deed, step) => (
                       <li key={step}>
-                        {describe(deed, link(deed.peer_id!, deed.peer))} {deed.reason && (
+                        {describe(deed, link(deed.peer_id!, deed.peer), run.currency)}{" "}
+                        {deed.reason && (
                           <span class="muted">
                             {deed.reason} {deed.mind !== run.mind && <span class="tag">{deed.mind}</span>}
                           </span>
@@ -108,7 +123,11 @@ export function AgentView({ path, run, agent }: RunProps & { agent: string }): V
   );
 }
 
-function describe({ kind, title, stars, text, quantity, amount }: Deed, peer: VNode): ComponentChildren {
+function describe(
+  { kind, title, stars, text, quantity, amount }: Deed,
+  peer: VNode,
+  currency?: string,
+): ComponentChildren {
   const product = <b>{title}</b>;
   const about = title && [" about ", product, " ", <Stars key="stars" stars={stars} />];
   const words = text && ` “${text}”`;
@@ -130,7 +149,7 @@ function describe({ kind, title, stars, text, quantity, amount }: Deed, peer: VN
         <>
           <span class="tag done">Bought</span> {quantity! > 1 && `${quantity} × `}
           {product}
-          {amount !== null && ` for ${amount.toFixed(2)}`}.
+          {amount !== null && ` for ${money(amount, currency, 2)}`}.
         </>
       );
     case "sold_out":

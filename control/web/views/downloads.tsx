@@ -1,6 +1,9 @@
+/// <reference lib="dom" />
 import type { VNode } from "preact";
+import { toCsv } from "../../../analysis/tables/csv.ts";
+import type { Row } from "../../../analysis/tables/open_run.ts";
 import { VIEWS } from "../../../analysis/tables/views.ts";
-import { download } from "../api.ts";
+import { download, saveFile } from "../api.ts";
 import { Field, Form } from "../controls.tsx";
 import { Card } from "../panels/card.tsx";
 
@@ -37,4 +40,32 @@ export function Downloads({ path }: { path: string }): VNode {
       </Form>
     </Card>
   );
+}
+
+/** A button that saves these rows. */
+export function DownloadRows({ name, rows }: { name: string; rows: object[] }): VNode {
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  return (
+    <button
+      type="button"
+      disabled={rows.length === 0}
+      onClick={() => saveFile(`${name}.csv`, toCsv(columns, rows as Row[]))}
+    >
+      {name}.csv
+    </button>
+  );
+}
+
+/** A button that saves the table before it, as it is shown. */
+export function DownloadShownTable(): VNode {
+  const save = (button: HTMLButtonElement): void => {
+    const [head, ...rows] = [...button.parentElement!.querySelectorAll("tr")].map((row) =>
+      [...row.cells].map(({ textContent }) => textContent)
+    );
+    const plain = (text: string): unknown =>
+      /^[+-]?(0|[1-9][\d,]*)(\.\d+)?$/.test(text) ? Number(text.replaceAll(",", "")) : text;
+    const records = rows.map((cells) => Object.fromEntries(head.map((name, at) => [name, plain(cells[at] ?? "")])));
+    saveFile(`${button.closest("section")!.ariaLabel}.csv`, toCsv(head, records));
+  };
+  return <button type="button" class="quiet" onClick={(event) => save(event.currentTarget)}>Download CSV</button>;
 }

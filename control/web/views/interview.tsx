@@ -1,17 +1,21 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Interview } from "../../../analysis/interview.ts";
-import { post } from "../api.ts";
+import { send } from "../api.ts";
 import { Form } from "../controls.tsx";
 import { count } from "../format.ts";
 import { Card } from "../panels/card.tsx";
 
-export function InterviewBox({ path, name }: { path: string; name: string }): VNode {
-  const [interviews, setInterviews] = useState<Interview[]>([]);
-  const ask = async ({ question }: Record<string, string>): Promise<void> => {
-    const interview = await post<Interview>(`${path}/interview`, { question });
-    setInterviews((earlier) => [interview, ...earlier]);
-  };
+interface InterviewProps {
+  path: string;
+  name: string;
+  /** Newest first. */
+  interviews: Interview[];
+  onAnswer(): void;
+}
+
+export function InterviewBox({ path, name, interviews, onAnswer }: InterviewProps): VNode {
+  const ask = ({ question }: Record<string, string>) =>
+    send("POST", `${path}/interview`, { question }).finally(onAnswer);
   return (
     <Card title={`Ask ${name}`} note="Asking changes nothing in the run.">
       <Form submit="Ask" onSubmit={ask}>

@@ -10,12 +10,13 @@ import { Card } from "../panels/card.tsx";
 import { describeSample, Network } from "../panels/network.tsx";
 import { BestSellers, Remarks, Rounds } from "../panels/run_panels.tsx";
 import { Intervene } from "./intervene.tsx";
-import { type Choice, ProductPicker } from "./product_picker.tsx";
+import { type Choice, ProductSearch } from "./product_search.tsx";
 import type { RunProps } from "./run.tsx";
 
 const REPLAY_ROUND_MS = 450;
 
-export function LiveView({ path, run, dashboard }: RunProps & { dashboard: Dashboard }): VNode {
+export function LiveView(props: RunProps & { dashboard: Dashboard }): VNode {
+  const { path, run, dashboard } = props;
   const followedKey = `followed ${path}`;
   const [followed, setFollowed] = useState(sessionStorage.getItem(followedKey));
   const spread = useFetched<Spread>(
@@ -31,18 +32,12 @@ export function LiveView({ path, run, dashboard }: RunProps & { dashboard: Dashb
   useEffect(() => void (followed === null && spread.data?.heard.length && follow(spread.data.product)), [spread.data]);
   const sample = useFetched<NetworkSample>(`${path}/network`);
   const linkTo = (agent: number): string => `#${path}/agents/${agent}`;
-  const picker = (
-    <ProductPicker
-      path={path}
-      label="Product to follow"
-      chosen={spread.data?.product}
-      onChoose={follow}
-    />
-  );
+  const picker = <ProductSearch path={path} label="Follow another product" offers="products" onChoose={follow} />;
+  const note = sample.data && spread.data && `${spread.data.product.title}. ${describeSample(sample.data)}`;
   return (
     <>
       <div class="wide-narrow">
-        <Card title="How a product spreads" note={sample.data && describeSample(sample.data)} tools={picker}>
+        <Card title="How a product spreads" note={note} tools={picker}>
           {sample.data && spread.data
             ? <Timeline sample={sample.data} spread={spread.data} linkTo={linkTo} />
             : <Waiting on={sample.data ? spread : sample} />}
@@ -51,7 +46,7 @@ export function LiveView({ path, run, dashboard }: RunProps & { dashboard: Dashb
       </div>
       <div class="halves">
         <div class="stack">
-          <Intervene path={path} run={run} dashboard={dashboard} suggested={spread.data?.product} onDone={follow} />
+          <Intervene {...props} onApplied={follow} />
           <Rounds dashboard={dashboard} />
         </div>
         <BestSellers dashboard={dashboard} />

@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
-import type { ProductShares, WorldScores } from "../../analysis/studies/result.ts";
-import { Card } from "../web/panels/card.tsx";
-import { Chart, COLOURS } from "../web/panels/chart.tsx";
+import type { ProductShares, WorldScores } from "../../../analysis/studies/result.ts";
+import { Card } from "./card.tsx";
+import { Chart, COLOURS } from "./chart.tsx";
 
 const TITLES: Record<WorldScores["display"], string> = {
   none: "With no sight of others",
@@ -36,8 +36,6 @@ export function WorldsPanels({ products }: { products: ProductShares[] }): VNode
                   domain: [0, mostAppeal],
                   tickFormat: "~%",
                   ticks: 5,
-                  labelAnchor: "center",
-                  labelArrow: false,
                 },
                 y: { label: "Share in a world", domain: [0, mostShare], tickFormat: "~%", ticks: 5, labelArrow: false },
                 marks: [

@@ -8,14 +8,14 @@ import {
   type Prediction,
   SETTINGS,
   type StoredValidation,
-} from "../../analysis/validation/result.ts";
-import { figure } from "../../analysis/experiment/headline.ts";
-import { count, describeMind } from "../web/format.ts";
-import { Card, Facts, Table, Tiles } from "../web/panels/card.tsx";
-import { Chart, COLOURS, Legend } from "../web/panels/chart.tsx";
-import { CONCENTRATION_AXES } from "../web/panels/charts.ts";
-import { intervalChart } from "../web/panels/interval_chart.ts";
-import { describeCost } from "../web/panels/run_panels.tsx";
+} from "../../../analysis/validation/result.ts";
+import { figure } from "../../../analysis/experiment/headline.ts";
+import { count, describeCost, describeMind } from "../format.ts";
+import { Card, Facts, Table, Tiles } from "./card.tsx";
+import { Chart, COLOURS, Legend } from "./chart.tsx";
+import { CONCENTRATION_AXES } from "./charts.ts";
+import { intervalChart } from "./interval_chart.ts";
+import { TrustCard } from "./trust.tsx";
 import { BacktestPanels, BASELINE_COLOUR } from "./backtest_panels.tsx";
 
 const DECOY_NOTES = {
@@ -37,6 +37,7 @@ export function ValidationPanels({ result }: { result: StoredValidation }): VNod
   };
   return (
     <>
+      <TrustCard result={result} />
       <Tiles
         figures={{
           Products: count(shop.products),
@@ -104,7 +105,7 @@ function CopurchaseCard({ pairs, spearman, ceiling, floor }: Copurchase): VNode 
     marginBottom: 40,
     grid: true,
     inset: 8,
-    x: { label: "PMI among real customers", labelAnchor: "center", labelArrow: false },
+    x: { label: "PMI among real customers" },
     y: { label: "PMI among agents", labelArrow: false },
     marks: [
       Plot.dot(pairs, {

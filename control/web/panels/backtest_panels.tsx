@@ -1,35 +1,33 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
-import { figureRows } from "../../analysis/validation/backtest/figure_rows.ts";
+import { figureRows } from "../../../analysis/validation/backtest/figure_rows.ts";
 import {
   type Backtest,
   type NextOrders,
   type PriceCuts,
   WEEK_KINDS,
   type WeekTotals,
-} from "../../analysis/validation/backtest/result.ts";
-import { isScored } from "../../analysis/validation/result.ts";
-import { count } from "../web/format.ts";
-import { Card, Table } from "../web/panels/card.tsx";
-import { Chart, COLOURS, Legend } from "../web/panels/chart.tsx";
-import { labelledRows } from "../web/panels/charts.ts";
-import { intervalChart } from "../web/panels/interval_chart.ts";
+} from "../../../analysis/validation/backtest/result.ts";
+import { isScored } from "../../../analysis/validation/result.ts";
+import { count } from "../format.ts";
+import { Card, Table } from "./card.tsx";
+import { Chart, type ChartOptions, COLOURS, Legend } from "./chart.tsx";
+import { labelledRows, weekAxis } from "./charts.ts";
+import { intervalChart } from "./interval_chart.ts";
 
 export const BASELINE_COLOUR = "#9aa2b1";
 const METHOD_COLOURS = [COLOURS.main, BASELINE_COLOUR, COLOURS.ink];
-const MOST_DATES = 6;
 
 export function BacktestPanels(backtest: Backtest): VNode {
   const { period, agents, methods, real, weekly, priceCuts, nextOrders, coveredPercent, unknownPercent } = backtest;
+  const { currency } = backtest;
   const names = methods.map(({ method }) => method);
   const note = `${period.from} to ${period.to}, forecast from the orders before by ${count(agents)} agents. ` +
     `${backtest.pricing} WAPE is the summed absolute error over the real total: lower is better.`;
   return (
     <>
       <Card title="Backtest" note={note}>
-        <div class="scroll">
-          <Table head={["", "real", ...names]} rows={figureRows(backtest)} />
-        </div>
+        <Table head={["", "real", ...names]} rows={figureRows(backtest)} />
         <p class="muted">
           The 90% intervals hold the real units in {coveredPercent.toFixed(1)}% of product-weeks.
           {unknownPercent > 0 &&
@@ -38,7 +36,12 @@ export function BacktestPanels(backtest: Backtest): VNode {
       </Card>
       <div class="halves">
         <WeeklyCard weekly={weekly} field="units" title="Units by week" />
-        <WeeklyCard weekly={weekly} field="revenue" title="Revenue by week" empty={!real.revenue && "No prices."} />
+        <WeeklyCard
+          weekly={weekly}
+          field="revenue"
+          title={`Revenue by week${currency ? `, in ${currency}` : ""}`}
+          empty={!real.revenue && "No prices."}
+        />
       </div>
       <div class="halves">
         <ProductsCard {...backtest} />
@@ -71,24 +74,18 @@ function WeeklyCard({ weekly, field, title, empty }: WeeklyProps): VNode {
       Plot.dot(points, { x: "x", y: "y", fill: stroke, r: 3.5, title: ({ date, y }) => `${date}: ${count(y)}` }),
     ];
   };
-  const step = Math.ceil(weekly.length / MOST_DATES);
-  const options: Plot.PlotOptions = {
+  const options: ChartOptions = (isSlim) => ({
     height: 260,
     marginLeft: 64,
     marginRight: 32,
-    x: {
-      label: null,
-      ticks: [...weekly.keys()].filter((at) => (at - cut) % step === 0),
-      tickFormat: (at: number) => weekly[at].date,
-      inset: 8,
-    },
+    x: weekAxis(weekly.map(({ date }) => date), isSlim),
     y: { label: null, grid: true, zero: true, nice: true, ticks: 5 },
     marks: [
       Plot.ruleX([cut - 0.5], { stroke: BASELINE_COLOUR, strokeDasharray: "4 3" }),
       line("real", COLOURS.accent),
       line("forecast", COLOURS.main),
     ],
-  };
+  });
   return (
     <Card title={title} note="The forecast saw no order to the right of the dashed line." empty={empty}>
       <Chart label={`${title}, forecast and real`} options={options} />
@@ -101,13 +98,13 @@ function ProductsCard({ products }: Backtest): VNode {
   const most = Math.max(...products.flatMap(({ forecast, real }) => [forecast, real]));
   // Square roots give the luck of small and large counts the same width.
   const scale = { type: "sqrt", domain: [0, most], ticks: 5, tickFormat: ",d", labelArrow: false } as const;
-  const options: Plot.PlotOptions = {
-    height: 520,
+  const options: ChartOptions = (isSlim) => ({
+    height: isSlim ? 320 : 520,
     marginLeft: 48,
     marginBottom: 40,
     grid: true,
     inset: 8,
-    x: { ...scale, label: "Forecast units", labelAnchor: "center" },
+    x: { ...scale, label: "Forecast units" },
     y: { ...scale, label: "Real units" },
     marks: [
       Plot.line([[0, 0], [most, most]], { stroke: BASELINE_COLOUR }),
@@ -119,7 +116,7 @@ function ProductsCard({ products }: Backtest): VNode {
         title: ({ title, forecast, real }) => `${title}\nforecast ${count(forecast)}, real ${count(real)}`,
       }),
     ],
-  };
+  });
   const note = `The ${count(products.length)} largest, over all the weeks. On the line, the forecast is right.`;
   return (
     <Card title="Products" note={note}>
@@ -132,17 +129,17 @@ function PriceCutsCard({ kinds, methods }: PriceCuts & { methods: string[] }): V
   const dots = kinds.flatMap(({ kind, ratios }) =>
     ratios.map((ratio, at) => ({ label: WEEK_KINDS[kind], ratio, at, title: `${methods[at]}: ${ratio.toFixed(2)}` }))
   );
-  const options: Plot.PlotOptions = {
-    ...labelledRows(dots.map(({ label }) => label)),
+  const options: ChartOptions = (isSlim) => ({
+    ...labelledRows(dots.map(({ label }) => label), isSlim),
     height: 50 + 28 * kinds.length,
     marginTop: 4,
     marginBottom: 40,
     x: {
       label: "Forecast over real units",
-      labelAnchor: "center",
-      labelArrow: false,
+
       grid: true,
       nice: true,
+      ticks: 4,
       inset: 8,
     },
     color: { type: "identity" },
@@ -157,7 +154,7 @@ function PriceCutsCard({ kinds, methods }: PriceCuts & { methods: string[] }): V
         title: "title",
       }),
     ],
-  };
+  });
   return (
     <Card title="Price cuts" note="Product-weeks, by their price. At 1, the forecast is right.">
       <Chart label="Forecast over real units, by kind of product-week" options={options} />
