@@ -45,9 +45,11 @@ export type { ValidateOptions } from "./analysis/validation/validate.ts";
 
 // Experiments.
 export const experiment = lazily(async () => (await import("./analysis/experiment/experiment.ts")).experiment);
+export const price = lazily(async () => (await import("./control/api/price.ts")).price);
 export const study = lazily(async () => (await import("./analysis/studies/study.ts")).study);
 export { type ExperimentInput, loadExperiment } from "./analysis/experiment/settings.ts";
 export type { ExperimentOptions } from "./analysis/experiment/experiment.ts";
+export type { PriceQuestion } from "./control/api/price.ts";
 export type { Effect, ExperimentResult } from "./analysis/experiment/result.ts";
 export type { StudyResult } from "./analysis/studies/result.ts";
 export type { StudyInput } from "./analysis/studies/settings.ts";

@@ -14,9 +14,9 @@ export type Plan = Decision & { goal: Goal; query?: Query };
 
 /**
  * One thing that a visit is for: a search or, if undefined, a look at the recommended pages. With `wanted`, the shopper
- * has come to buy that many of its usual lines.
+ * has come to buy that many of its usual lines, with `bulk` times their units beyond the first.
  */
-export type Errand = Query & { wanted?: number } | undefined;
+export type Errand = Query & { wanted?: number; bulk?: number } | undefined;
 
 export interface Page {
   /** Not empty. */

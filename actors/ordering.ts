@@ -1,9 +1,9 @@
 import { NONE } from "../world/catalogue.ts";
 import type { Channel } from "../world/events.ts";
 import { Purpose } from "../world/random.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, OpenLine } from "./agent.ts";
 import { type Behaviour, notOffered } from "./behaviour.ts";
-import { drawLine } from "./demand/usual_lines.ts";
+import { bestDeal, pullsOn, usualTerms } from "./demand/deals.ts";
 import { type Message, NO_WORDS, SHOP } from "./messages.ts";
 import type { Opinion, Verdict } from "./mind.ts";
 import { observe } from "./remembering.ts";
@@ -16,45 +16,71 @@ const LARGEST = 2 ** 31 - 1;
 
 /** One order, as it is being filled. */
 export class Basket {
-  readonly #products = new Set<number>();
+  readonly #lines = new Map<number, OpenLine>();
 
   /** @param number Tells it from the agent's other orders of the round. */
   constructor(private readonly agent: Agent, readonly number: number) {}
 
   has(product: number): boolean {
-    return this.#products.has(product);
+    return this.#lines.has(product);
   }
 
-  /** Pays now, so that no cent is spent twice. The shop answers once it has seen everybody's orders. */
+  /** Pays now, so that no cent is spent twice. */
   add(product: number, verdict: Verdict, channel: Channel, source: number, discount = 0): void {
-    const { agent, agent: { state, shop, stage }, number: order } = this;
+    const { agent, agent: { state, shop, errand }, number: order } = this;
     const { quantity } = verdict;
     if (quantity !== undefined && !(Number.isInteger(quantity) && quantity >= 1)) {
       throw notOffered("the quantity", quantity, ["the whole numbers from 1"]);
     }
-    const usual = this.#usualTerms(product);
+    const usual = usualTerms(agent, order, product, errand?.wanted ?? 1, errand?.bulk ?? pullsOn(agent).bulk[product]);
     const shelfCents = shop.priceCents(product, discount);
     // A dearer variant that it cannot pay for gives way to the one on the shelf.
     const markedCents = Math.min(LARGEST, Math.round((shelfCents ?? 0) * usual.markup));
     const cents = markedCents <= state.walletCents ? markedCents : shelfCents!;
     const units = Math.min(LARGEST, quantity ?? usual.units, cents ? Math.floor(state.walletCents / cents) : Infinity);
     state.walletCents -= units * cents;
-    this.#products.add(product);
     const { days } = shop.view;
     const day = days ? days.first + agent.random(Purpose.date).branch(order).weighted(days.totals) : NONE;
     const priceCents = shelfCents === null ? null : cents;
-    stage.openLines.getOrInsert(agent.id, [])
-      .push({ agent: agent.id, product, order, units, priceCents, channel, source, decision: verdict, day });
-    agent.send(SHOP, "order", { product, stance: 0, words: NO_WORDS, line: { order, units, cents } });
+    this.#lines.set(product, {
+      agent: agent.id,
+      product,
+      order,
+      units,
+      priceCents,
+      channel,
+      source,
+      decision: verdict,
+      day,
+    });
   }
 
-  #usualTerms(product: number): ReturnType<typeof drawLine> {
-    const { agent, agent: { state, shop, stage, errand } } = this;
-    const random = agent.random(Purpose.terms).branch(this.number).branch(product);
-    const draw = () => drawLine(stage.world.demand.lines, product, state.size, shop.view.bulk[product], random);
-    const terms = draw();
-    for (let time = 1; time < (errand?.wanted ?? 1); time++) terms.units += draw().units;
-    return terms;
+  /** Gives back what the best of its deals takes off. Those who would have bought anyway get it too. */
+  takeDeal(): void {
+    const { agent } = this;
+    if (agent.shop.view.deals.length === 0) return;
+    const lines = [...this.#lines.values()].filter(({ priceCents }) => priceCents !== null);
+    const deal = bestDeal(agent, lines.map((line) => ({ ...line, cents: line.priceCents! })));
+    for (const line of lines) {
+      const offCents = deal?.covered[line.product] ? Math.round(line.priceCents! * deal.off) : 0;
+      line.priceCents! -= offCents;
+      agent.state.walletCents += line.units * offCents;
+    }
+  }
+
+  /** The shop answers once it has seen everybody's orders. */
+  send(): void {
+    const { agent } = this;
+    for (const open of this.#lines.values()) {
+      const { product, order, units, priceCents } = open;
+      agent.stage.openLines.getOrInsert(agent.id, []).push(open);
+      agent.send(SHOP, "order", {
+        product,
+        stance: 0,
+        words: NO_WORDS,
+        line: { order, units, cents: priceCents ?? 0 },
+      });
+    }
   }
 }
 

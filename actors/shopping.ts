@@ -15,6 +15,8 @@ export function* goShopping(agent: Agent, plan: Plan): Behaviour {
   for (let visit = 0; visit < visits.length; visit++) {
     const basket = new Basket(agent, visit);
     for (const errand of visits[visit]) yield* lookFor(agent, errand, plan, basket);
+    basket.takeDeal();
+    basket.send();
   }
 }
 

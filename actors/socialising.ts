@@ -107,5 +107,8 @@ export function* watchStream(agent: Agent, message: Message): Behaviour {
   if (viewing.buy === NONE) return;
   if (!offered.includes(viewing.buy)) throw notOffered("the product", viewing.buy, offered);
   // Orders of the same round are numbered by visit, and a stream is none.
-  new Basket(agent, ~peer).add(viewing.buy, { ...viewing, buy: true }, "stream", peer, words.discount);
+  const basket = new Basket(agent, ~peer);
+  basket.add(viewing.buy, { ...viewing, buy: true }, "stream", peer, words.discount);
+  if (!words.discount) basket.takeDeal();
+  basket.send();
 }

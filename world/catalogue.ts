@@ -28,6 +28,8 @@ export interface Orders {
   offsets: Int32Array;
   /** By customer: 1 for the single basket of a buyer who cannot be identified. */
   guest: Uint8Array;
+  /** By customer, an index into the shop's `segmentNames`. */
+  segment?: Uint8Array;
   product: Int32Array;
   /** Days since 1970, with the time as a fraction; NaN where unknown. */
   day: Float64Array;
@@ -36,6 +38,8 @@ export interface Orders {
   paidCents: Float64Array;
   /** Lines of one order share a number; -1 where the file has no order ids. */
   basket: Int32Array;
+  /** Lines of one size or colour of a product share a number. Left out where no product has two. */
+  variant?: Int32Array;
   /** In a file of reviews, from 1 to 5; 0 where unknown. */
   stars?: Uint8Array;
 }
@@ -57,6 +61,8 @@ export interface ShopData {
   prices?: PriceCalendar;
   /** An ISO code such as EUR, or a sign such as £, where the files name one. */
   currency?: string;
+  /** The user's own groups of customers, where the orders name them. */
+  segmentNames?: string[];
   /** The built-in shop, whose products and orders are made up. */
   invented?: boolean;
 }

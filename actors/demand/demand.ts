@@ -1,10 +1,13 @@
 import { spanOf } from "../../world/calendar.ts";
 import type { ShopData } from "../../world/catalogue.ts";
 import { orderStarts } from "../../world/order_starts.ts";
+import { findSegments, type Segments } from "../../world/segments.ts";
 import type { Meaning } from "../../world/text/meaning.ts";
+import { dot } from "../../world/text/vectors.ts";
 import { type Customers, fitCustomers } from "./customers.ts";
 import { findKinds, groupCount, type Kinds } from "./kinds.ts";
 import { fitMarket, type MarketFit, undatedMarket } from "./market/fit_market.ts";
+import { fitLaunches, type Launches } from "./market/launches.ts";
 import { sumOf } from "./market/levels.ts";
 import { tabulate } from "./market/weeks.ts";
 import { findReputation, type Reputation } from "./reputation.ts";
@@ -43,15 +46,20 @@ export interface Calibration {
 export interface Demand {
   kinds: Kinds;
   market: MarketFit;
+  launches: Launches;
   customers: Customers;
+  segments: Segments;
   taste: Taste;
   lines: UsualLines;
   reputation: Reputation;
   calibration: Calibration;
 }
 
-/** Learns the model from a shop's files, with the same settings for every shop. Its calibration is a first guess. */
-export function fitDemand(shop: ShopData, meaning: Meaning): Demand {
+/**
+ * Learns the model from a shop's files, with the same settings for every shop. Its calibration is a first guess.
+ * @param embeddings A row for each product. Whole ones show what is foreign to the shop, which its own space leaves out.
+ */
+export function fitDemand(shop: ShopData, meaning: Meaning, embeddings = meaning.vectors): Demand {
   const { products, orders } = shop;
   const [span, starts] = [spanOf(orders), orderStarts(orders)];
   const kinds = findKinds(products, orders, meaning);
@@ -71,12 +79,23 @@ export function fitDemand(shop: ShopData, meaning: Meaning): Demand {
     groupOf,
     pairings: new Float32Array((categories.length + 1) ** 2),
   };
+  const width = embeddings.length / products.length;
+  const launches = fitLaunches({
+    products,
+    similar: meaning.similar,
+    cosine: (a, b) => dot(embeddings, a * width, embeddings, b * width, width),
+    sales: profiles.sales,
+    level: market.level,
+    priceSlopes: market.slopes.price,
+  }, past ?? undefined);
   return {
     kinds,
     market,
+    launches,
+    segments: findSegments(shop),
     customers: fitCustomers(orders, starts, market),
     taste: { ...profiles, repeatShare: repeatShareOf(orders), related },
-    lines: findUsualLines(shop, market.slopes, past ?? undefined),
+    lines: findUsualLines(shop, market.slopes, launches, past ?? undefined),
     reputation: findReputation(shop, profiles.sales),
     calibration: { appeal, wants, impulse: 0.005, visits: 1, basket: 1 },
   };

@@ -36,8 +36,13 @@ export function elasticityOf(demand: Demand): Estimate {
 export function slopesFor(demand: Demand, { assumptions }: Pick<Scenario, "assumptions">): Slopes {
   const scale = (assumptions.elasticity ?? elasticityOf(demand).value) / meanElasticity(demand);
   const slopes = { ...demand.market.slopes };
-  for (const [name, { ofPrice }] of Object.entries<Effect>({ ...EFFECTS, ...QUANTITY_EFFECTS })) {
-    if (ofPrice) slopes[name as EffectName] = slopes[name as EffectName].map((slope) => slope * scale);
-  }
+  for (const name of priceEffects()) slopes[name] = slopes[name].map((slope) => slope * scale);
   return slopes;
+}
+
+/** The effects whose slopes grow with the elasticity. */
+export function priceEffects(): EffectName[] {
+  return Object.entries<Effect>({ ...EFFECTS, ...QUANTITY_EFFECTS }).flatMap(([name, { ofPrice }]) =>
+    ofPrice ? name as EffectName : []
+  );
 }

@@ -1,5 +1,6 @@
 import { customerCount, NONE, type Orders } from "../../world/catalogue.ts";
 import { Purpose, Random } from "../../world/random.ts";
+import { segmentOf } from "../../world/segments.ts";
 import { type Customers, JOINING_DAYS, peopleOf, relativeRate } from "./customers.ts";
 import type { Demand } from "./demand.ts";
 import type { Custom } from "./visits.ts";
@@ -17,6 +18,7 @@ export interface Seat extends Custom {
   basket: number;
   /** As in `UsualLines.customerSizes`. */
   size: number;
+  segment: string;
 }
 
 /** Deals a shop's people out to agents. Where there are more agents than people, each person has several copies. */
@@ -39,7 +41,16 @@ export class Seats {
     const even =
       (new Random(this.seed, Purpose.customers, person, 3).next() + Math.floor(agent / people) * GOLDEN_RATIO) % 1;
     const seat = (standing: Seat["standing"], customer: number, rate: number, joins: number, stays: number): Seat => (
-      { standing, customer, rate, joins, stays, basket: basket[customer], size: customerSizes[customer] }
+      {
+        standing,
+        customer,
+        rate,
+        joins,
+        stays,
+        basket: basket[customer],
+        size: customerSizes[customer],
+        segment: this.#segment(customer, joins),
+      }
     );
     // Lapsing after each order with some chance comes, on average, to lapsing at that share of the rate of orders.
     const lifetime = (rate: number, leaving: number): number => -Math.log(random.next()) / (rate * leaving);
@@ -72,6 +83,19 @@ export class Seats {
     const { meanRate, meanBasket } = this.#customers;
     const usual = this.orders.product.length / customerCount(this.orders);
     const rate = meanRate * (purchases > 0 && usual > 0 ? relativeRate(purchases, usual) : 1);
-    return { standing: "customer", customer: NONE, rate, joins: -1, stays: Infinity, basket: meanBasket, size: 0 };
+    return {
+      standing: "customer",
+      customer: NONE,
+      rate,
+      joins: -1,
+      stays: Infinity,
+      basket: meanBasket,
+      size: 0,
+      segment: this.#segment(NONE, -1),
+    };
+  }
+
+  #segment(customer: number, joins: number): string {
+    return this.demand.segments.names[segmentOf(this.demand.segments, customer, joins >= 0)];
   }
 }

@@ -5,7 +5,9 @@ import type { Agent } from "../agent.ts";
 import type { World } from "../world.ts";
 import { beliefIn } from "./belief.ts";
 import { CANDIDATE_COUNT, Candidates } from "./candidates.ts";
+import { pullsOn } from "./deals.ts";
 import { slopesFor } from "./elasticity.ts";
+import type { Pulls } from "./market/pulls.ts";
 import { Scorer } from "./taste/scorer.ts";
 import { fillPairings } from "./wants.ts";
 
@@ -71,18 +73,20 @@ export class Shopper {
    * What it comes for. An order is a chain of needs, each with a usual pick that the next ones go with. Today's offer
    * then drops some picks and adds others, so that each product's sales move by exactly its pull.
    * @param traffic The part of the pull that has brought the shopper here, and must not count again.
+   * @param topUps Needs beyond those that it came with.
    */
-  drawList(visit: number, traffic: number): ShoppingList {
+  drawList(visit: number, pulls: Pulls, traffic: number, topUps: number): ShoppingList {
     const agent = this.#agent!;
     const random = agent.random(Purpose.needs).branch(visit);
     const further = (agent.state.basket - 1) * this.world.demand.calibration.basket;
-    const needs = 1 + Math.min(MOST_NEEDS, Math.floor(Math.log(random.next()) / Math.log(further / (1 + further))));
+    const needs = 1 + topUps +
+      Math.min(MOST_NEEDS, Math.floor(Math.log(random.next()) / Math.log(further / (1 + further))));
     const list: ShoppingList = new Map();
     this.#lists++;
     for (let need = 0; need < needs; need++) {
       const usual = this.#pick(random);
       if (usual === NONE) continue;
-      this.#respond(usual, traffic, list, agent.random(Purpose.response).branch(visit).branch(need));
+      this.#respond(usual, pulls, traffic, list, agent.random(Purpose.response).branch(visit).branch(need));
       this.#pickedFor[usual] = this.#lists;
       if (need + 1 < needs) this.scorer.putInBasket(usual);
     }
@@ -120,9 +124,8 @@ export class Shopper {
       (groupOf[product] === NONE ? 0 : this.#paired[groupOf[product]]);
   }
 
-  #respond(usual: number, traffic: number, list: ShoppingList, random: Random): void {
+  #respond(usual: number, { pull, debuts }: Pulls, traffic: number, list: ShoppingList, random: Random): void {
     const agent = this.#agent!;
-    const { pull, debuts } = agent.shop.view;
     const want = (product: number, expected: number, draw: number): void => {
       const times = Math.min(MOST_NEEDS, Math.floor(expected + random.at(draw)));
       if (times > 0) list.set(product, (list.get(product) ?? 0) + times);
@@ -137,11 +140,13 @@ export class Shopper {
       const product = this.#candidates.products[at];
       const gain = pull[product] * believed(product, this.#odds[at]) - 1;
       if (gain > 0) want(product, this.#odds[at] * gain, at);
-      if (debuts.size === 0) continue;
-      for (const debut of debuts.get(product) ?? []) {
-        const chance = this.#odds[at] * debut.ratio;
-        const draw = (debut.product + 1) * CANDIDATE_COUNT + at;
-        want(debut.product, chance * believed(debut.product, Math.min(1, chance)), draw);
+    }
+    if (debuts.size === 0) return;
+    // The last turn is that of the whole shop, which any need is of.
+    for (let at = 0; at <= CANDIDATE_COUNT; at++) {
+      for (const { product, ratio } of debuts.get(this.#candidates.products[at] ?? NONE) ?? []) {
+        const chance = (this.#odds[at] ?? 1) * ratio;
+        want(product, chance * believed(product, Math.min(1, chance)), (product + 1) * (CANDIDATE_COUNT + 1) + at);
       }
     }
   }
@@ -149,11 +154,14 @@ export class Shopper {
   /** How many times one look at a product that it did not come for would end in buying it. It is seldom near 1. */
   temptation(product: number, discount = 0): number {
     const agent = this.#agent!;
-    const { pull, traffic } = agent.shop.view;
-    return this.world.demand.calibration.impulse * pull[product] / traffic *
-      Math.exp(
-        UNPLANNED_TASTE * this.utility(product) + beliefIn(agent, product) + this.discountLift(product, discount),
-      );
+    const { pull, traffic } = pullsOn(agent);
+    const { calibration, launches, market: { level } } = this.world.demand;
+    // A new product's own level is next to nothing, and would keep it from selling on a page or in a stream.
+    const isNew = launches.level[product] > level[product] && agent.shop.view.newProducts.has(product);
+    const novelty = isNew ? Math.log(launches.level[product] / level[product]) : 0;
+    const liking = UNPLANNED_TASTE * (this.utility(product) + novelty);
+    return calibration.impulse * pull[product] / traffic *
+      Math.exp(liking + beliefIn(agent, product) + this.discountLift(product, discount));
   }
 
   /** What a discount for this shopper alone adds to a product, in log-odds. */

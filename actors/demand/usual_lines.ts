@@ -1,11 +1,15 @@
+import { quantile } from "simple-statistics";
 import { customerCount, type ShopData } from "../../world/catalogue.ts";
 import type { Random } from "../../world/random.ts";
-import { PriceList } from "../../world/shop/price_list.ts";
+import { PriceList, REGULAR_PAID } from "../../world/shop/price_list.ts";
 import type { Slopes } from "./market/effects.ts";
+import { HOST_COUNT, type Launches } from "./market/launches.ts";
 import { type Past, weekOf } from "./market/weeks.ts";
 
 /** A product's lines are drawn from this many of its latest. */
 const MOST_LINES = 256;
+/** One that has never sold borrows this many from the product most like it. */
+const BORROWED_LINES = 16;
 /** A buyer draws from this share of them, and at least so many: those whose buyers are most like it in size. */
 const ALIKE = { share: 0.25, least: 5 };
 /** A customer's size is drawn towards the usual, as if by this many usual lines. */
@@ -20,6 +24,8 @@ export interface UsualLines {
   extraUnits: Float32Array;
   /** What was paid for a unit over the shelf price, which variants, bulk prices and coupons move from 1. */
   markups: Float32Array;
+  /** By product: its markup when no coupon is used, up to 1. It is lower where the list price is never asked. */
+  usualMarkups: Float32Array;
   /** By customer: the mean log of how many more units it takes than others do of the same products. */
   customerSizes: Float32Array;
 }
@@ -29,7 +35,7 @@ export interface LineTerms {
   markup: number;
 }
 
-export function findUsualLines(shop: ShopData, slopes: Slopes, past?: Past): UsualLines {
+export function findUsualLines(shop: ShopData, slopes: Slopes, { hosts }: Launches, past?: Past): UsualLines {
   const { products, orders, orders: { quantity, paidCents, day } } = shop;
   const byProduct = Map.groupBy(orders.product.keys(), (line) => orders.product[line]);
   const usualLogs = products.map((_, product) => {
@@ -44,8 +50,10 @@ export function findUsualLines(shop: ShopData, slopes: Slopes, past?: Past): Usu
     lineSizes.fill(total / (end - first + SIZE_PRIOR_LINES), first, end);
     return lineSizes[first];
   });
+  for (const own of byProduct.values()) own.sort((a, b) => (day[a] || 0) - (day[b] || 0));
   const kept = products.map((_, product) =>
-    (byProduct.get(product) ?? []).sort((a, b) => (day[a] || 0) - (day[b] || 0)).slice(-MOST_LINES)
+    (byProduct.get(product)?.slice(-MOST_LINES) ?? byProduct.get(hosts[product * HOST_COUNT])?.slice(-BORROWED_LINES) ??
+      [])
       .sort((a, b) => lineSizes[a] - lineSizes[b])
   );
   const list = new PriceList(shop);
@@ -58,6 +66,12 @@ export function findUsualLines(shop: ShopData, slopes: Slopes, past?: Past): Usu
     };
   };
   const lines = kept.flat();
+  const markups = kept.map((own, product) =>
+    own.map((line) => {
+      const markup = paidCents[line] / ((products[product].priceCents ?? 0) * Math.exp(offerAt(line).logPrice));
+      return Number.isFinite(markup) && byProduct.has(product) ? markup : 1;
+    })
+  );
   let end = 0;
   return {
     offsets: Int32Array.from([[], ...kept], ({ length }) => end += length),
@@ -67,17 +81,14 @@ export function findUsualLines(shop: ShopData, slopes: Slopes, past?: Past): Usu
       return (quantity[line] - 1) *
         Math.exp(slopes.quantityPrice[product] * logPrice - slopes.quantityFeatured[product] * featured);
     }),
-    markups: Float32Array.from(lines, (line) => {
-      const markup = paidCents[line] /
-        ((products[orders.product[line]].priceCents ?? 0) * Math.exp(offerAt(line).logPrice));
-      return Number.isFinite(markup) ? markup : 1;
-    }),
+    markups: Float32Array.from(markups.flat()),
+    usualMarkups: Float32Array.from(markups, (own) => own.length && Math.min(1, quantile(own, REGULAR_PAID)) || 1),
     customerSizes,
   };
 }
 
 /**
- * Draws the terms of a line from the product's real ones. One that has never sold goes singly, at its shelf price.
+ * Draws the terms of a line from the product's real ones. With none, it is one unit at the shelf price.
  * @param size Of the buyer, as in `customerSizes`.
  * @param bulk The factor by which today's offer moves the units beyond the first.
  */

@@ -2,6 +2,7 @@ import type { Span } from "../../world/calendar.ts";
 import { Purpose } from "../../world/random.ts";
 import type { Agent } from "../agent.ts";
 import { JOINING_DAYS } from "./customers.ts";
+import { pullsOn, trafficWithDeals } from "./deals.ts";
 
 /** The share of visits that come for something. Order files cannot reveal it. */
 export const CONVERSION = 0.45;
@@ -24,12 +25,14 @@ export interface Visits {
   first: number;
   /** Later orders. */
   regular: number;
+  /** Orders that it makes only if they earn a discount or a bundle. */
+  tempted: number;
   /** Visits with nothing in mind. */
   idle: number;
 }
 
 /** The orders that an agent is expected to make in some time, under the usual offer. */
-export function ordersDue({ rate, joins, stays }: Custom, { first, end }: Span): Omit<Visits, "idle"> {
+export function ordersDue({ rate, joins, stays }: Custom, { first, end }: Span): Pick<Visits, "first" | "regular"> {
   if (joins < 0) return { first: 0, regular: rate * Math.max(0, Math.min(end, stays) - first) };
   // After `JOINING_DAYS` the agent stands for another newcomer, so the stream of them never dries up.
   const lives = (time: number): number => Math.ceil((time - joins) / JOINING_DAYS);
@@ -41,7 +44,8 @@ export function ordersDue({ rate, joins, stays }: Custom, { first, end }: Span):
 
 export function drawVisits(agent: Agent): Visits {
   const { custom } = agent.state;
-  const { clock, traffic } = agent.shop.view;
+  const { clock, deals } = agent.shop.view;
+  const { traffic } = pullsOn(agent);
   const { visits } = agent.stage.world.demand.calibration;
   const due = ordersDue(custom, clock);
   const random = agent.random(Purpose.visits);
@@ -50,5 +54,7 @@ export function drawVisits(agent: Agent): Visits {
     first: Math.floor(due.first * visits + random.next()),
     regular: Math.min(MOST_VISITS, random.poisson(due.regular * visits * traffic)),
     idle: Math.min(MOST_VISITS, random.poisson((due.regular * traffic + joining) * visits * (1 / CONVERSION - 1))),
+    tempted: deals.length &&
+      Math.min(MOST_VISITS, random.poisson(due.regular * visits * (trafficWithDeals(agent) - traffic))),
   };
 }

@@ -15,7 +15,10 @@ export interface Variation {
 
 /** Whether the difference between an arm and the control acts through each assumption. */
 const RESTS_ON: Record<Assumption, (arm: Scenario, control: Scenario) => boolean> = {
-  elasticity: (arm, control) => added(arm, control).some(({ price, campaign }) => price || campaign?.discount),
+  elasticity: (arm, control) =>
+    added(arm, control).some(({ price, discount, bundle, campaign }) =>
+      price ?? discount ?? bundle ?? campaign?.discount
+    ) || arm.prices !== control.prices,
   friends: (arm, control) =>
     added(arm, control).some(({ wordOfMouth }) => wordOfMouth) || arm.social.enabled !== control.social.enabled ||
     !isDeepStrictEqual({ ...arm.network, superstars: 0 }, { ...control.network, superstars: 0 }),
@@ -32,6 +35,10 @@ const RESTS_ON: Record<Assumption, (arm: Scenario, control: Scenario) => boolean
   talk: () => false,
   taste: () => false,
 };
+
+export function restingOn(arm: Scenario, control: Scenario): Assumption[] {
+  return (Object.keys(RESTS_ON) as Assumption[]).filter((assumption) => RESTS_ON[assumption](arm, control));
+}
 
 /** The interventions that an arm adds to the base's. */
 export function added(arm: Scenario, control: Scenario): Scenario["interventions"] {

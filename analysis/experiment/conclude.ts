@@ -1,16 +1,16 @@
 import type { World } from "../../actors/world.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { findValidation } from "../validation/record.ts";
+import { answerOf } from "./answer.ts";
 import { added, flipsOf } from "./assumptions.ts";
-import { answerOf, figure, headlineOf } from "./headline.ts";
-import type { Figures, Job, Measurement, Outcome } from "./job.ts";
+import { Comparisons } from "./comparisons.ts";
+import { figure, headlineOf, sensitivityLines } from "./headline.ts";
+import type { Amounts, Figures, Job, Measurement, Outcome } from "./job.ts";
 import { METRICS } from "./measure.ts";
-import type { Plan } from "./plan.ts";
+import { comparedArms, type Plan } from "./plan.ts";
+import { scaleOf, settingOf } from "./real_shop.ts";
 import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity } from "./result.ts";
-import { scaleOf, settingOf, untriedPrices } from "./real_shop.ts";
 import { runPath } from "./run_job.ts";
-import { CONTROL } from "./settings.ts";
-import { compare } from "./statistics.ts";
 
 /** From this many, seeds all differ in one direction by luck less than 5% of the time. */
 const SEEDS_TO_AGREE = 6;
@@ -34,96 +34,121 @@ export function observationsOf({ jobs, worlds }: Plan, outcomes: Map<Job["id"], 
 /** Users' own metrics and tables stay as they were measured, since only they know what those mean. */
 function scaled(measurement: Measurement, scale: number): Measurement {
   if (scale === 1) return measurement;
-  const sized = METRICS.filter(({ unit }) => unit === "count" || unit === "money").map(({ name }) => name);
-  const row = <T extends Measurement["metrics"]>(values: T): T =>
+  const sized = new Set(METRICS.filter(({ unit }) => unit === "count" || unit === "money").map(({ name }) => name));
+  sized.add("targets");
+  const row = <Row extends object>(values: Row): Row =>
     Object.fromEntries(
-      Object.entries(values).map(([name, value]) => [name, sized.includes(name) && value ? value * scale : value]),
-    ) as T;
-  const both = ({ metrics, byRound }: Figures): Figures => ({ metrics: row(metrics), byRound: byRound.map(row) });
-  const byArm = measurement.byArm?.map(([arm, figures]): [string, Figures] => [arm, both(figures)]);
-  return { ...measurement, ...both(measurement), byArm };
-}
-
-/** A run's figures with an arm's own products as the targets. */
-export function figuresOf(run: Measurement, arm: string): Figures {
-  const own = run.byArm?.find(([name]) => name === arm)?.[1];
-  return own ? { ...own, metrics: { ...run.metrics, ...own.metrics } } : run;
+      Object.entries(values).map(([name, value]) => [name, sized.has(name) && value ? value * scale : value]),
+    ) as Row;
+  const all = ({ metrics, byRound, bySource, bySegment }: Figures): Figures => ({
+    metrics: row(metrics),
+    byRound: byRound.map(row),
+    bySource: bySource && Object.fromEntries(Object.entries<Amounts>(bySource).map(([name, own]) => [name, row(own)])),
+    bySegment: bySegment?.map(row),
+  });
+  const byArm = measurement.byArm?.map(([arm, figures]): [string, Figures] => [arm, all(figures)]);
+  return { ...measurement, metrics: row(measurement.metrics), byRound: measurement.byRound.map(row), byArm };
 }
 
 type Findings =
-  & Pick<ExperimentResult, "metrics" | "headlines" | "effects" | "timeline" | "sensitivity" | "notes">
+  & Pick<
+    ExperimentResult,
+    "metrics" | "headlines" | "effects" | "sources" | "segments" | "timeline" | "sensitivity" | "notes"
+  >
   & ReturnType<typeof settingOf>;
 
-/** Compares each arm with the control, over the seeds in which both are done. */
+/** Compares each arm with its control, over the seeds in which both are done. */
 export function conclude(plan: Plan, observations: Observation[]): Findings {
-  const keyOf = (arm: string, varied: SeedRow["varied"]): string => JSON.stringify([arm, varied]);
-  const groups = Map.groupBy(observations, ({ arm, varied }) => keyOf(arm, varied));
-  const against = (
-    arm: string,
-    valueOf: (run: Figures) => number | null,
-    varied?: SeedRow["varied"],
-  ): Comparison[] => {
-    const value = (run: Observation): number | null => valueOf(figuresOf(run, arm));
-    const controls = new Map(groups.get(keyOf(CONTROL, varied))?.map((run) => [run.seed, value(run)]));
-    const comparison = compare(
-      (groups.get(keyOf(arm, varied)) ?? []).map((run) => [controls.get(run.seed), value(run)]),
-    );
-    return comparison ? [comparison] : [];
-  };
-  const arms = plan.arms.slice(1).map(({ arm }) => arm);
+  const byArm = Map.groupBy(observations, ({ arm }) => arm);
   const metrics = metricsOf(plan);
-  const effects = arms.flatMap((arm) =>
-    metrics.flatMap(({ name: metric }) =>
-      against(arm, (run) => run.metrics[metric]).map((comparison): Effect => ({ arm, metric, ...comparison }))
-    )
-  );
-  const timeline = arms.flatMap((arm) =>
-    (["purchases", "target_purchases"] as const).flatMap((metric) =>
-      Array.from(
-        { length: plan.arms[0].scenario.rounds },
-        (_, index) =>
-          against(arm, (run) => run.byRound[index]?.[metric])
-            .map((comparison) => ({ arm, metric, round: index + 1, ...comparison })),
-      ).flat()
-    )
-  );
-  const sensitivity = plan.variations.flatMap(({ assumption, own, values, arms }) =>
-    effects.filter(({ arm }) => arms.includes(arm)).flatMap(({ arm, metric }): Sensitivity[] => {
+  const { orders, demand } = plan.worlds.get(plan.arms[0].world)!;
+  const isShown = ({ metric }: Effect): boolean => metrics.some(({ name }) => name === metric);
+  const arms = comparedArms(plan).map((arm) => {
+    const comparisons = new Comparisons(plan, arm, byArm);
+    const effects = metrics.flatMap(({ name }) => comparisons.effect(name));
+    const found = {
+      effects,
+      sources: comparisons.sources().filter(isShown),
+      sensitivity: sensitivityOf(plan, comparisons, effects),
+    };
+    return {
+      ...found,
+      segments: orders.product.length ? comparisons.segments(demand.segments.names).filter(isShown) : [],
+      timeline: comparisons.timeline(),
+      headlines: [{ arm: arm.arm, ...headlinesOf(plan, comparisons, metrics, found) }],
+    };
+  });
+  const all = <Key extends keyof typeof arms[number]>(key: Key) =>
+    arms.flatMap((arm) => arm[key] as never) as typeof arms[number][Key];
+  const [effects, sensitivity, segments] = [all("effects"), all("sensitivity"), all("segments")];
+  const notes = [
+    ...notesOf(plan, effects),
+    ...segments.length ? [demand.segments.rule] : [],
+    ...cautionsOf([...effects, ...sensitivity.flatMap(({ points }) => points)]),
+  ];
+  for (const name of effects.length ? Object.keys(plan.questions.metrics) : []) {
+    const without = arms.filter(({ effects }) => !effects.some(({ metric }) => metric === name));
+    if (without.length) {
+      notes.push(
+        `${name} has a value in too few seeds to compare ${
+          without.map(({ headlines }) => headlines[0].arm).join(", ")
+        }.`,
+      );
+    }
+  }
+  const [headlines, sources, timeline] = [all("headlines"), all("sources"), all("timeline")];
+  return { ...settingOf(plan), metrics, headlines, effects, sources, segments, timeline, sensitivity, notes };
+}
+
+function sensitivityOf({ variations }: Plan, comparisons: Comparisons, effects: Effect[]): Sensitivity[] {
+  return variations.filter(({ arms }) => arms.includes(comparisons.arm.arm)).flatMap(({ assumption, own, values }) =>
+    effects.flatMap(({ arm, metric }): Sensitivity[] => {
       const points = [own, ...values].sort((a, b) => a - b).flatMap((value) =>
-        against(arm, (run) => run.metrics[metric], value === own ? undefined : { assumption, value })
+        comparisons.against((run) => run.metrics[metric], value === own ? undefined : { assumption, value })
           .map((comparison) => ({ value, ...comparison }))
       );
       return points.length > values.length ? [{ arm, metric, assumption, own, points, flips: flipsOf(points) }] : [];
     })
   );
-  const leading = [plan.questions.targets.length ? "target_purchases" : "purchases", "revenue", "profit"];
-  const setting = settingOf(plan);
-  const [{ scenario: control }] = plan.arms;
-  const headlines = plan.arms.slice(1).map(({ arm, scenario, world }) => {
-    const chosen = leading.flatMap((name) => effects.filter((effect) => effect.arm === arm && effect.metric === name))
-      .filter(({ metric, control, verdict }) => metric === leading[0] || control !== 0 || verdict !== "same");
-    const lines = chosen.flatMap((effect) =>
-      headlineOf(
-        effect,
-        metrics.find(({ name }) => name === effect.metric)!,
-        sensitivity.filter((each) => each.arm === arm && each.metric === effect.metric),
-      )
-    );
-    const money = chosen.findLast(({ metric }) => metric === "revenue" || metric === "profit");
-    const untried = chosen.length ? untriedPrices(scenario, control, plan.worlds.get(world)!) : 0;
-    const answer = [
-      money && setting.peoplePerAgent && answerOf(money, setting),
-      untried > 0 && `For ${untried === 1 ? "one product" : `${untried} products`} this price is outside all that ` +
-        "your files show, so the answer goes beyond the evidence.",
-    ].filter((line) => typeof line === "string");
-    return { arm, metrics: chosen.map(({ metric }) => metric), lines: [...answer, ...lines] };
-  });
-  const notes = [...notesOf(plan), ...cautionsOf([...effects, ...sensitivity.flatMap(({ points }) => points)])];
-  for (const name of effects.length ? Object.keys(plan.questions.metrics) : []) {
-    const without = arms.filter((arm) => !effects.some((effect) => effect.arm === arm && effect.metric === name));
-    if (without.length) notes.push(`${name} has a value in too few seeds to compare ${without.join(", ")}.`);
-  }
-  return { ...setting, metrics, headlines, effects, timeline, sensitivity, notes };
+}
+
+/** The answer in money where there is any, then the purchases. */
+function headlinesOf(
+  { worlds, questions, curve }: Plan,
+  { arm, control }: Comparisons,
+  metrics: Metric[],
+  { effects, sources, sensitivity }: Required<Pick<Findings, "effects" | "sources" | "sensitivity">>,
+): { metrics: string[]; lines: string[] } {
+  const world = worlds.get(arm.world)!;
+  const effectOn = (name: string): Effect | undefined => effects.find(({ metric }) => metric === name);
+  const about = ({ metric }: Effect): [Metric, Sensitivity[]] => [
+    metrics.find(({ name }) => name === metric)!,
+    sensitivity.filter((each) => each.metric === metric),
+  ];
+  const focus = questions.focuses?.find((focus) => focus.arm === arm.arm);
+  const targets = new Set(focus?.targets);
+  const own = world.products.filter(({ id, priceCents }) =>
+    priceCents !== null && (targets.size === 0 || targets.has(id))
+  );
+  // Profit leaves out what has no cost, so it is no answer about such products.
+  const money = own.length === 0
+    ? undefined
+    : effectOn(own.some(({ costCents }) => costCents !== null) ? "profit" : "revenue");
+  const count = effectOn(targets.size || !focus && questions.targets.length ? "target_purchases" : "purchases");
+  const effect = money ?? effectOn("purchases");
+  if (!effect || !count) return { metrics: [], lines: [] };
+  const found = { arm: arm.scenario, control: control.scenario, world, effect, sources };
+  const further = [money?.metric === "profit" && effectOn("revenue"), count !== effect && count].filter((each) =>
+    !!each
+  );
+  return {
+    metrics: [effect, ...further].map(({ metric }) => metric),
+    lines: [
+      ...answerOf({ ...found, curve: arm.arm === curve?.arm ? curve : undefined }),
+      ...sensitivityLines(...about(effect)),
+      ...further.flatMap((each) => headlineOf(each, about(each)[0], each === count ? about(each)[1] : [])),
+    ],
+  };
 }
 
 /** Small counts often differ by the same amount in a few seeds, and Student's interval then looks certain. */
@@ -149,7 +174,8 @@ function metricsOf({ arms, worlds, questions }: Plan): Metric[] {
   ];
 }
 
-function notesOf({ arms: [{ world, scenario }, ...others], worlds }: Plan): string[] {
+function notesOf(plan: Plan, effects: Effect[]): string[] {
+  const { arms: [{ world, scenario }], worlds } = plan;
   const { products } = worlds.get(world)!;
   const priced = products.filter(({ priceCents }) => priceCents !== null);
   const costed = priced.filter(({ costCents }) => costCents !== null);
@@ -159,14 +185,16 @@ function notesOf({ arms: [{ world, scenario }, ...others], worlds }: Plan): stri
     `Counts and money are the real shop's: an agent stands for ${
       figure(scaleOf(scenario, worlds.get(world)!))
     } people.`,
-    "Intervals are 95% and cover only luck: not the assumptions, nor how far agents differ from real shoppers.",
+    `Intervals are 95%. They cover luck${
+      effects.some(({ luck }) => luck) ? " and, for prices, offers and launches, the errors of what was estimated" : ""
+    }; not the assumptions, nor how far agents differ from real shoppers.`,
     scenario.mind.module
       ? "The agents had a mind of your own."
       : scenario.mind.kind === "local" && "The agents had the local mind: a choice model, not a language model.",
     scenario.mind.kind === "hybrid" &&
     "A panel asked the model; the other agents followed a choice model fitted to it.",
-    others.some((arm) => added(arm.scenario, scenario).some(({ launch }) => launch)) &&
-    "What one arm launches is off sale in the control and in the arms that do not launch it.",
+    comparedArms(plan).some((arm) => added(arm.scenario, scenario).some(({ launch }) => launch)) &&
+    "What an arm launches is off sale in its control.",
     priced.length > 0 && priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
     costed.length > 0 && costed.length < products.length && `Profit counts only the ${of(costed)} that have a cost.`,
   ].filter((note) => typeof note === "string");

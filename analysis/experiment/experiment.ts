@@ -1,18 +1,21 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, StopError } from "../../world/errors.ts";
+import { awaitedIds } from "../../world/import/drafts.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
 import { mindName } from "../../world/settings/mind.ts";
 import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
 import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { toCsv } from "../tables/csv.ts";
 import type { Row } from "../tables/open_run.ts";
-import { conclude, figuresOf, type Observation, observationsOf, validationOf } from "./conclude.ts";
+import { figuresOf } from "./comparisons.ts";
+import { actionsOf } from "./answer.ts";
+import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
 import { beganInFormat1, ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
 import type { Executor, Job, Outcome } from "./job.ts";
 import { localExecutor } from "./local_executor.ts";
 import { RUN_COLUMNS } from "./measure.ts";
-import { type Plan, planExperiment, type WorldSource } from "./plan.ts";
+import { comparedArms, controlOf, type Plan, planExperiment, type WorldSource } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
 import { type ExperimentInput, parseExperiment } from "./settings.ts";
 
@@ -51,6 +54,8 @@ export function worldSource(options: ExperimentOptions): WorldSource {
       settings.personas,
       settings.network.file,
       settings.import,
+      settings.drafts,
+      [...awaitedIds(settings)].sort(),
     ]);
     if (!prepared.has(files)) {
       const world = await prepareWorld(settings, options);
@@ -140,7 +145,8 @@ export async function conduct(
   return publish("done");
 }
 
-function outlineOf({ experiment, arms, seeds, questions, jobs }: Plan, outcomes: Map<Job["id"], Outcome>) {
+function outlineOf(plan: Plan, outcomes: Map<Job["id"], Outcome>) {
+  const { experiment, arms, worlds, seeds, questions, jobs, curve } = plan;
   const { agents, rounds, mind } = arms[0].scenario;
   const runs = { done: 0, total: 0, roundsPlayed: 0, roundsShared: 0 };
   for (const job of jobs) {
@@ -157,7 +163,13 @@ function outlineOf({ experiment, arms, seeds, questions, jobs }: Plan, outcomes:
     rounds,
     mind: mindName({ mind }),
     seeds,
-    arms: Object.entries(experiment.arms).map(([name, settings]) => ({ name, settings })),
+    arms: comparedArms(plan).map((arm) => ({
+      name: arm.arm,
+      settings: experiment.arms[arm.arm] ?? { interventions: arm.scenario.interventions.slice(-1) },
+      actions: actionsOf(arm.scenario, controlOf(plan, arm).scenario, worlds.get(arm.world)!),
+      control: arm.control,
+    })),
+    curve,
     targets: questions.targets,
     runs,
   } satisfies Partial<ExperimentResult>;

@@ -1,5 +1,5 @@
 // An experiment's figures in words. It imports only types, so that the report and the web page can use it too.
-import type { Assumption, Comparison, Effect, ExperimentResult, Metric, Sensitivity, Verdict } from "./result.ts";
+import type { Assumption, Comparison, Effect, Metric, PriceCurve, Sensitivity, Source, Verdict } from "./result.ts";
 
 const VERDICTS: Record<Verdict, string> = {
   higher: "higher",
@@ -8,8 +8,8 @@ const VERDICTS: Record<Verdict, string> = {
   same: "exactly the same",
 };
 
-const ASSUMPTIONS: Record<Assumption, string> = {
-  elasticity: "elasticity",
+export const ASSUMPTIONS: Record<Assumption, string> = {
+  elasticity: "the price elasticity",
   friends: "the weight of friends",
   streams: "the weight of streams",
   reviews: "the weight of reviews",
@@ -21,6 +21,28 @@ const ASSUMPTIONS: Record<Assumption, string> = {
   position: "the weight of position",
   taste: "the weight of personal taste",
 };
+
+export const SOURCE_NAMES: Record<Source, string> = {
+  own: "the products themselves",
+  substitutes: "their substitutes",
+  complements: "their complements",
+  others: "other products",
+  after: "the time after",
+};
+
+const METRIC_NAMES = new Map([
+  ["target_purchases", "purchases of these products"],
+  ["target_revenue", "revenue of these products"],
+  ["other_purchases", "purchases of other products"],
+  ["campaign_purchases", "purchases from the streams"],
+  ["conversion", "visits that buy"],
+  ["concentration", "share of the top ten"],
+]);
+
+/** A built-in metric in plain words. A user's own keeps its name. */
+export function metricText(name: string): string {
+  return METRIC_NAMES.get(name) ?? name;
+}
 
 export function verdictText(verdict: Verdict): string {
   return VERDICTS[verdict];
@@ -48,35 +70,34 @@ export function liftText({ lift }: Comparison): string {
   return `${mean}% (${from}% to ${to}%)`;
 }
 
-/** What happens to revenue or profit, in one sentence. */
-export function answerOf(effect: Effect, { period, currency }: Pick<ExperimentResult, "period" | "currency">): string {
-  const { metric, verdict, difference, low, high } = effect;
-  const subject = `${period ? `From ${period.from} to ${period.to}, the` : "The"} shop's ${metric}`;
-  const money = (value: number, signed = false): string => `${figure(value, signed)}${currency ? ` ${currency}` : ""}`;
-  if (verdict === "same") return `${subject} stays the same.`;
-  if (verdict === "unclear") return `${subject} may rise or fall: by ${figure(low, true)} to ${money(high, true)}.`;
-  const [least, most] = (difference > 0 ? [low, high] : [-high, -low]).map((value) => figure(value));
-  return `${subject} ${difference > 0 ? "rises" : "falls"} by ${money(Math.abs(difference))} (${least} to ${most}).`;
+export function moneyText(value: number, currency?: string, signed = false): string {
+  return `${figure(value, signed)}${currency ? ` ${currency}` : ""}`;
+}
+
+/** Such as "7.20 EUR" or, for several products, "10% off". */
+export function pricePointText({ factor, price }: PriceCurve["points"][number], currency?: string): string {
+  if (price !== undefined) return `${price.toFixed(2)}${currency ? ` ${currency}` : ""}`;
+  const percent = Math.round(100 * (factor - 1));
+  return percent === 0 ? "the list price" : percent < 0 ? `${-percent}% off` : `${percent}% more`;
 }
 
 /** One effect, then a line for each assumption that it rests on. */
-export function headlineOf(effect: Effect, { unit }: Metric, sensitivities: Sensitivity[]): string[] {
-  const size = (comparison: Comparison): string => liftText(comparison) || differenceText(comparison, unit);
-  const first = `${effect.metric}: ${VERDICTS[effect.verdict]}${effect.verdict === "same" ? "" : `, ${size(effect)}`}`;
-  const telling = sensitivities.filter(({ points }) => points.some(({ verdict }) => verdict !== "same"));
-  return [
-    first,
-    ...telling.map(({ assumption, own, points, flips }) => {
-      const others = points.filter(({ value }) => value !== own).map((point) =>
-        `${size(point)} at ${figure(point.value)}`
-      );
-      const turns = flips.map(({ at, from, to }) =>
-        `${from === "unclear" ? `${to} above` : `${from} below`} about ${Number(at.toPrecision(2))}`
-      );
-      const verdict = flips.length ? `flips: ${turns.join(", ")}, and otherwise ${VERDICTS.unclear}` : "holds";
-      return `  ${ASSUMPTIONS[assumption]} is assumed to be ${figure(own)}: ${
-        others.join(", ")
-      }. The verdict ${verdict}.`;
-    }),
-  ];
+export function headlineOf(effect: Effect, metric: Metric, sensitivities: Sensitivity[]): string[] {
+  const name = metricText(effect.metric).replace(/^./, (letter) => letter.toUpperCase());
+  const size = effect.verdict === "same" ? "" : `, ${liftText(effect) || differenceText(effect, metric.unit)}`;
+  return [`${name}: ${VERDICTS[effect.verdict]}${size}.`, ...sensitivityLines(metric, sensitivities)];
+}
+
+/** An indented line for each assumption that moves an effect: its size at the other values that were tried. */
+export function sensitivityLines({ name, unit }: Metric, sensitivities: Sensitivity[]): string[] {
+  return sensitivities.filter(({ points }) => points.some(({ verdict }) => verdict !== "same")).map((sensitivity) => {
+    const { assumption, own, points } = sensitivity;
+    const others = points.filter(({ value }) => value !== own);
+    const verdicts = new Set(points.map(({ verdict }) => verdict));
+    const turn = verdicts.has("higher") && verdicts.has("lower") ? " That turns the answer round." : "";
+    const sizes = others.map((point) => `${differenceText(point, unit)} at ${figure(point.value)}`);
+    return `  Were ${ASSUMPTIONS[assumption]} not ${figure(own)}, the change in ${metricText(name)} would be ${
+      sizes.join(", and ")
+    }.${turn}`;
+  });
 }

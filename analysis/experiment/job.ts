@@ -3,7 +3,7 @@ import type { Scenario } from "../../world/settings/scenario.ts";
 import type { CappedBudget } from "../../workers/models/budget.ts";
 import type { Row } from "../tables/open_run.ts";
 import type { Perturbation } from "./perturb.ts";
-import type { SeedRow } from "./result.ts";
+import type { SeedRow, Source } from "./result.ts";
 
 /** The unit of work, as plain JSON: those of one seed's runs that share rounds or model answers. */
 export interface Job {
@@ -30,12 +30,23 @@ export interface PlannedRun {
   parent?: { index: number; sharedRounds: number };
 }
 
+/** How the products, by id, stand to an arm's own interventions. It is asked of that arm's runs and its control's. */
+export interface Focus {
+  arm: string;
+  control: string;
+  targets: string[];
+  substitutes: string[];
+  complements: string[];
+  /** Of those interventions, if they end. */
+  lastRound?: number;
+}
+
 /** What to ask of each finished run. */
 export interface Questions {
   /** Product ids, which SQL sees as the table `targets`. */
   targets: string[];
-  /** The arms that act on only some of those. */
-  armTargets?: { arm: string; ids: string[] }[];
+  /** One for each arm, where the figures are for a shop and not for a study. */
+  focuses?: Focus[];
   /** The user's own, as SQL by name. */
   metrics: Record<string, string>;
   tables: Record<string, string>;
@@ -46,10 +57,15 @@ export interface Figures {
   metrics: Record<string, number | null>;
   /** From round 1. */
   byRound: Record<"purchases" | "target_purchases", number>[];
+  bySource?: Partial<Record<Source, Amounts>>;
+  bySegment?: (Amounts & { segment: string })[];
 }
 
+/** `targets` are the purchases of those. Money is 0 where it is not known. */
+export type Amounts = Record<"purchases" | "targets" | "revenue" | "profit", number>;
+
 export interface Measurement extends Figures {
-  /** By arm of `armTargets`: the figures again, with that arm's products as the targets. */
+  /** By arm of `focuses`: the figures again, with that arm's products as the targets. */
   byArm?: [arm: string, figures: Figures][];
   tables: Record<string, Row[]>;
   digest: string;

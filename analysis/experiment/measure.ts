@@ -1,6 +1,6 @@
 import { InputError } from "../../world/errors.ts";
 import { openRun, quoteText, type RunTables } from "../tables/open_run.ts";
-import type { Figures, Measurement, Questions } from "./job.ts";
+import type { Amounts, Figures, Focus, Measurement, Questions } from "./job.ts";
 import type { Metric } from "./result.ts";
 
 const MAX_TABLE_ROWS = 200_000;
@@ -45,17 +45,24 @@ const BY_ROUND_SQL = `SELECT any_value(rounds.purchases) AS purchases, count(pro
 FROM rounds LEFT JOIN (FROM purchases SEMI JOIN targets USING (product_id)) USING (round)
 WHERE round > 0 GROUP BY round ORDER BY round`;
 
-/** Asks a run the experiment's questions. The user's SQL can read the run's tables and nothing else. */
-export async function measure(folder: string, questions: Questions): Promise<Measurement> {
+/** The sales in each group. Sums are of whole cents, so that the order in which threads add them cannot matter. */
+function amountsSql(group: string): string {
+  return `SELECT ${group}, count(*) AS purchases, count(*) FILTER (product_id IN (FROM targets)) AS targets,
+  coalesce(sum(round(100 * amount)), 0) / 100 AS revenue,
+  coalesce(sum(round(100 * (amount - quantity * cost))), 0) / 100 AS profit
+FROM purchases JOIN products USING (product_id) JOIN agents USING (agent_id) GROUP BY 1 ORDER BY 1`;
+}
+
+/** Asks an arm's run the experiment's questions. The user's SQL can read the run's tables and nothing else. */
+export async function measure(folder: string, questions: Questions, arm: string): Promise<Measurement> {
   using run = await openRun(folder, { sandboxed: true });
-  const known = new Map<string, Figures>();
-  const byArm: Measurement["byArm"] = questions.armTargets && [];
-  for (const { arm, ids } of questions.armTargets ?? []) {
-    const key = JSON.stringify(ids);
-    if (!known.has(key)) known.set(key, await figuresFor(run, ids));
-    byArm!.push([arm, known.get(key)!]);
+  const { targets, focuses } = questions;
+  const byArm: Measurement["byArm"] = focuses && [];
+  for (const focus of focuses?.filter((focus) => focus.arm === arm || focus.control === arm) ?? []) {
+    const figures = await figuresFor(run, focus.targets.length ? focus.targets : targets);
+    byArm!.push([focus.arm, { ...figures, ...await breakDown(run, focus) }]);
   }
-  const { metrics, byRound } = await figuresFor(run, questions.targets);
+  const { metrics, byRound } = await figuresFor(run, targets);
   for (const [name, sql] of Object.entries(questions.metrics)) {
     metrics[name] = await named(`metric "${name}"`, numberFrom(run, sql));
   }
@@ -72,10 +79,26 @@ export async function measure(folder: string, questions: Questions): Promise<Mea
 
 /** Leaves these products in the table `targets`. */
 async function figuresFor(run: RunTables, targets: string[]): Promise<Figures> {
-  const ids = targets.map(quoteText).join(", ");
-  await run.connection.run(`CREATE OR REPLACE TABLE targets AS SELECT unnest([${ids}]::VARCHAR[]) AS product_id`);
+  await run.connection.run(`CREATE OR REPLACE TABLE targets AS ${idsSql(targets)}`);
   const [metrics] = await run.query<Measurement["metrics"]>(METRICS_SQL);
   return { metrics, byRound: await run.query(BY_ROUND_SQL) };
+}
+
+function idsSql(ids: string[]): string {
+  return `SELECT unnest([${ids.map(quoteText).join(", ")}]::VARCHAR[]) AS product_id`;
+}
+
+/** It needs the table `targets`. */
+async function breakDown(run: RunTables, focus: Focus): Promise<Pick<Figures, "bySource" | "bySegment">> {
+  const bySegment = await run.query<Amounts & { segment: string }>(amountsSql("segment"));
+  if (focus.targets.length === 0) return { bySegment };
+  const rows = await run.query<Amounts & { source: string }>(amountsSql(`CASE
+    WHEN round > ${focus.lastRound ?? "NULL"} THEN 'after'
+    WHEN product_id IN (FROM targets) THEN 'own'
+    WHEN product_id IN (${idsSql(focus.substitutes)}) THEN 'substitutes'
+    WHEN product_id IN (${idsSql(focus.complements)}) THEN 'complements'
+    ELSE 'others' END AS source`));
+  return { bySegment, bySource: Object.fromEntries(rows.map(({ source, ...amounts }) => [source, amounts])) };
 }
 
 async function numberFrom(run: RunTables, sql: string): Promise<number | null> {

@@ -2,33 +2,50 @@ import { isDeepStrictEqual } from "node:util";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
-import { ACTIONS, type Intervention, targetOf } from "../../world/settings/intervention.ts";
-import { findProducts, schedule } from "../../world/shop/interventions.ts";
+import { ACTIONS } from "../../world/settings/intervention.ts";
+import { schedule } from "../../world/shop/interventions.ts";
 import { buildNetwork } from "../../world/network.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
-import { parseScenario, type Settings } from "../../world/settings/scenario.ts";
+import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { sharedRounds } from "../../workers/run/branch.ts";
 import { completeScenario } from "../../workers/prepare/prepare_world.ts";
 import { added, type Variation, variationsOf } from "./assumptions.ts";
-import type { Job, PlannedRun, Questions } from "./job.ts";
+import { searchPrices, trialOf } from "./best_price.ts";
+import { holdingBack, isSameRun, launchedBy, type Staged, stagePair } from "./controls.ts";
+import { focusOf } from "./focus.ts";
+import type { Focus, Job, PlannedRun, Questions } from "./job.ts";
 import { METRICS, RUN_COLUMNS } from "./measure.ts";
 import { forRealShop } from "./real_shop.ts";
-import { armOptions, CONTROL, type Experiment, layOver } from "./settings.ts";
+import type { PriceCurve } from "./result.ts";
+import { armOptions, BEST_PRICE, CONTROL, type Experiment, layOver } from "./settings.ts";
 
 const MAX_RUNS = 100_000;
 
-type Arm = PlannedRun & { independent?: boolean };
+export type Arm = PlannedRun & {
+  independent?: boolean;
+  /** The name of the control that it is compared with. A control has none. */
+  control?: string;
+};
 
 /** All that an experiment will run. */
 export interface Plan {
   experiment: Experiment;
-  /** The control, then the arms, at the base's seed. */
+  /** The control, the arms, and then any further controls, at the base's seed. */
   arms: Arm[];
   worlds: Map<string, World>;
   seeds: number[];
   questions: Questions;
   variations: Variation[];
   jobs: Job[];
+  curve?: PriceCurve;
+}
+
+export function comparedArms({ arms }: Pick<Plan, "arms">): Arm[] {
+  return arms.filter(({ control }) => control !== undefined);
+}
+
+export function controlOf({ arms }: Pick<Plan, "arms">, { control }: Arm): Arm {
+  return arms.find(({ arm }) => arm === control)!;
 }
 
 /** Gives the world of a scenario's files, and a key that is equal for equal data. */
@@ -41,84 +58,121 @@ export type WorldSource = (settings: Settings) => Promise<{ key: string; world: 
 export async function planExperiment(experiment: Experiment, worldOf: WorldSource, forShop = false): Promise<Plan> {
   const taken = [...METRICS.map(({ name }) => name), ...RUN_COLUMNS].find((name) => name in experiment.metrics);
   if (taken) throw new InputError(`Cannot name a metric "${taken}": it is built in.`);
-  const base = parseScenario(experiment.base);
-  const parsed = Object.entries<Draft>(experiment.arms).map(([arm, draft]) => parseArm(arm, draft, experiment.base));
   const worlds = new Map<string, World>();
-  const arms: Arm[] = [];
-  const loaded = [];
-  for (const arm of [{ arm: CONTROL, settings: base }, ...parsed]) {
-    loaded.push({ ...arm, ...await worldOf(arm.settings) });
-  }
-  // One arm's price plan may need rounds of a day. Then all have them, or a round would mean other dates in each.
-  const shortest = Math.min(
-    ...loaded.map(({ settings, world }) =>
-      settings.daysPerRound ? Infinity : completeScenario(settings, world).daysPerRound ?? Infinity
-    ),
-  );
-  for (const { settings, key, world, ...arm } of loaded) {
-    worlds.set(key, world);
-    if (world.demand.market.span) settings.daysPerRound ??= shortest;
-    const name = `${arms.length}-${arm.arm.toLowerCase().replace(/[^a-z\d]+/g, "-").slice(0, 40)}`.replace(/-$/, "");
-    const scenario = completeScenario(settings, world);
-    const isReal = forShop && world.orders.product.length > 0 && scenario.shop.realSize !== false;
-    arms.push({ ...arm, name, world: key, scenario: isReal ? forRealShop(scenario) : scenario });
-  }
-  const control = arms[0].scenario;
-  for (const arm of arms) inArm(arm.arm, () => checkInterventions(arm, arms[0], worlds.get(arm.world)!));
-  const idsIn = ({ world }: Arm, interventions: Intervention[]): string[] => {
-    const { products } = worlds.get(world)!;
-    return interventions.flatMap((each) => targetOf(each) ?? []).flatMap((target) => findProducts(products, target))
-      .map((product) => products[product].id);
-  };
-  const ownTargets = arms.map((arm) => [...new Set(idsIn(arm, added(arm.scenario, control)))]);
-  const targets = [...new Set(ownTargets.flat())];
-  const armTargets = arms.flatMap(({ arm }, at) =>
-    forShop && ownTargets[at].length > 0 && ownTargets[at].length < targets.length ? [{ arm, ids: ownTargets[at] }] : []
-  );
-  // A product that any arm launches is absent from all until then, or the arms would differ from the first round.
-  const launched = arms.flatMap((arm) => idsIn(arm, arm.scenario.interventions.filter(({ launch }) => launch)));
-  for (const { scenario: { shop }, world } of launched.length ? arms : []) {
-    const known = new Set(worlds.get(world)!.products.map(({ id }) => id));
-    shop.unreleased = [...new Set([...shop.unreleased, ...launched.filter((id) => known.has(id))])];
-  }
+  const { arms, curve } = await stageArms(experiment, forShop, async (settings) => {
+    const source = await worldOf(settings);
+    worlds.set(source.key, source.world);
+    return source;
+  });
+  for (const key of worlds.keys()) if (!arms.some(({ world }) => world === key)) worlds.delete(key);
+  const focuses = comparedArms({ arms }).map((arm): Focus => ({
+    arm: arm.arm,
+    control: arm.control!,
+    ...focusOf(worlds.get(arm.world)!, added(arm.scenario, controlOf({ arms }, arm).scenario)),
+  }));
+  const targets = [...new Set(focuses.flatMap(({ targets }) => targets))];
+  const [{ scenario: control, world }] = arms;
   const { seeds: wanted, metrics, tables, sensitivity } = experiment;
   const seeds = Array.isArray(wanted) ? wanted : Array.from({ length: wanted }, (_, index) => control.seed + index);
-  const variations = variationsOf(sensitivity, control, arms.slice(1), worlds.get(arms[0].world)!);
-  const questions = { targets, metrics, tables, ...armTargets.length > 0 && { armTargets } };
-  const plan = { experiment, arms, worlds, seeds, questions, variations };
+  const variations = variationsOf(sensitivity, control, comparedArms({ arms }), worlds.get(world)!);
+  const questions = { targets, metrics, tables, ...forShop && { focuses } };
+  const plan = { experiment, arms, worlds, seeds, questions, variations, curve };
   return { ...plan, jobs: jobsOf(plan) };
+}
+
+async function stageArms(
+  experiment: Experiment,
+  forShop: boolean,
+  worldOf: WorldSource,
+): Promise<Pick<Plan, "arms" | "curve">> {
+  const { bestPrice } = experiment;
+  let base = parseScenario(experiment.base);
+  const drafts = { ...experiment.arms, ...bestPrice && { [BEST_PRICE]: { interventions: [trialOf(bestPrice)] } } };
+  let parsed = await Promise.all(
+    Object.entries<Draft>(drafts).map(([arm, draft]) => inArm(arm, () => parseArm(arm, draft, experiment.base))),
+  );
+  if (!forShop) {
+    // A study has one control, so what any arm launches is off sale in all.
+    const launched: string[] = [];
+    for (const { settings } of parsed) {
+      launched.push(...launchedBy(settings.interventions, (await worldOf(settings)).world));
+    }
+    base = holdingBack(base, launched);
+    parsed = parsed.map((arm) => ({ ...arm, settings: holdingBack(arm.settings, launched) }));
+  }
+  const sized = async ({ scenario, world }: Staged): Promise<Staged> => {
+    const hasOrders = (await worldOf(scenario)).world.orders.product.length > 0;
+    return {
+      world,
+      scenario: forShop && hasOrders && scenario.shop.realSize !== false ? forRealShop(scenario) : scenario,
+    };
+  };
+  // Checked first, so that a fault of the base's is not blamed on an arm.
+  const { world: ofBase, key } = await worldOf(base);
+  const usual = completeScenario(base, ofBase);
+  checkInterventions(usual, usual, ofBase);
+  const pairs: (Omit<Arm, "name" | "control"> & { control: Staged })[] = [];
+  let curve: PriceCurve | undefined;
+  for (const { settings, ...arm } of parsed) {
+    await inArm(arm.arm, async () => {
+      const [own, control] = await Promise.all((await stagePair(settings, base, worldOf)).map(sized));
+      const { world } = await worldOf(own.scenario);
+      checkInterventions(own.scenario, control.scenario, world);
+      const best = bestPrice && arm.arm === BEST_PRICE
+        ? searchPrices(world, own.scenario, control.scenario)
+        : undefined;
+      pairs.push({ ...arm, ...own, scenario: best?.scenario ?? own.scenario, control });
+      curve ??= best?.curve;
+    });
+  }
+  // The base is the control, unless every arm needs another.
+  const plain = await sized({ scenario: usual, world: key });
+  const controls = [{
+    ...pairs.find(({ control }) => isSameRun(control, plain))?.control ?? pairs[0].control,
+    arm: CONTROL,
+  }];
+  const arms = pairs.map(({ control, ...arm }) => {
+    if (!controls.some((other) => isSameRun(other, control))) {
+      controls.push({ ...control, arm: `${CONTROL} for ${arm.arm}` });
+    }
+    return { ...arm, control: controls.find((other) => isSameRun(other, control))!.arm };
+  });
+  const nameOf = (arm: string, at: number): string =>
+    `${at}-${arm.toLowerCase().replace(/[^a-z\d]+/g, "-").slice(0, 40)}`.replace(/-$/, "");
+  return {
+    arms: [controls[0], ...arms, ...controls.slice(1)].map((arm, at) => ({ ...arm, name: nameOf(arm.arm, at) })),
+    curve,
+  };
 }
 
 function parseArm(arm: string, draft: Draft, base: Draft): Pick<Arm, "arm" | "perturb" | "independent"> & {
   settings: Settings;
 } {
-  return inArm(arm, () => {
-    const { perturb, independent, ...own } = draft;
-    const common = ["seed", "budget"].find((key) => key in own);
-    if (common) throw new InputError(`Cannot set \`${common}\`: all arms share the base's.`);
-    const action = ACTIONS.find((key) => key in own);
-    if (action) {
-      throw new InputError(`Cannot set \`${action}\` here: expected \`interventions: [{ round: 1, ${action}: … }]\`.`);
-    }
-    const options = parseSettings(armOptions, { perturb, independent }, "arm");
-    return { arm, ...options, settings: parseScenario(layOver(base, own)) };
-  });
+  const { perturb, independent, ...own } = draft;
+  const common = ["seed", "budget"].find((key) => key in own);
+  if (common) throw new InputError(`Cannot set \`${common}\`: all arms share the base's.`);
+  const action = ACTIONS.find((key) => key in own);
+  if (action) {
+    throw new InputError(`Cannot set \`${action}\` here: expected \`interventions: [{ round: 1, ${action}: … }]\`.`);
+  }
+  const options = parseSettings(armOptions, { perturb, independent }, "arm");
+  return { arm, ...options, settings: parseScenario(layOver(base, own)) };
 }
 
-function checkInterventions({ scenario }: Arm, control: Arm, world: World): void {
+function checkInterventions(scenario: Scenario, control: Scenario, world: World): void {
   if (scenario.interventions.length === 0) return;
-  const late = added(scenario, control.scenario).find(({ round }) => round > scenario.rounds);
+  const late = added(scenario, control).find(({ round }) => round > scenario.rounds);
   if (late) throw new InputError(`Cannot intervene in round ${late.round}: the run ends at round ${scenario.rounds}.`);
   const booked = scenario.interventions.some(({ campaign }) => campaign);
   const superstars = booked ? buildNetwork(scenario, world.network).superstars : new Int32Array();
-  for (const intervention of scenario.interventions) schedule(intervention, scenario, world.products, superstars);
+  for (const intervention of scenario.interventions) schedule(intervention, scenario, world, superstars);
 }
 
-function inArm<T>(arm: string, check: () => T): T {
+async function inArm<T>(arm: string, check: () => T): Promise<Awaited<T>> {
   try {
-    return check();
+    return await check();
   } catch (error) {
-    if (arm === CONTROL || !(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError)) throw error;
     throw new InputError(`In the arm ${JSON.stringify(arm)}: ${error.message}`);
   }
 }
@@ -130,7 +184,9 @@ function jobsOf({ experiment, arms, seeds, questions, variations }: Omit<Plan, "
     ...variations.flatMap(({ assumption, values, arms: names }) =>
       values.map((value) => ({
         varied: { assumption, value },
-        arms: arms.filter(({ arm }) => arm === CONTROL || names.includes(arm)),
+        arms: arms.filter(({ arm }) =>
+          arms.some((other) => names.includes(other.arm) && [other.arm, other.control].includes(arm))
+        ),
       }))
     ),
   ];

@@ -2,8 +2,9 @@
 import { peoplePerAgent } from "../../actors/demand/customers.ts";
 import type { World } from "../../actors/world.ts";
 import { DEFAULT_AGENTS } from "../../workers/prepare/prepare_world.ts";
+import { targetOf } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
-import { findProducts } from "../../world/shop/interventions.ts";
+import { findProducts, repriced } from "../../world/shop/interventions.ts";
 import { periodOf } from "../../world/calendar.ts";
 import { added } from "./assumptions.ts";
 import type { Plan } from "./plan.ts";
@@ -40,13 +41,13 @@ export function settingOf(
 /** How many products an arm gives a price that is outside all those which the shop's files show for them. */
 export function untriedPrices(arm: Scenario, control: Scenario, { products, demand }: World): number {
   const { lowest, highest } = demand.market.tried;
-  const untried = added(arm, control).flatMap(({ price }) =>
-    price
-      ? findProducts(products, price).filter((product) => {
-        const factor = price.factor ?? 100 * price.to! / products[product].priceCents!;
-        return factor * NEARLY < lowest[product] || factor > highest[product] * NEARLY;
-      })
-      : []
-  );
+  const untried = added(arm, control).flatMap((intervention) => {
+    const { price, discount, bundle, campaign } = intervention;
+    const off = (discount ?? bundle)?.off ?? campaign?.discount;
+    return (price ?? off ? findProducts(products, targetOf(intervention)!) : []).filter((product) => {
+      const factor = off ? 1 - off : repriced(1, price!, products[product], demand.lines.usualMarkups[product]);
+      return factor * NEARLY < lowest[product] || factor > highest[product] * NEARLY;
+    });
+  });
   return new Set(untried).size;
 }

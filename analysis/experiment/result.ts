@@ -1,4 +1,4 @@
-// What an experiment answers, and writes as `experiment.json`. Types only, so that the web page can import them.
+// What an experiment answers, and writes as `experiment.json`. It imports only types, so that the web page can use it.
 
 import type { Assumption } from "../../world/settings/assumptions.ts";
 
@@ -7,7 +7,7 @@ export type { Assumption };
 /** `unclear`: the interval holds zero, so the effect cannot be told from it. `same`: no seed differed at all. */
 export type Verdict = "higher" | "lower" | "unclear" | "same";
 
-/** A mean over seeds with its 95% interval, which covers luck and nothing else. */
+/** A mean over seeds with its 95% interval. */
 export interface Estimate {
   mean: number;
   low: number;
@@ -22,6 +22,8 @@ export interface Comparison {
   difference: number;
   low: number;
   high: number;
+  /** The interval for luck alone, where `low` and `high` also cover the errors of what was estimated. */
+  luck?: { low: number; high: number };
   /** The difference in percent of the control. Null unless the control is clearly above zero. */
   lift: { percent: number; low: number; high: number } | null;
   verdict: Verdict;
@@ -32,6 +34,24 @@ export interface Comparison {
 export interface Effect extends Comparison {
   arm: string;
   metric: string;
+}
+
+/** Where a change comes from. All but the last are of the rounds up to the end of the arm's interventions. */
+export const SOURCES = ["own", "substitutes", "complements", "others", "after"] as const;
+export type Source = typeof SOURCES[number];
+
+/** The metrics that are also given by source and by segment. That `profit` leaves out streamers' fees. */
+export const AMOUNTS = ["purchases", "revenue", "profit"] as const;
+
+/** What the real shop is expected to gain at each price, over its control, with a 95% band. */
+export interface PriceCurve {
+  /** The arm that plays the best price. */
+  arm: string;
+  metric: "profit" | "revenue";
+  /** By rising `factor` on the list price. `price` is given for a single product. */
+  points: { factor: number; price?: number; gain: number; low: number; high: number }[];
+  /** An index into `points`. */
+  best: number;
 }
 
 /** One effect at a low, the scenario's own and a high value of an assumption that it rests on. */
@@ -85,15 +105,24 @@ export interface ExperimentResult {
   peoplePerAgent?: number;
   mind: string;
   seeds: number[];
-  /** `settings` is what the arm adds to the base. The control is not listed. */
-  arms: { name: string; settings: Record<string, unknown> }[];
+  /**
+   * `settings` is what the arm adds to the base, and `actions` its interventions in words. `control` names the rows of
+   * `bySeed` that it is compared with. The controls are not listed.
+   */
+  arms: { name: string; settings: Record<string, unknown>; actions?: string[]; control?: string }[];
   /** The ids of the products that any arm acts on. */
   targets: string[];
   metrics: Metric[];
-  /** For each arm, its main results in plain sentences, with the assumptions that they rest on. */
+  /** For each arm, its answer in plain sentences, with what that rests on. */
   headlines: { arm: string; metrics: string[]; lines: string[] }[];
   /** One for each arm and metric, at the scenario's own assumptions. */
   effects: Effect[];
+  /** `AMOUNTS` by where they come from, for arms that act on some products. */
+  sources?: (Effect & { source: Source })[];
+  /** `AMOUNTS` by the buyers' segment, where the shop has orders. */
+  segments?: (Effect & { segment: string })[];
+  /** Where the experiment has a `bestPrice`. */
+  curve?: PriceCurve;
   /** `purchases` and `target_purchases` within each round. */
   timeline: (Effect & { round: number })[];
   sensitivity: Sensitivity[];

@@ -36,12 +36,9 @@ function isTwin({ runs }: Job, index: number): boolean {
 export async function runJob(job: Job, options: JobOptions): Promise<Outcome> {
   const outcome: Outcome = [];
   const folders = job.runs.map((_, index) => join(options.folder, runPath(job, index)));
-  for (const [index, { parent }] of job.runs.entries()) {
-    if (isTwin(job, index)) outcome.push(outcome[parent!.index]);
-    else {
-      await finishRun(job, index, folders, options);
-      outcome.push(await measure(folders[index], job.questions));
-    }
+  for (const [index, { arm }] of job.runs.entries()) {
+    if (!isTwin(job, index)) await finishRun(job, index, folders, options);
+    outcome.push(await measure(folders[index], job.questions, arm));
     options.progress(job, outcome.length);
   }
   for (const folder of job.keep ? [] : folders) rmSync(folder, { recursive: true, force: true });
@@ -51,7 +48,7 @@ export async function runJob(job: Job, options: JobOptions): Promise<Outcome> {
 
 async function finishRun(job: Job, index: number, folders: string[], options: JobOptions): Promise<void> {
   const { folder: _folder, progress: _progress, worlds, budget: sharedBudget, ...rest } = options;
-  const { scenario, parent, perturb: perturbation, world: key } = job.runs[index];
+  const { arm, scenario, parent, perturb: perturbation, world: key } = job.runs[index];
   const out = folders[index];
   const begun = existsSync(join(out, FILES.manifest));
   const disposable = !job.keep && !/\bmemories\b/i.test(JSON.stringify([job.questions.metrics, job.questions.tables]));
@@ -66,7 +63,7 @@ async function finishRun(job: Job, index: number, folders: string[], options: Jo
     disposable,
     async beforeRound(session: Session): Promise<void> {
       // A slip in the user's SQL should come to light before a model is paid.
-      if (session.round === 0 && scenario.mind.kind !== "local") await measure(out, job.questions);
+      if (session.round === 0 && scenario.mind.kind !== "local") await measure(out, job.questions, arm);
       for (const [child, { parent, scenario }] of job.runs.entries()) {
         const due = parent?.index === index && session.round > 0 && parent.sharedRounds === session.round;
         if (due && !existsSync(folders[child])) await branchRun(session, scenario, folders[child]);

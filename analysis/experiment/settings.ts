@@ -3,9 +3,11 @@ import { z } from "zod";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings, readSettingsFile } from "../../world/import/load_scenario.ts";
 import { assumptionSettings } from "../../world/settings/assumptions.ts";
+import { interventionSettings, target } from "../../world/settings/intervention.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 
 export const CONTROL = "control";
+export const BEST_PRICE = "best price";
 const MAX_ARMS = 500;
 const MAX_SEEDS = 10_000;
 
@@ -15,6 +17,8 @@ const sqlByName = z.record(z.string().regex(/^[a-z]\w{0,59}$/i), z.string().min(
 });
 const range = z.tuple([z.number().min(0).max(10), z.number().min(0).max(10)])
   .refine(([low, high]) => low < high, "expected [low, high]").optional();
+
+const { round, until, from, to } = interventionSettings.shape;
 
 const grid = z.record(
   z.string(),
@@ -39,6 +43,9 @@ export const experimentSettings = z.strictObject({
     "By name, the settings that each arm lays over the base. Its interventions add to the base's.",
   ),
   grid: grid.optional(),
+  bestPrice: z.strictObject({ ...target, round, until, from, to }).partial().optional().describe(
+    "Adds an arm at the price that is expected to earn most for these products, of those that the files cover.",
+  ),
   seeds: z.union([z.int().min(2).max(MAX_SEEDS), z.array(z.int().min(0)).min(2).max(MAX_SEEDS)], {
     error: `expected 2 to ${MAX_SEEDS} seeds, as a count or a list`,
   }).default(10).describe("How many seeds, counting up from the base's, or a list of them."),
@@ -78,12 +85,14 @@ export function parseExperiment(
     // A cell that changes nothing is the control itself.
     ...cellsOf("", {}, grid ?? {}).filter(([, arm]) => Object.keys(arm).length > 0),
   ];
-  const names = [CONTROL, ...arms.map(([name]) => name)];
+  const names = [CONTROL, ...settings.bestPrice ? [BEST_PRICE] : [], ...arms.map(([name]) => name)];
   const twice = names.find((name, index) => names.indexOf(name) < index);
   if (twice) {
     throw new InputError(`Cannot name an arm ${JSON.stringify(twice)}: the base or another arm has that name.`);
   }
-  if (arms.length === 0) throw new InputError("The experiment has nothing to compare: expected `arms` or a `grid`.");
+  if (names.length === 1) {
+    throw new InputError("The experiment has nothing to compare: expected `arms`, a `grid` or a `bestPrice`.");
+  }
   requireFewArms(arms.length);
   if (Array.isArray(settings.seeds) && new Set(settings.seeds).size < settings.seeds.length) {
     throw new InputError("The experiment lists a seed twice: expected different seeds.");

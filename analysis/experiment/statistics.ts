@@ -1,6 +1,6 @@
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import { mean, sampleCovariance, sampleVariance } from "simple-statistics";
-import type { Comparison, Estimate } from "./result.ts";
+import type { Comparison, Estimate, Verdict } from "./result.ts";
 
 /** The mean of two or more independent values, with Student's 95% interval. */
 export function estimate(values: number[]): Estimate {
@@ -26,15 +26,13 @@ export function compare(
   const controls = whole.map(([control]) => control);
   const differences = whole.map(([control, arm]) => arm - control);
   const { mean: difference, low, high } = estimate(differences);
-  const verdict = differences.every((each) => each === 0)
-    ? "same"
-    : low > 0
-    ? "higher"
-    : high < 0
-    ? "lower"
-    : "unclear";
+  const verdict = differences.every((each) => each === 0) ? "same" : verdictOf({ low, high });
   const lift = liftOf(controls, differences);
   return { control: mean(controls), difference, low, high, lift, verdict, seeds: whole.length };
+}
+
+export function verdictOf({ low, high }: Pick<Estimate, "low" | "high">): Verdict {
+  return low > 0 ? "higher" : high < 0 ? "lower" : "unclear";
 }
 
 /** Fieller's interval for a ratio of means. It allows for the control's own luck, and holds 0 just when the difference's does. */

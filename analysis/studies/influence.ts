@@ -14,7 +14,7 @@ export async function influence(laboratory: Laboratory): Promise<Findings> {
   return {
     findings: effects.flatMap((effect) =>
       headlineOf(
-        { ...effect, metric: `Purchases under ${effect.arm} influence` },
+        { ...effect, metric: `purchases under ${effect.arm} influence` },
         metric,
         result.sensitivity.filter((each) => each.arm === effect.arm && each.metric === METRIC),
       )

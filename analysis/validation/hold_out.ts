@@ -13,11 +13,13 @@ export function keepOrders(orders: Orders, customers: number[], lengthOf = (_cus
   return {
     offsets,
     guest: Uint8Array.from(customers, (customer) => orders.guest[customer]),
+    ...orders.segment && { segment: Uint8Array.from(customers, (customer) => orders.segment![customer]) },
     product: Int32Array.from(lines, (line) => orders.product[line]),
     day: Float64Array.from(lines, (line) => orders.day[line]),
     quantity: Int32Array.from(lines, (line) => orders.quantity[line]),
     paidCents: Float64Array.from(lines, (line) => orders.paidCents[line]),
     basket: Int32Array.from(lines, (line) => orders.basket[line]),
+    ...orders.variant && { variant: Int32Array.from(lines, (line) => orders.variant![line]) },
   };
 }
 

@@ -1,35 +1,55 @@
-import { differenceText, levelText, liftText, verdictText } from "../../analysis/experiment/headline.ts";
+import { differenceText, levelText, liftText, metricText, verdictText } from "../../analysis/experiment/headline.ts";
 import type { Effect, ExperimentResult } from "../../analysis/experiment/result.ts";
 import type { StudyResult } from "../../analysis/studies/result.ts";
+import { describeCurve } from "./describe_curve.ts";
 import { columns, commandLine, count, duration, printable } from "./terminal.ts";
 
 /** What the terminal shows at the end of an experiment. */
 export function describeExperiment(result: ExperimentResult): string {
-  const { runs, folder } = result;
-  const isOwn = ({ metric }: Effect): boolean => result.metrics.find(({ name }) => name === metric)!.unit === "number";
-  const arms = result.headlines.filter(({ lines }) => lines.length > 0).map(({ arm, lines }) => {
-    const rows = result.effects
-      .filter((effect) => effect.arm === arm && (effect.control !== 0 || effect.verdict !== "same" || isOwn(effect)))
-      .map((effect) => {
-        const { unit } = result.metrics.find(({ name }) => name === effect.metric)!;
-        const { metric, control, verdict } = effect;
-        return [metric, levelText(control, unit), differenceText(effect, unit), liftText(effect), verdictText(verdict)];
-      });
-    const table = columns([["metric", "control", "difference (95%)", "lift (95%)", ""], ...rows], "    ");
-    return [printable(arm), ...lines.map((line) => `  ${line}`), "", table].join("\n");
-  });
+  const { runs, folder, period } = result;
+  const arms = result.headlines.filter(({ lines }) => lines.length > 0).map((headline) =>
+    describeArm(result, headline)
+  );
   return [
-    `${printable(result.title)}: ${
-      count(result.agents)
-    } agents, ${result.rounds} rounds, ${result.seeds.length} seeds; ` +
-    `${count(runs.done)} of ${count(runs.total)} runs in ${duration(result.seconds)}`,
+    printable(result.title),
     ...arms,
+    `${count(result.agents)} agents, ${result.rounds} rounds${period ? ` from ${period.from} to ${period.to}` : ""}, ` +
+    `${result.seeds.length} seeds; ${count(runs.done)} of ${count(runs.total)} runs in ${duration(result.seconds)}`,
     [result.validation.text, ...result.notes, ...spendingText(result.model)].map(printable).join("\n"),
     result.status === "stopped"
       ? `Stopped, so the figures are of the seeds done so far: ${result.reason}\nContinue with:\n  ${
         commandLine("experiment", folder)
       }`
       : `Saved in ${folder}, with each run's figures in by_seed.csv\nTry next:\n  ${commandLine("report", folder)}`,
+  ].join("\n\n");
+}
+
+function describeArm(result: ExperimentResult, { arm, metrics, lines }: ExperimentResult["headlines"][number]): string {
+  const { currency, curve } = result;
+  const row = (name: string, effect: Effect): string[] => {
+    const { unit } = result.metrics.find(({ name }) => name === effect.metric)!;
+    return [
+      name,
+      levelText(effect.control, unit),
+      differenceText(effect, unit),
+      liftText(effect),
+      verdictText(effect.verdict),
+    ];
+  };
+  const table = (head: string, rows: string[][]): string[] =>
+    rows.length ? [columns([[head, "control", "difference (95%)", "lift (95%)", ""], ...rows], "    ")] : [];
+  const isOwn = ({ metric }: Effect): boolean => result.metrics.find(({ name }) => name === metric)!.unit === "number";
+  const effects = result.effects
+    .filter((effect) => effect.arm === arm && (effect.control !== 0 || effect.verdict !== "same" || isOwn(effect)));
+  const segments = result.segments?.filter((effect) => effect.arm === arm && effect.metric === metrics[0]) ?? [];
+  const actions = result.arms.find(({ name }) => name === arm)?.actions ?? [];
+  return [
+    [[arm, actions.join(" ")].filter(Boolean).join(": "), ...lines.map((line) => `  ${line}`)].map(printable).join(
+      "\n",
+    ),
+    ...curve && arm === curve.arm ? [describeCurve(curve, currency)] : [],
+    ...table(currency ? `money in ${currency}` : "", effects.map((effect) => row(metricText(effect.metric), effect))),
+    ...table(`${metrics[0]} by segment`, segments.map((effect) => row(effect.segment, effect))),
   ].join("\n\n");
 }
 

@@ -3,6 +3,7 @@ import type { FitSummary } from "../../actors/demand/summary.ts";
 import { figureRows } from "../../analysis/validation/backtest/figure_rows.ts";
 import {
   type Backtest,
+  describeLaunches,
   type NextOrders,
   type PriceCuts,
   WEEK_KINDS,
@@ -58,6 +59,7 @@ function describeBacktest(backtest: Backtest): string {
     `  WAPE leaves out the ${unknownPercent.toFixed(1)}% of real units that were of products not sold before.`,
     `  ${pricing}`,
     `\n${section("Price cuts", backtest.priceCuts, (cuts) => describePriceCuts(cuts, names))}`,
+    backtest.launches && `\n${section("Launches", backtest.launches, describeLaunches)}`,
     `\n${section("Next orders", backtest.nextOrders, describeNextOrders)}`,
   ].filter(Boolean).join("\n");
 }

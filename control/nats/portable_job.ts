@@ -15,6 +15,7 @@ const RANDOM_MIND = {
 
 /** These become parts of paths on the worker. */
 const name = z.string().regex(/^\w[\w.+-]{0,199}$/);
+const ids = z.array(z.string());
 const sqlByName = z.record(z.string(), z.string());
 
 const jobSchema = z.strictObject({
@@ -30,8 +31,15 @@ const jobSchema = z.strictObject({
     parent: z.strictObject({ index: z.int().min(0), sharedRounds: z.int().min(0) }).optional(),
   })),
   questions: z.strictObject({
-    targets: z.array(z.string()),
-    armTargets: z.array(z.strictObject({ arm: z.string(), ids: z.array(z.string()) })).optional(),
+    targets: ids,
+    focuses: z.array(z.strictObject({
+      arm: z.string(),
+      control: z.string(),
+      targets: ids,
+      substitutes: ids,
+      complements: ids,
+      lastRound: z.int().optional(),
+    })).optional(),
     metrics: sqlByName,
     tables: sqlByName,
   }),

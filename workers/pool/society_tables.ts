@@ -65,6 +65,7 @@ export function agentTable(personas: Personas, network: Network, productIds: str
     superstar: flagColumn(rows, (_, index) => linkCount(network.fans, first + index) > 0),
     ...Object.fromEntries(LEANINGS.map((name) => [name, numberColumn(rows, (persona) => persona[name])])),
     history: coded(histories, productIds, offsets),
+    segment: textColumn(rows, ({ seat }) => seat.segment),
   };
 }
 

@@ -38,13 +38,13 @@ export async function prepareWorld(settings: Settings, { onProgress, warn }: Rep
 }
 
 /** All of a shop that its fit depends on. Of the price plan, that is only which products have one. */
-export function shopKey({ products, orders, prices }: ShopData): (string | ArrayBufferView)[] {
+export function shopKey({ products, orders, prices, segmentNames }: ShopData): (string | ArrayBufferView)[] {
   const end = spanOf(orders)?.end ?? -Infinity;
   const past = Object.values(prices ?? {}).map((column) =>
     column.filter((_: number, row: number) => prices!.day[row] < end)
   );
   const planned = prices ? [Int32Array.from(new Set(prices.product)).sort()] : [];
-  return [JSON.stringify([products, BANK_TEXTS]), ...Object.values(orders), ...past, ...planned];
+  return [JSON.stringify([products, segmentNames, BANK_TEXTS]), ...Object.values(orders), ...past, ...planned];
 }
 
 /** The code that fits and calibrates. Any edit to it makes a cached fit stale. */
@@ -56,17 +56,17 @@ function methodText(): string {
 
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
 export async function prepareShop(
-  { products, orders, prices, currency, invented }: ShopData,
+  { products, orders, prices, currency, segmentNames, invented }: ShopData,
   onProgress?: OnProgress,
 ): Promise<World> {
-  const shop = { products, orders, prices, currency, invented };
+  const shop = { products, orders, prices, currency, segmentNames, invented };
   const learnt = await cached("shops", [methodText(), ...shopKey(shop)], async () => {
     const embedder = new Embedder();
     const [embeddings, bank] = await Promise.all([
       embedder.embed(products.map(productText), (done, total) => onProgress?.("Embedding products", done, total)),
       embedder.embed(BANK_TEXTS),
     ]).finally(() => embedder.close());
-    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, onProgress);
+    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, onProgress, embeddings);
   });
   return { ...shop, ...learnt };
 }
@@ -75,10 +75,11 @@ export async function prepareShop(
 export async function learnShop(
   shop: Omit<World, "demand">,
   onProgress?: OnProgress,
+  embeddings?: Float32Array,
 ): Promise<Pick<World, "meaning" | "bank" | "demand">> {
   const { meaning, bank } = shop;
   onProgress?.("Fitting the shopper model", 0, 1);
-  const demand = fitDemand(shop, meaning);
+  const demand = fitDemand(shop, meaning, embeddings);
   onProgress?.("Fitting the shopper model", 1, 1);
   const calibration = await calibrate({ ...shop, demand }, {
     // Where orders have no dates, a product's level is itself a guess from taste, and holding it would only add noise.

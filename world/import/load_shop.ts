@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { noOrders, type ShopData } from "../catalogue.ts";
 import { sharedCurrency } from "./currency.ts";
 import { describeLosses } from "./describe_import.ts";
+import { addDrafts, awaitedIds, type Launching } from "./drafts.ts";
 import { type FileReport, type ImportReport, reportFile, reportShop } from "./import_report.ts";
 import { PRODUCT_LAYOUTS } from "./layouts/products.ts";
 import { loadPrices } from "./load_prices.ts";
@@ -20,7 +21,7 @@ export { describeImport } from "./describe_import.ts";
 export type { ImportReport };
 
 /** Where a shop comes from. A scenario has these keys. */
-export interface ShopSource {
+export interface ShopSource extends Launching {
   products?: string;
   /** Files of order lines, and lists of orders that give those lines their customers and dates. */
   orders?: string | string[];
@@ -45,7 +46,7 @@ export interface LoadedShop extends ShopData {
 }
 
 /** A shop as its product and order files give it. */
-interface Sales extends Pick<LoadedShop, "orders" | "customerIds"> {
+interface Sales extends Pick<LoadedShop, "orders" | "segmentNames" | "customerIds"> {
   catalogue: Catalogue;
   matchRate: number | null;
   files: FileReport[];
@@ -67,8 +68,8 @@ const BUILT_IN: ShopSource = {
 export async function loadShop(source: ShopSource = {}, { warn }: LoadOptions = {}): Promise<LoadedShop> {
   const builtIn = !source.products && !source.orders?.length;
   const sales = await loadSales(builtIn ? { ...BUILT_IN, from: source.from } : source);
-  const { catalogue, orders, customerIds, matchRate } = sales;
-  const shop: ShopData = { products: catalogue.products, orders };
+  const { catalogue, orders, segmentNames, customerIds, matchRate } = sales;
+  const shop: ShopData = { products: catalogue.products, orders, ...segmentNames && { segmentNames } };
   const files = [...sales.files];
 
   const priced = builtIn && !source.prices ? BUILT_IN : source;
@@ -86,12 +87,14 @@ export async function loadShop(source: ShopSource = {}, { warn }: LoadOptions = 
   const report = reportShop(shop, { builtIn, matchRate, files: ownFiles });
   const losses = describeLosses(report);
   if (losses) warn?.(losses);
+  addDrafts(shop.products, source);
   // Shoppers need something to call a product by. The report has counted the titles that are missing.
   for (const product of shop.products) product.title ||= product.id;
   return Object.defineProperty({ ...shop, report }, "customerIds", { value: customerIds }) as LoadedShop;
 }
 
-async function loadSales({ products, orders = [], from, import: given }: ShopSource): Promise<Sales> {
+async function loadSales(source: ShopSource): Promise<Sales> {
+  const { products, orders = [], from, import: given } = source;
   const settings = given ?? importSettings.parse({});
   const paths = [...new Map([orders].flat().filter(Boolean).map((path) => [resolve(path), path])).values()];
   if (!products || paths.some((path) => resolve(path) === resolve(products))) {
@@ -108,7 +111,7 @@ async function loadSales({ products, orders = [], from, import: given }: ShopSou
     throw cannotRead(table, `its column "${table.headers.buyer}" shows that it holds orders; give it as the orders`);
   }
   requireMapped([table]);
-  const { catalogue, currency } = await readProducts(table);
+  const { catalogue, currency } = await readProducts(table, awaitedIds(source));
   const file = reportFile(table, "products", catalogue.products.length, currency);
   if (!paths.length) return { catalogue, orders: noOrders(), customerIds: [], matchRate: null, files: [file] };
   const sales = await loadOrders({ paths, settings, from }, catalogue);

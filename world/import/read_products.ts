@@ -17,7 +17,10 @@ type Products = Table<ProductField>;
 const CATEGORY_READERS = new Map([[AMAZON, amazonCategory], [WOOCOMMERCE, wooCategory], [MAGENTO, magentoCategory]]);
 
 /** Folds a product table's rows into products, in file order, and leaves out those that are not on sale. */
-export async function readProducts(table: Products): Promise<{ catalogue: Catalogue; currency?: string }> {
+export async function readProducts(
+  table: Products,
+  awaited: Set<string>,
+): Promise<{ catalogue: Catalogue; currency?: string }> {
   refuseDoubts(table);
   const currency = settleCurrency(table, ["price", "salePrice"]);
   const { columns, ledger, rows, layout } = table;
@@ -40,8 +43,9 @@ export async function readProducts(table: Products): Promise<{ catalogue: Catalo
   for (const [id, family] of groupVariants(table, titles)) {
     const [head] = family;
     // In Magento, a row that is "Not Visible Individually" is sold only as a part of another.
-    const isListed = isPublished(table, head) && !/^not visible/i.test(columns.visibility?.[head] ?? "");
-    const onSale = isListed ? family.filter((row) => isPublished(table, row)) : [];
+    const isRead = (row: number) => isPublished(table, row) || awaited.has(id) && !isPublished(table, head);
+    const isListed = isRead(head) && !/^not visible/i.test(columns.visibility?.[head] ?? "");
+    const onSale = isListed ? family.filter(isRead) : [];
     const product = onSale.length ? products.length : UNPUBLISHED;
     const first = (column?: string[]) => column?.[onSale.find((row) => column[row] && column[row] !== "[]") ?? head];
     const title = await plainText(first(titles));
@@ -53,7 +57,7 @@ export async function readProducts(table: Products): Promise<{ catalogue: Catalo
       const options = [columns.option1, columns.option2, columns.option3].map((column) => column?.[row]);
       const name = options[0] ? `${title} - ${options.filter(Boolean).join(" / ")}` : titles[row];
       if (name !== title) byTitle.add(name, product);
-      if (product === UNPUBLISHED || !isPublished(table, row)) ledger.note("skipped", "unpublished", rows[row]);
+      if (product === UNPUBLISHED || !isRead(row)) ledger.note("skipped", "unpublished", rows[row]);
       else if (row !== head) ledger.note("folded", "variant, picture or repeat of a product", rows[row]);
     }
     if (product === UNPUBLISHED) continue;

@@ -34,6 +34,7 @@ export const importSettings = z.strictObject({
     event: column("what happened, in a log of views, carts and purchases"),
     sequence: column("the place of an order among its customer's, where there are no dates"),
     stars: column("a review's stars, from 1 to 5"),
+    segment: column("a customer's segment, in the order file"),
   }).prefault({}).describe("Column names, where the usual ones are not used; none leaves a field unread"),
   decimalMark: z.enum(["auto", "point", "comma"]).default("auto")
     .describe("Whether 1.234 (point) or 1,234 (comma) is a little over one; auto goes by the file's other numbers"),
@@ -84,6 +85,7 @@ const OF_ORDERS = [
   "event",
   "sequence",
   "stars",
+  "segment",
 ] as const;
 
 function pick<Field extends keyof ImportSettings["columns"]>(

@@ -1,10 +1,7 @@
 import { quantile } from "simple-statistics";
 import { spanOf } from "../calendar.ts";
 import type { ShopData } from "../catalogue.ts";
-import { PriceList } from "../shop/price_list.ts";
-
-/** The quantile of prices paid that is taken for the regular one. Sales and coupons lie below it. */
-const REGULAR_PAID = 0.9;
+import { PriceList, REGULAR_PAID } from "../shop/price_list.ts";
 
 /**
  * A calendar's prices are offers against the list price. Where a product has no list price, or one at which it never

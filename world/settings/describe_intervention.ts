@@ -28,7 +28,12 @@ const SHOWN = { ratings: "ratings", counts: "sales counts", badges: "best-seller
 const WORDS: Actions = {
   price({ factor, of, to }, { what, money }): string {
     if (to) return `Set the price of ${what} to ${money(to)}`;
-    const price = `the ${of === "list" ? "list " : ""}price of ${what}`;
+    if (of === "list") {
+      return `Sell ${what} at ${
+        factor === 1 ? "" : `${percent(Math.abs(factor! - 1))} ${factor! < 1 ? "off" : "over"} `
+      }the list price`;
+    }
+    const price = `the price of ${what}`;
     return factor === 1
       ? `Keep ${price}`
       : `${factor! < 1 ? "Cut" : "Raise"} ${price} by ${percent(Math.abs(factor! - 1))}`;

@@ -13,7 +13,7 @@ export const productIds = z.array(z.union([z.string(), z.int()]).transform(Strin
 const share = z.number().min(0).max(1);
 const text = z.string().min(1).max(500);
 export const target = {
-  products: productIds.default([]).describe("Product ids, as in the products file."),
+  products: productIds.default([]).describe("Product ids or titles, as in the products file."),
   categories: z.array(z.string()).default([]).describe("Categories; each includes those below it."),
   all: z.boolean().optional().describe("The whole shop."),
 };

@@ -51,6 +51,16 @@ const shop = z.strictObject({
   unreleased: productIds.default([]).describe("Products that are not on sale until a `launch`."),
 });
 
+const draft = z.strictObject({
+  id: z.union([z.string().min(1), z.int()]).transform(String).describe("By which a `launch` names it."),
+  title: z.string().min(1).max(500),
+  price: z.number().positive(),
+  cost: z.number().min(0).optional(),
+  category: z.string().max(500).default(""),
+  brand: z.string().max(500).default(""),
+  description: z.string().max(5000).default(""),
+});
+
 const population = z.strictObject({
   budget: z.number().positive().optional().describe(
     "The median budget. By default, enough for what customers really spend.",
@@ -90,6 +100,7 @@ export const scenarioSettings = z.strictObject({
   from: isoDate.optional().describe(
     "The first day of the run. Orders from that day on are ignored. By default, the day after the last order.",
   ),
+  drafts: z.array(draft).max(1000).optional().describe("New products that are in no file. Each waits for a `launch`."),
   personas: file.describe("Your own personas, one row an agent."),
   import: importSettings.prefault({}),
   population: population.prefault({}),

@@ -1,15 +1,21 @@
 import { closest } from "fastest-levenshtein";
-import type { Product } from "../catalogue.ts";
+import type { Product, ShopData } from "../catalogue.ts";
 import { InputError } from "../errors.ts";
 import { type Intervention, lastRoundOf, type Target, targetOf } from "../settings/intervention.ts";
+import { describeIntervention } from "../settings/describe_intervention.ts";
+import { segmentNamesOf } from "../segments.ts";
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
-import type { ShopView } from "./shop_view.ts";
+import type { Deal, ShopView } from "./shop_view.ts";
 
 /** An intervention with the products and agents that it names looked up. */
-export type Scheduled = Intervention & { until: number; targets: number[]; speakers: number[] };
+export type Scheduled = Intervention & { until: number; targets: number[]; speakers: number[]; deal?: Deal };
 
-/** Looks up products by id and category. Throws an `InputError` for a name that the shop does not have. */
+/** While a round is laid out, why a product is off sale. */
+export const UNRELEASED = 1;
+const WITHDRAWN = 2;
+
+/** Looks up products by id or title, and by category. Throws an `InputError` for a name that the shop does not have. */
 export function findProducts(products: Product[], { categories = [], ...target }: Target): number[] {
   const within = (product: Product, category: string): boolean =>
     product.category === category || product.category.startsWith(`${category} >`);
@@ -22,7 +28,14 @@ export function findProducts(products: Product[], { categories = [], ...target }
   products.forEach((product, index) => {
     if (unseen.delete(product.id) || target.all || categories.some((name) => within(product, name))) found.push(index);
   });
-  for (const id of unseen) throw missing("product", id, products.map((product) => product.id));
+  for (const name of unseen) {
+    const titled = [...products.keys()].filter((at) => products[at].title.toLowerCase() === name.toLowerCase());
+    if (titled.length === 0) throw missing("product", name, products.flatMap(({ id, title }) => [id, title]));
+    if (titled.length > 1) {
+      throw new InputError(`${titled.length} products are called ${JSON.stringify(name)}: give an id.`);
+    }
+    if (!found.includes(titled[0])) found.push(titled[0]);
+  }
   for (const name of categories) {
     if (found.some((index) => within(products[index], name))) continue;
     throw missing("category", name, [...new Set(products.map(({ category }) => category))]);
@@ -34,9 +47,10 @@ export function findProducts(products: Product[], { categories = [], ...target }
 export function schedule(
   intervention: Intervention,
   scenario: Scenario,
-  products: Product[],
+  shop: ShopData,
   superstars: Int32Array,
 ): Scheduled {
+  const { products } = shop;
   const { price, campaign, wordOfMouth } = intervention;
   const target = targetOf(intervention);
   const targets = target ? findProducts(products, target) : [];
@@ -56,7 +70,41 @@ export function schedule(
     : [];
   const stranger = speakers.find((agent) => agent >= scenario.agents);
   if (stranger !== undefined) throw new InputError(`There is no agent ${stranger}: ids end at ${scenario.agents - 1}.`);
-  return { ...intervention, until: lastRoundOf(intervention), targets, speakers };
+  return {
+    ...intervention,
+    until: lastRoundOf(intervention),
+    targets,
+    speakers,
+    deal: dealOf(intervention, targets, scenario, shop),
+  };
+}
+
+function dealOf(intervention: Intervention, targets: number[], { mind }: Scenario, shop: ShopData): Deal | undefined {
+  const { discount, bundle } = intervention;
+  const terms = discount ?? bundle;
+  if (!terms) return;
+  if (mind.kind === "hybrid") {
+    throw new InputError("A hybrid crowd cannot learn a discount or a bundle: use the local or the llm mind.");
+  }
+  const names = segmentNamesOf(shop);
+  const segment = names.findIndex((name) => name.toLowerCase() === terms.segment?.toLowerCase());
+  if (terms.segment !== undefined && segment < 0) {
+    throw new InputError(`The shop has no segment ${JSON.stringify(terms.segment)}: expected ${names.join(", ")}.`);
+  }
+  if (bundle && targets.length < 2) throw new InputError("A bundle needs two different products.");
+  const covered = new Uint8Array(shop.products.length);
+  for (const product of targets) covered[product] = 1;
+  const titles = Object.fromEntries(
+    targets.map((product) => [shop.products[product].id, shop.products[product].title]),
+  );
+  return {
+    covered,
+    off: terms.off,
+    segment: segment < 0 ? undefined : segment,
+    minOrderCents: Math.round(100 * (discount?.minOrder ?? 0)),
+    bundle: bundle ? targets : [],
+    words: describeIntervention(intervention, { titles, currency: shop.currency }),
+  };
 }
 
 function streamersOf(streamers: number | number[], superstars: Int32Array): number[] {
@@ -69,29 +117,32 @@ function drawSpeakers({ seed, agents }: Scenario, share: number): number[] {
   return [...new Random(seed, Purpose.intervention).permutation(agents).subarray(0, Math.ceil(agents * share))];
 }
 
+/** A product's price factor after a change. A stated price is what buyers then pay, though they seldom paid the list's. */
+export function repriced(
+  before: number,
+  { factor, of, to }: NonNullable<Intervention["price"]>,
+  product: Product,
+  usualMarkup: number,
+): number {
+  if (to) return 100 * to / product.priceCents! / usualMarkup;
+  return of === "list" ? factor! / usualMarkup : factor! * before;
+}
+
 const PITCHES_PER_STREAM = 3;
 
 /** Lays an intervention over the round's view. It changes nothing else, so it ends without a trace in the shop. */
-export function applyIntervention(view: ShopView, scheduled: Scheduled, products: Product[], seed: number): void {
-  const {
-    targets,
-    speakers,
-    price,
-    launch,
-    withdraw,
-    promote,
-    recommender,
-    show,
-    badge,
-    campaign,
-    reviews,
-    wordOfMouth,
-  } = scheduled;
+export function applyIntervention(
+  view: ShopView,
+  scheduled: Scheduled,
+  termsOf: (product: number) => [Product, usualMarkup: number],
+  seed: number,
+): void {
+  const { targets, price, launch, withdraw, restore, promote, recommender, show, badge, reviews, deal } = scheduled;
   for (const product of targets) {
-    if (price?.factor) view.priceFactor[product] *= price.factor;
-    if (price?.to) view.priceFactor[product] = price.to * 100 / products[product].priceCents!;
-    if (launch) view.withheld[product] = 0;
-    if (withdraw) view.withheld[product] = 1;
+    if (price) view.priceFactor[product] = repriced(view.priceFactor[product], price, ...termsOf(product));
+    if (launch) view.withheld[product] &= ~UNRELEASED;
+    if (withdraw) view.withheld[product] |= WITHDRAWN;
+    if (restore) view.withheld[product] &= ~WITHDRAWN;
     if (badge) view.badged[product] = 1;
     if (reviews) {
       view.starTotal[product] += reviews.rating * reviews.count;
@@ -113,7 +164,13 @@ export function applyIntervention(view: ShopView, scheduled: Scheduled, products
   }
   if (promote) view.promotions.push({ products: targets, share: promote.share });
   if (recommender) view.recommender = recommender;
+  if (deal) view.deals.push(deal);
   Object.assign(view.shows, show);
+  book(view, scheduled, seed);
+}
+
+function book(view: ShopView, { round, targets, speakers, campaign, wordOfMouth }: Scheduled, seed: number): void {
+  if ((view.round - round) % ((campaign ?? wordOfMouth)?.every ?? 1) !== 0) return;
   for (const agent of speakers) {
     const random = new Random(seed, Purpose.intervention, agent, view.round);
     const bookings = view.bookings.getOrInsert(agent, []);

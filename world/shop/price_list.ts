@@ -1,6 +1,9 @@
 import type { Span } from "../calendar.ts";
 import type { ShopData } from "../catalogue.ts";
 
+/** The quantile of prices paid that is taken for the regular one. Sales and coupons lie below it. */
+export const REGULAR_PAID = 0.9;
+
 /** What the price calendar says of some days. Arrays are by product. */
 export interface Listed {
   /** The price over the list price; 1 before a product's first row. Where it changes, the mean over the days. */

@@ -1,8 +1,8 @@
 import { spanOfRound } from "../calendar.ts";
-import { customerCount, historyOf, NONE, type ShopData } from "../catalogue.ts";
+import { customerCount, historyOf, NONE, type Product, type ShopData } from "../catalogue.ts";
 import { InputError } from "../errors.ts";
 import type { Intervention } from "../settings/intervention.ts";
-import { applyIntervention, findProducts, schedule, type Scheduled } from "./interventions.ts";
+import { applyIntervention, findProducts, schedule, type Scheduled, UNRELEASED } from "./interventions.ts";
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
 import { PriceList } from "./price_list.ts";
@@ -28,6 +28,8 @@ export interface Ordered {
 export interface Trade {
   /** By product, in proportion to what it sells now. */
   usualSales: Float32Array;
+  /** By product: the share of its list price that it really sells for, when it is not on sale. */
+  usualMarkups: Float32Array;
   peoplePerAgent: number;
   /** By product, at the start: the mean of its stars, its count of reviews, and its count of sales. */
   stars: Float32Array;
@@ -61,6 +63,8 @@ export class Shop {
   readonly #scheduled: Scheduled[] = [];
   readonly #pastSales: Int32Array;
   readonly #unreleased: Set<number>;
+  /** The products with a day on which they go on sale. */
+  readonly #dated: number[];
   readonly #priceList: PriceList;
   #stockLeft = new Float64Array();
 
@@ -77,31 +81,41 @@ export class Shop {
     }
     this.#pastSales = new Int32Array(products.length);
     for (const product of orders.product) this.#pastSales[product]++;
-    this.#unreleased = new Set(findProducts(products, { products: scenario.shop.unreleased, categories: [] }));
+    this.#unreleased = new Set(
+      findProducts(products, {
+        products: [...scenario.shop.unreleased, ...scenario.drafts?.map(({ id }) => id) ?? []],
+      }),
+    );
+    this.#dated = [...products.keys()].filter((product) => products[product].availableFrom !== undefined);
     this.#priceList = new PriceList(data);
     this.state = state ?? emptyState(products.length, scenario.agents);
     if (!state) this.#learnPastPairs();
-    for (const intervention of scenario.interventions) this.add(schedule(intervention, scenario, products, superstars));
+    for (const intervention of scenario.interventions) this.add(schedule(intervention, scenario, data, superstars));
+    this.#scheduled.forEach((scheduled) => this.#requireWithdrawn(scheduled));
   }
 
   /** Checks an intervention for a run that is under way, where it is too late to hold a product back. */
   admit(intervention: Intervention): Scheduled {
-    const scheduled = schedule(intervention, this.scenario, this.data.products, this.superstars);
+    const scheduled = schedule(intervention, this.scenario, this.data, this.superstars);
     if (scheduled.launch && scheduled.targets.some((product) => !this.#unreleased.has(product))) {
       throw new InputError("Cannot launch a product that is on sale already: list it in shop.unreleased at the start.");
     }
+    this.#requireWithdrawn(scheduled);
     return scheduled;
+  }
+
+  #requireWithdrawn({ restore, round, targets }: Scheduled): void {
+    if (!restore) return;
+    const withdrawn = new Set(
+      this.#scheduled.flatMap((each) => each.withdraw && each.round <= round ? each.targets : []),
+    );
+    if (targets.some((product) => withdrawn.has(product))) return;
+    throw new InputError("Cannot put back what has not been withdrawn. An unpublished product needs a `launch`.");
   }
 
   add(scheduled: Scheduled): void {
     this.#scheduled.push(scheduled);
     if (scheduled.launch) scheduled.targets.forEach((product) => this.#unreleased.add(product));
-  }
-
-  /** The products that go on sale during the run, by date or by an intervention. */
-  get newProducts(): number[] {
-    const { products } = this.data;
-    return [...products.keys()].filter((at) => this.#unreleased.has(at) || products[at].availableFrom !== undefined);
   }
 
   open(round: number): ShopView {
@@ -118,6 +132,7 @@ export class Shop {
         products,
         ({ availableFrom = -Infinity }) => Number(span && availableFrom > span.first),
       ),
+      newProducts: new Set([...this.#dated, ...this.#unreleased]),
       popularity: this.#popularity(),
       sales: this.#pastSales.map((past, product) => past + state.sold[product]),
       boughtWith: state.boughtWith,
@@ -125,18 +140,21 @@ export class Shop {
       latestReviews: state.latestReviews,
       reviews: state.reviews,
       seededReviews: [],
+      deals: [],
       promotions: [],
       bookings: new Map(),
     };
-    for (const product of this.#unreleased) view.withheld[product] = 1;
-    // Launches go first, so that a withdrawal holds whichever of the two began earlier.
-    const launches = active.filter(({ launch }) => launch);
-    const others = active.filter(({ launch }) => !launch).sort((a, b) => a.round - b.round);
-    for (const scheduled of [...launches, ...others]) applyIntervention(view, scheduled, products, scenario.seed);
+    for (const product of this.#unreleased) view.withheld[product] = UNRELEASED;
+    const termsOf = (product: number): [Product, number] => [products[product], this.trade.usualMarkups[product]];
+    for (const scheduled of active.toSorted((a, b) => a.round - b.round)) {
+      applyIntervention(view, scheduled, termsOf, scenario.seed);
+    }
     for (const booking of [...view.bookings.values()].flat()) {
       if (booking.kind === "stream") booking.feeCents = this.#societyShare(booking.feeCents);
     }
-    this.#stockLeft.forEach((left, product) => view.withheld[product] ||= Number(left <= 0));
+    this.#stockLeft.forEach((left, product) =>
+      view.withheld[product] = Number(view.withheld[product] > 0 || left <= 0)
+    );
     return this.#rank(view);
   }
 

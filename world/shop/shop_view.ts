@@ -8,6 +8,22 @@ export type Booking =
   | { kind: "stream"; products: number[]; discount: number; reach: number; feeCents: number }
   | { kind: "post"; product: number; stance: number; text: string };
 
+/** A discount that only some customers, or some orders, get. */
+export interface Deal {
+  /** By product: 1 where it is taken off. */
+  covered: Uint8Array;
+  /** A share of the price. */
+  off: number;
+  /** An index into the names of the segments, if it is for one of them. */
+  segment?: number;
+  /** The least that an order must come to, before the discount. */
+  minOrderCents: number;
+  /** The products that an order must hold. */
+  bundle: number[];
+  /** As the shop tells it to a shopper. */
+  words: string;
+}
+
 /** How many of a product's latest reviews its page shows. */
 export const REVIEWS_SHOWN = 3;
 /** How many of the products bought along with each one the shop remembers. */
@@ -36,6 +52,8 @@ export interface ShopView extends Shown {
   featured: Float32Array;
   /** 1 where a product is unreleased, withdrawn or sold out. */
   withheld: Uint8Array;
+  /** The products that go on sale during the run, by date or by an intervention. */
+  newProducts: Set<number>;
   /** Past orders and simulated purchases together. */
   sales: Int32Array;
   /** Like `sales`, but with past orders shared out as products sell now, and the run's at the real shop's size. */
@@ -46,6 +64,7 @@ export interface ShopView extends Shown {
   latestReviews: Int32Array;
   reviews: Review[];
   seededReviews: { products: Set<number>; count: number; review: Review }[];
+  deals: Deal[];
   promotions: { products: number[]; share: number }[];
   /** By agent. */
   bookings: Map<number, Booking[]>;

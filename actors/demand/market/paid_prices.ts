@@ -60,7 +60,7 @@ function centre(weeks: Week[], product: number): void {
 
 /** By product and then by week, in order. */
 function cellsOf({ orders }: ShopData, weeks: Week[], list: PriceList): Map<number, Map<number, Cell>> {
-  const { product, day, quantity, paidCents } = orders;
+  const { product, day, quantity, paidCents, variant } = orders;
   const isGuest = new Uint8Array(product.length);
   orders.guest.forEach((guest, customer) =>
     isGuest.fill(guest, orders.offsets[customer], orders.offsets[customer + 1])
@@ -71,8 +71,11 @@ function cellsOf({ orders }: ShopData, weeks: Week[], list: PriceList): Map<numb
   const seen = new Map<number, Map<number, Cell>>();
   for (const [id, own] of Map.groupBy(lines, (line) => product[line])) {
     const cells: Cell[] = [];
-    // A discount for buying more, or another price list for guests, must not pass for a change of price.
-    for (const alike of Map.groupBy(own, (line) => 2 * quantity[line] + isGuest[line]).values()) {
+    // A dearer variant, a discount for buying more or another price list for guests must not pass for a change of price.
+    for (
+      const alike of Map.groupBy(own, (line) => ((variant?.[line] ?? 0) * 2 ** 32 + quantity[line]) * 2 + isGuest[line])
+        .values()
+    ) {
       if (alike.length < 2) continue;
       const usualCents = median(alike.map((line) => paidCents[line]));
       for (const line of alike) {

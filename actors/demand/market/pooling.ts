@@ -20,10 +20,16 @@ export interface Tier {
   spreads: number[];
 }
 
+/** Given its parent's slopes, a group's lie at `inherited` times those plus a constant, with the covariance `conditional`. */
+interface GroupBelief extends Belief {
+  inherited: Matrix;
+  conditional: Matrix;
+}
+
 export interface Pooled {
   shop: Belief;
   /** For each tier, by group. Groups without evidence are left out, and have their parent's mean. */
-  tiers: Map<number, Belief>[];
+  tiers: Map<number, GroupBelief>[];
   /** For each tier and slope: the squared gaps between groups and their parents, and how many gaps were measured. */
   gaps: { squares: number; count: number }[][];
 }
@@ -73,6 +79,8 @@ export function pool(evidence: Map<number, Evidence>, prior: Belief, tiers: Tier
       const mean = conditional.mmul(gradient).add(inherited.mmul(parent.mean));
       const belief = {
         mean,
+        inherited,
+        conditional,
         covariance: inherited.mmul(parent.covariance).mmul(inherited.transpose()).add(conditional),
       };
       pooled.tiers[depth].set(group, belief);

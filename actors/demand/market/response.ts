@@ -2,6 +2,7 @@ import { Matrix } from "ml-matrix";
 import { WEEK_DAYS } from "../../../world/calendar.ts";
 import { type Estimate, estimateOf } from "../estimate.ts";
 import type { Kinds } from "../kinds.ts";
+import { type JointError, pooledError, priorError } from "./doubt.ts";
 import { type Effect, type EffectName, EFFECTS, factorsOf, QUANTITY_EFFECTS, type Slopes } from "./effects.ts";
 import { Offers, type Scene } from "./offers.ts";
 import { pool, type Pooled, type Tier } from "./pooling.ts";
@@ -23,6 +24,8 @@ export interface Response {
   slopes: Slopes;
   /** Of each slope, its standard error. */
   errors: Slopes;
+  /** How those errors go together: for the effects on lines, and for those on quantities. */
+  jointErrors: JointError[];
   /** The shop's own slopes, to which those of its aisles, kinds and products are drawn. */
   estimates: Record<EffectName, Estimate>;
   /** The squared relative error of a week's sales, beyond luck. */
@@ -40,6 +43,9 @@ export function priorResponse(products: number): Response {
     slopes: each(({ prior }) => new Float32Array(products).fill(prior)),
     errors: each(({ deviation }) => new Float32Array(products).fill(deviation)),
     estimates: each(({ prior, deviation, source }) => ({ value: prior, error: deviation, source })),
+    jointErrors: [EFFECTS, QUANTITY_EFFECTS].map((effects: Effects) =>
+      priorError(Object.keys(effects) as EffectName[], Object.values(effects).map(({ deviation }) => deviation))
+    ),
     dispersion: 0.1,
   };
 }
@@ -81,7 +87,7 @@ export function fitResponse(past: Past, kinds: Kinds): Response {
     level = sold.map((count, product) => (count + 0.5) / exposure[product]);
     for (const fit of fits) fit.improve(response, step);
   }
-  return { ...response, dispersion: fits[0].dispersion };
+  return { ...response, jointErrors: fits.map((fit) => fit.jointError), dispersion: fits[0].dispersion };
 }
 
 /** The slopes of some effects on one count, step by step. */
@@ -94,6 +100,7 @@ class SlopeFit {
   readonly #tiers: Tier[];
   /** The effects that the orders would have below zero. They are left out, or they would distort the others. */
   readonly #absent = new Set<number>();
+  #pooled?: Pooled;
 
   constructor(
     effects: Effects,
@@ -108,6 +115,11 @@ class SlopeFit {
     this.#features = new Float32Array(counts.length * this.#names.length);
     const spreads = this.#effects.map(({ spread }) => spread);
     this.#tiers = [aisle, kind, kind.map((_, product) => product)].map((groups) => ({ groups, spreads }));
+  }
+
+  /** As of the last step. */
+  get jointError(): JointError {
+    return pooledError(this.#names, this.#pooled!, this.#tiers);
   }
 
   observe(scene: Scene, week: number): void {
@@ -131,6 +143,7 @@ class SlopeFit {
       covariance: Matrix.diag(this.#effects.map(({ deviation }, at) => (isAbsent(at) ? PINNED : deviation) ** 2)),
     };
     const pooled = pool(new Map(learners.map((product, row) => [product, weighed.evidence[row]])), prior, this.#tiers);
+    this.#pooled = pooled;
     this.#adopt(pooled, response);
     // The first steps are still far from the answer.
     if (step < 2) return;

@@ -1,5 +1,5 @@
 import { mean, median, variance } from "simple-statistics";
-import { modulo, WEEK_DAYS, weekdayOf, YEAR_WEEKS } from "../../../world/calendar.ts";
+import { modulo, type Span, WEEK_DAYS, weekdayOf, YEAR_WEEKS } from "../../../world/calendar.ts";
 import { sumOf } from "./levels.ts";
 import { sumsBy } from "./offers.ts";
 import type { Past } from "./weeks.ts";
@@ -80,4 +80,15 @@ function seasonOf(sold: number[], exposures: number[], smoothing: number[]): num
 /** The orders that a day usually brings, over those of an average day. */
 export function tradeOn({ weekdays, seasons }: { weekdays: number[]; seasons: Seasons | null }, day: number): number {
   return weekdays[weekdayOf(day)] * (seasons?.shop[weekOfYear(seasons, day)] ?? 1);
+}
+
+/** For each day of a round, the trade up to its end. A round without dates is one average day. */
+export function tradeByDay(market: Parameters<typeof tradeOn>[0], span: Span | null): number[] {
+  const { first, end } = span ?? { first: 0, end: 1 };
+  const totals: number[] = [];
+  for (let day = Math.floor(first); day < end; day++) {
+    const share = Math.min(end, day + 1) - Math.max(first, day);
+    totals.push((totals.at(-1) ?? 0) + share * tradeOn(market, day));
+  }
+  return totals;
 }

@@ -26,6 +26,7 @@ import type {
 } from "../../mind.ts";
 import { beliefIn, experienceOf, persuasion } from "../../demand/belief.ts";
 import { UNDATED_RATE } from "../../demand/customers.ts";
+import { type Cause, listFor } from "../../demand/deals.ts";
 import { pickPurchases } from "../../demand/picks.ts";
 import { Shopper } from "../../demand/shopper.ts";
 import { CONVERSION, drawVisits } from "../../demand/visits.ts";
@@ -70,8 +71,8 @@ export class LocalMind implements Mind {
   /** Shopping is drawn first, so that switching social contact off gives nobody more time to shop. */
   plan(agent: Agent, goals: Goal[]): Answer<Plan> {
     const mind = this.name;
-    const { first, regular, idle } = drawVisits(agent);
-    if (first + regular + idle > 0) {
+    const { first, regular, idle, tempted } = drawVisits(agent);
+    if (first + regular + idle + tempted > 0) {
       return { mind, reason: first + regular ? "I have something in mind." : "I feel like shopping.", goal: "shop" };
     }
     const { state } = agent;
@@ -91,20 +92,30 @@ export class LocalMind implements Mind {
 
   /** In each visit it fetches what it came for, perhaps looks up a tip, and glances at the recommendations. */
   errands(agent: Agent, { query }: Plan): Errand[][] {
-    const { products, view: { traffic } } = agent.shop;
-    const { first, regular, idle } = drawVisits(agent);
+    const { first, regular, idle, tempted } = drawVisits(agent);
     const random = agent.random(Purpose.plan).branch(0);
+    const isDue = first + regular + idle + tempted > 0;
     // A subclass may plan to shop when no visit is due. That visit is like any other.
-    const planned = first + regular + idle > 0 ? first + regular : Number(random.next() < CONVERSION);
+    const planned = isDue ? first + regular : Number(random.next() < CONVERSION);
+    const usual = isDue ? planned + idle : 1;
     const tip = query ?? this.#followTip(agent, random.next());
-    return Array.from({ length: Math.max(1, planned + idle) }, (_, visit) => {
-      const list = visit < planned ? this.shopper.attend(agent).drawList(visit, visit < first ? 1 : traffic) : [];
-      const errands: Errand[] = [];
-      for (const [product, wanted] of list) errands.push({ text: products[product].title, product, wanted });
+    return Array.from({ length: usual + tempted }, (_, visit) => {
+      const cause = visit < first ? "first" : visit < planned ? "regular" : visit < usual ? undefined : "tempted";
+      const errands = cause ? this.#fetching(agent, visit, cause) : [];
+      if (cause === "tempted" && errands.length === 0) return errands;
       if (tip && visit === 0) errands.push(tip);
       errands.push(undefined);
       return errands;
     });
+  }
+
+  #fetching(agent: Agent, visit: number, cause: Cause): Errand[] {
+    const [list, { bulk }] = listFor(this.shopper, agent, visit, cause);
+    const errands: Errand[] = [];
+    for (const [product, wanted] of list) {
+      errands.push({ text: agent.shop.products[product].title, product, wanted, bulk: bulk[product] });
+    }
+    return errands;
   }
 
   /** Looks up the product that it heard the most good of; the stronger that was, the likelier. */

@@ -12,6 +12,7 @@ import { playForecast } from "../../forecast/forecast.ts";
 import { isScored, type Unscored } from "../result.ts";
 import { NOTHING_SPENT, type Spending, whyUnplayed } from "../spending.ts";
 import { heldOutWeeks } from "./held_out_weeks.ts";
+import { launchesIn, scoreLaunches } from "./launches.ts";
 import { agentsFavourites, findReturns, scoreNextOrders } from "./next_orders.ts";
 import type { Backtest } from "./result.ts";
 import { baselinesOf, scoreSales } from "./score_sales.ts";
@@ -37,7 +38,12 @@ export async function testForecast(
   const earlier = whyUnplayed(settings) ?? await loadEarlier(shop, settings, period);
   if (!isScored(earlier)) return { backtest: earlier, model };
 
-  const products = earlier.products.map((product) => asAtCut(product, period));
+  const launched = launchesIn(shop, period);
+  // A catalogue that is made from the orders lacks what had not sold by then.
+  const known = new Set(earlier.products.map(({ id }) => id));
+  const products = [...earlier.products, ...launched.filter(({ id }) => !known.has(id))].map((each) =>
+    asAtCut(each, period)
+  );
   const world = await prepareShop({ ...earlier, products }, options.onProgress);
   const plan = {
     ...settings,
@@ -61,6 +67,7 @@ export async function testForecast(
     currency: shop.currency ?? null,
     pricing: describePricing(world, period),
     nextOrders: scoreNextOrders(world, returns, mind, baselines.faded.lines),
+    launches: scoreLaunches(shop, world, launched, plan, period),
     ...scoreSales(shop, world, period, { ...forecast, method: mind.method }, baselines),
   };
   return { backtest, model };

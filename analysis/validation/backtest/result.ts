@@ -38,6 +38,25 @@ export interface NextOrders {
   methods: { method: string; precision: Score }[];
 }
 
+/** The products that were launched after the cut, from their first days to the end of the period. */
+export interface LaunchScores {
+  products: number;
+  realLines: number;
+  forecastLines: number;
+  /** Spearman's, by product. The second is of giving every launch the same lines a day. */
+  rankCorrelation: number;
+  allAlikeCorrelation: number;
+}
+
+export function describeLaunches(scores: LaunchScores): string {
+  const [real, forecast] = [scores.realLines, scores.forecastLines].map((lines) =>
+    Math.round(lines).toLocaleString("en-US")
+  );
+  const [own, alike] = [scores.rankCorrelation, scores.allAlikeCorrelation].map((rho) => rho.toFixed(2));
+  return `${scores.products} new products sold ${real} lines, and the local mind expected ${forecast}. ` +
+    `The rank correlation by product is ${own}; giving all the same lines a day has ${alike}.`;
+}
+
 export interface WeekTotals {
   /** The week's first day. */
   date: string;
@@ -61,6 +80,7 @@ export interface Backtest {
   unknownPercent: number;
   priceCuts: PriceCuts | Unscored;
   nextOrders: NextOrders | Unscored;
+  launches?: LaunchScores | Unscored;
   /** Some weeks before the cut, and those after it. */
   weekly: WeekTotals[];
   /** Units over the whole period, of the largest products by either figure. */

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { ExperimentOptions } from "../../../analysis/experiment/experiment.ts";
 import { natsExecutor } from "../../nats/mod.ts";
 import { STUDY_NAMES } from "../../../analysis/studies/result.ts";
@@ -19,7 +19,31 @@ type SeriesFlags = Flags & {
   nats?: string;
 };
 
+type PriceFlags = Flags & {
+  seeds?: number;
+  product?: string[];
+  category?: string[];
+  all?: boolean;
+  change?: number[];
+  to?: number[];
+};
+
 export function addExperimentCommands(program: Command): void {
+  addFlags(program.command("price"), ...SCENARIO_FLAGS, "workers", "out", "json")
+    .description("What a price does to profit or, with no --change or --to, the best price")
+    .option("--product <name>", "a product's id or title; repeatable", repeated(String))
+    .option("--category <name>", "a category; repeatable", repeated(String))
+    .option("--all", "the whole shop")
+    .option("--change <percent>", "such as -10% or +5%; repeatable", repeated(factorOf))
+    .option("--to <price>", "a new price; repeatable", repeated(numeric))
+    .option("--seeds <n>", "how many seeds", numeric)
+    .action(async (flags: PriceFlags) => {
+      const { price } = await import("../../api/price.ts");
+      const { product: products, category: categories, all, change: factors, to: prices, seeds } = flags;
+      const question = { products, categories, all, factors, prices, seeds };
+      conclude(await price(overridesOf(flags), question, runOptionsOf(flags)), describeExperiment, flags);
+    });
+
   addSeriesFlags(program.command("experiment"))
     .description("Compare arms with a control over many seeds, with 95% intervals")
     .argument("<file>", "a YAML or JSON experiment, whose base the flags override; or its folder, to go on with it")
@@ -47,6 +71,16 @@ export function addExperimentCommands(program: Command): void {
       const result = await study(settings as StudyInput, optionsOf(stored ? { out: name, ...flags } : flags));
       conclude(result, describeStudy, flags);
     });
+}
+
+function repeated<Value>(read: (text: string) => Value): (text: string, previous?: Value[]) => Value[] {
+  return (text, previous = []) => [...previous, read(text)];
+}
+
+/** A bare number could be a factor, a percentage or an amount, and one with no sign a cut or a rise. */
+function factorOf(text: string): number {
+  if (!/^[+-][\d.]+%$/.test(text)) throw new InvalidArgumentError("Expected a signed percentage, such as -10% or +5%.");
+  return (100 + numeric(text.slice(0, -1))) / 100;
 }
 
 function addSeriesFlags(command: Command): Command {

@@ -1,8 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
-import { differenceText, levelText, liftText, verdictText } from "../../../analysis/experiment/headline.ts";
+import { differenceText, levelText, liftText, metricText, verdictText } from "../../../analysis/experiment/headline.ts";
 import type { Effect, ExperimentResult, Metric } from "../../../analysis/experiment/result.ts";
 import { count, describeMind } from "../format.ts";
+import { BreakdownCards, CurveCard } from "./answer_panels.tsx";
 import { Card, Facts, Table, Tiles } from "./card.tsx";
 import { Chart, COLOURS, Legend } from "./chart.tsx";
 import { intervalChart } from "./interval_chart.ts";
@@ -37,14 +38,19 @@ export function ExperimentPanels({ result, settings }: { result: ExperimentResul
           {headlines.map(({ arm, lines }) => (
             <li key={arm}>
               <h3>{arm}</h3>
+              <p class="muted">{arms.find(({ name }) => name === arm)?.actions?.join(" ")}</p>
               <Sentences lines={lines} />
             </li>
           ))}
         </ul>
         <ul class="notice">{[validation.text, ...notes].map((note) => <li key={note}>{note}</li>)}</ul>
       </Card>
+      {result.curve && <CurveCard curve={result.curve} currency={result.currency} />}
       {effects.length > 0 && (
         <>
+          <div class="halves">
+            {arms.slice(0, MOST_TIMELINES).map(({ name }) => <BreakdownCards key={name} result={result} arm={name} />)}
+          </div>
           <Legend
             entries={{
               "Higher than the control": COLOURS.main,
@@ -67,7 +73,7 @@ export function ExperimentPanels({ result, settings }: { result: ExperimentResul
                 figures={3}
                 rows={metrics.flatMap((metric) =>
                   effectsOf(metric).map((effect, index) => [
-                    index === 0 && <b key="metric" title={metric.description}>{metric.name}</b>,
+                    index === 0 && <b key="metric" title={metric.description}>{metricText(metric.name)}</b>,
                     effect.arm,
                     <span key="verdict" class={effect.verdict}>{verdictText(effect.verdict)}</span>,
                     levelText(effect.control, metric.unit),
@@ -103,8 +109,8 @@ function MetricCard({ metric: { name, description, unit }, effects }: { metric: 
     unit === "share" ? ", in points" : ""
   }`;
   return (
-    <Card title={name} note={description}>
-      <Chart label={`Effects on ${name}`} options={intervalChart(rows, axis)} />
+    <Card title={metricText(name)} note={description}>
+      <Chart label={`Effects on ${metricText(name)}`} options={intervalChart(rows, axis)} />
     </Card>
   );
 }
@@ -135,7 +141,7 @@ function TimelineCard(
     ],
   };
   return (
-    <Card title={`${arm}, round by round`} note={`${metric} less the control's, with its 95% interval`}>
+    <Card title={`${arm}, round by round`} note={`${metricText(metric)} less the control's, with its 95% interval`}>
       <Chart label={`The effect of ${arm} in each round`} options={options} />
     </Card>
   );

@@ -12,7 +12,7 @@ export type OrderField =
   | LineAmount
   | OrderAmount
   | ("customer" | "account" | "contact" | "product" | "order" | "quantity" | "returned" | "stars" | "parentLine")
-  | "discountType"
+  | ("discountType" | "segment")
   | ("date" | "time" | "year" | "month" | "sequence")
   | ("event" | "bought" | "status" | "lineStatus" | "payment" | "cancelled" | "test" | "gateway");
 

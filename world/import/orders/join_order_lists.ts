@@ -9,7 +9,19 @@ import { customerOf, hasProducts, orderOf, type OrderTable } from "./order_table
 /** What a list of orders hands to each line: its field, and the line's. */
 const HANDED_DOWN: Partial<Record<OrderField, OrderField>> = {
   ...Object.fromEntries(
-    ["customer", "contact", "date", "sequence", "status", "payment", "cancelled", "test", "currency", "stars"]
+    [
+      "customer",
+      "contact",
+      "date",
+      "sequence",
+      "status",
+      "payment",
+      "cancelled",
+      "test",
+      "currency",
+      "stars",
+      "segment",
+    ]
       .concat("subtotal", "orderTotal", "orderDiscount", "orderRefund", "tax", "shipping")
       .map((field) => [field, field]),
   ),

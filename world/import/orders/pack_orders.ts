@@ -1,9 +1,13 @@
-import { NONE, type Orders } from "../../catalogue.ts";
+import { NONE, type Orders, type ShopData } from "../../catalogue.ts";
 import { orderOf } from "./order_table.ts";
 import type { OrderLines } from "./read_order_lines.ts";
+import { readSegments } from "./read_segments.ts";
 
 /** Groups the standing lines by customer, in order of first appearance. Each guest's order is a customer. */
-export function packOrders(lines: OrderLines, product: Int32Array): { orders: Orders; customerIds: string[] } {
+export function packOrders(
+  lines: OrderLines,
+  product: Int32Array,
+): Pick<ShopData, "orders" | "segmentNames"> & { customerIds: string[] } {
   const { standing, customer, day, sequence } = lines;
   const { offsets, grouped } = groupByBuyer(lines);
   const orders: Orders = {
@@ -41,7 +45,23 @@ export function packOrders(lines: OrderLines, product: Int32Array): { orders: Or
     orders.guest[buyer] = customer[grouped[first]] ? 0 : 1;
     return customer[grouped[first]];
   });
-  return { orders, customerIds };
+  const variant = variantsOf(lines, grouped, orders.product);
+  if (variant) orders.variant = variant;
+  const segments = readSegments(lines, offsets, grouped);
+  if (!segments) return { orders, customerIds };
+  return { orders: { ...orders, segment: segments.ofCustomer }, segmentNames: segments.names, customerIds };
+}
+
+/** Numbers each product's variants, by the SKU or the name under which they were sold. */
+function variantsOf({ columns }: OrderLines, grouped: Int32Array, product: Int32Array): Int32Array | undefined {
+  const names = columns.sku ?? (columns.product ? undefined : columns.title);
+  if (!names) return;
+  const numbers = new Map<number, Map<string, number>>();
+  const variant = grouped.map((row, line) => {
+    const own = numbers.getOrInsertComputed(product[line], () => new Map());
+    return own.getOrInsert(names[row] || (columns.title?.[row] ?? ""), own.size);
+  });
+  return variant.some(Boolean) ? variant : undefined;
 }
 
 /** A counting sort, since a list for each of many customers costs several times as much. */

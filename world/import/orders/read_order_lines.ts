@@ -11,7 +11,7 @@ import { applyOrderAmounts } from "./order_amounts.ts";
 import { customerOf, type OrderTable, productName } from "./order_table.ts";
 import { splitBaskets } from "./split_baskets.ts";
 
-const TEXTS = ["order", "product", "sku", "title", "category", "brand", "description", "image"] as const;
+const TEXTS = ["order", "product", "sku", "title", "category", "brand", "description", "image", "segment"] as const;
 const NUMBERS = ["day", "sequence", "quantity", "paidCents", "cost", "stars"] as const;
 
 /** The rows of all order files, one after another, as values. A negative `paidCents` is a credit. */

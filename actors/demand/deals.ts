@@ -1,0 +1,101 @@
+// How a shopper meets discounts and bundles. It responds to one as to a price cut, if the order that it would then make
+// meets the deal's condition. Otherwise it shops as if there were none.
+import { Purpose } from "../../world/random.ts";
+import { segmentOf } from "../../world/segments.ts";
+import type { Deal } from "../../world/shop/shop_view.ts";
+import type { Agent } from "../agent.ts";
+import type { Pulls } from "./market/pulls.ts";
+import type { Shopper, ShoppingList } from "./shopper.ts";
+import { drawLine, type LineTerms } from "./usual_lines.ts";
+
+/** The most needs that a shopper adds to reach a minimum order. */
+const MOST_TOP_UPS = 3;
+
+/** A line of an order, at the price before any deal. */
+export interface Priced {
+  product: number;
+  units: number;
+  cents: number;
+}
+
+/** The deals for an agent's segment, deepest first. Those that have ended have `off` 0. */
+export function dealsFor({ shop, state, stage }: Agent): (Deal & Pulls)[] {
+  const { dealPulls } = shop.view;
+  if (dealPulls.length === 0) return dealPulls;
+  const segment = segmentOf(stage.world.demand.segments, state.customer, state.custom.joins >= 0);
+  return dealPulls.filter((deal) => (deal.segment ?? segment) === segment);
+}
+
+function hasCondition({ minOrderCents, bundle }: Deal): boolean {
+  return minOrderCents > 0 || bundle.length > 0;
+}
+
+/** What moves an agent whatever it orders: the shelf prices, less a discount for its segment. */
+export function pullsOn(agent: Agent): Pulls {
+  const { view } = agent.shop;
+  return view.dealPulls.length === 0 ? view : dealsFor(agent).find((deal) => !hasCondition(deal)) ?? view;
+}
+
+/** The factor on an agent's visits, were every order to meet the conditions of its deals. */
+export function trafficWithDeals(agent: Agent): number {
+  return dealsFor(agent).reduce(
+    (most, deal) => hasCondition(deal) ? Math.max(most, deal.traffic) : most,
+    pullsOn(agent).traffic,
+  );
+}
+
+function valueOf(lines: Priced[], counts: (line: Priced) => unknown = () => true): number {
+  return lines.reduce((cents, line) => counts(line) ? cents + line.units * line.cents : cents, 0);
+}
+
+function meets({ minOrderCents, bundle }: Deal, lines: Priced[]): boolean {
+  return valueOf(lines) >= minOrderCents && bundle.every((part) => lines.some(({ product }) => product === part));
+}
+
+function savingCents({ covered, off }: Deal, lines: Priced[]): number {
+  return off * valueOf(lines, ({ product }) => covered[product]);
+}
+
+/** The deal that saves an order most. Deals do not add up. */
+export function bestDeal(agent: Agent, lines: Priced[]): Deal | undefined {
+  return dealsFor(agent).filter((deal) => deal.off > 0 && meets(deal, lines))
+    .sort((a, b) => savingCents(b, lines) - savingCents(a, lines))[0];
+}
+
+/** The units and markup of so many usual lines in an agent's nth order of the round. Asking again gives the same. */
+export function usualTerms(agent: Agent, order: number, product: number, wanted: number, bulk: number): LineTerms {
+  const random = agent.random(Purpose.terms).branch(order).branch(product);
+  const draw = (): LineTerms => drawLine(agent.stage.world.demand.lines, product, agent.state.size, bulk, random);
+  const terms = draw();
+  for (let time = 1; time < wanted; time++) terms.units += draw().units;
+  return terms;
+}
+
+/** Why a visit is made: it is a first order, a regular one, or one that only a deal with a condition has brought. */
+export type Cause = "first" | "regular" | "tempted";
+
+/** What an agent comes for in one visit, and the pulls under which it buys that. */
+export function listFor(shopper: Shopper, agent: Agent, visit: number, cause: Cause): [ShoppingList, Pulls] {
+  const usual = pullsOn(agent);
+  const draw = (pulls: Pulls, traffic: number, topUps = 0): ShoppingList =>
+    shopper.attend(agent).drawList(visit, pulls, cause === "first" ? 1 : traffic, topUps);
+  const priced = (list: ShoppingList, { bulk }: Pulls): Priced[] =>
+    Array.from(list, ([product, wanted]) => {
+      const { units, markup } = usualTerms(agent, visit, product, wanted, bulk[product]);
+      return { product, units, cents: Math.round((agent.shop.priceCents(product) ?? 0) * markup) };
+    });
+  const otherwise: ShoppingList = cause === "tempted" ? new Map() : draw(usual, usual.traffic);
+  for (const deal of dealsFor(agent)) {
+    if (!hasCondition(deal)) continue;
+    // Those who order as a deal asked are the ones who have stocked up on it.
+    if (deal.off === 0 && meets(deal, priced(otherwise, usual))) return [draw(deal, usual.traffic), deal];
+    for (let topUps = 0; deal.off > 0 && topUps <= MOST_TOP_UPS; topUps++) {
+      const list = draw(deal, trafficWithDeals(agent), topUps);
+      const lines = priced(list, deal);
+      if (meets(deal, lines)) return [list, deal];
+      // It tops an order up only where what is missing costs no more than the deal saves.
+      if (deal.bundle.length > 0 || deal.minOrderCents - valueOf(lines) > savingCents(deal, lines)) break;
+    }
+  }
+  return [otherwise, usual];
+}
