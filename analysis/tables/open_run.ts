@@ -1,12 +1,13 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import PQueue from "p-queue";
 import { InputError } from "../../world/errors.ts";
 import { format1TableSql } from "../../workers/run/format_1/tables.ts";
-import { damaged } from "../../workers/store/files.ts";
-import { type TableName, TABLES } from "../../workers/store/layout.ts";
+import { TABLE_NAMES, type TableName } from "../../workers/store/layout.ts";
+import { damagedOutput, mergedParts, partsOf, requireIntact } from "../../workers/store/parts.ts";
 import { partsSql, quoteText } from "../../workers/store/parts_sql.ts";
-import { readRun, storedParts, type StoredRun } from "../../workers/store/run_folder.ts";
+import { readRun, type StoredRun } from "../../workers/store/run_folder.ts";
 import { type Batch, batchesOf, type Row } from "./read_result.ts";
 import { VIEWS } from "./views.ts";
 
@@ -36,7 +37,11 @@ const RESULT_MEGABYTES = 1000;
 /** SQL over a run as it was committed when this was opened. Opening and querying never change the run. */
 export class RunTables implements Disposable {
   readonly #defined = new Set<string>();
-  #queue: Promise<unknown> = Promise.resolve();
+  /** A connection has one result open at a time. */
+  readonly #queries = new PQueue({ concurrency: 1 });
+  readonly #definitions = new PQueue({ concurrency: 1 });
+  /** How many merged parts the run had when the tables were defined. */
+  #merges?: number;
 
   constructor(
     readonly run: StoredRun,
@@ -53,8 +58,7 @@ export class RunTables implements Disposable {
   /** Like `query`, with the names of the columns, which an empty result has too. It stops reading after `limit` rows. */
   table(sql: string, parameters?: Parameters, limit = Infinity): Promise<Result> {
     const { resultMegabytes = RESULT_MEGABYTES } = this.options;
-    return this.#inTurn(async () => {
-      await this.#defineNamesIn(sql);
+    return this.#queries.add(async () => {
       const result: Result = { columns: [], rows: [], cut: false };
       let bytes = 0;
       for await (const batch of this.#read(this.connection, sql, parameters)) {
@@ -73,7 +77,6 @@ export class RunTables implements Disposable {
 
   /** A result of any size, in batches that are read as they are asked for. Other queries may run in between. */
   async *stream(sql: string, parameters?: Parameters): AsyncGenerator<Batch> {
-    await this.#inTurn(() => this.#defineNamesIn(sql));
     const connection = await this.instance.connect();
     try {
       yield* this.#read(connection, sql, parameters);
@@ -82,14 +85,26 @@ export class RunTables implements Disposable {
     }
   }
 
-  /** A connection has one result open at a time. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
+  /** A long run merges its parts as it ends. A query that meets that starts again, if it has given no rows yet. */
+  async *#read(connection: DuckDBConnection, sql: string, parameters?: Parameters): AsyncGenerator<Batch> {
+    const merges = this.#merges ??= mergedParts(this.run).length;
+    let begun = false;
+    try {
+      await this.#definitions.add(() => this.#defineNamesIn(sql, connection));
+      for await (const batch of this.#select(connection, sql, parameters)) {
+        begun = true;
+        yield batch;
+      }
+    } catch (error) {
+      this.#merges = mergedParts(this.run).length;
+      if (this.#merges === merges) throw error;
+      await this.#definitions.add(() => this.#defined.clear());
+      if (begun) throw new InputError("The run ended, and merged its files, while they were being read: ask again.");
+      yield* this.#read(connection, sql, parameters);
+    }
   }
 
-  async *#read(connection: DuckDBConnection, sql: string, parameters?: Parameters): AsyncGenerator<Batch> {
+  async *#select(connection: DuckDBConnection, sql: string, parameters?: Parameters): AsyncGenerator<Batch> {
     try {
       if (!/[^\s;]/.test(sql)) throw new Error("it is empty; SHOW TABLES lists what there is");
       if (this.options.sandboxed) {
@@ -111,33 +126,39 @@ export class RunTables implements Disposable {
     }
   }
 
-  /** A long run has thousands of parts, so a table is defined only once a query names it, or asks what there is. */
-  async #defineNamesIn(sql: string): Promise<void> {
+  /** A table is checked and defined only once a query names it, or asks what there is. */
+  async #defineNamesIn(sql: string, connection: DuckDBConnection, within?: string): Promise<void> {
     const words = new Set(sql.toLowerCase().match(/\w+/g));
-    const names = [...Object.keys(TABLES), ...Object.keys(VIEWS)];
+    const names = [...TABLE_NAMES, ...Object.keys(VIEWS)];
     const wanted = names.filter((name) => words.has(name));
     const listing = wanted.length === 0 ||
       ["show", "information_schema", "duckdb_views"].some((word) => words.has(word));
-    for (const name of listing ? names : wanted) {
+    // A view may use only what comes before it.
+    const usable = within ? names.slice(0, names.indexOf(within)) : names;
+    for (const name of listing ? usable : usable.filter((name) => wanted.includes(name))) {
       if (this.#defined.has(name)) continue;
+      if (name in VIEWS) await this.#defineNamesIn(VIEWS[name], connection, name);
+      const select = VIEWS[name] ?? await this.#scan(name as TableName);
+      await connection.run(`CREATE OR REPLACE VIEW ${name} AS ${select}`).catch((error) => {
+        throw this.#damageIn(error) ?? error;
+      });
       this.#defined.add(name);
-      if (name in VIEWS) await this.#defineNamesIn(VIEWS[name]);
-      await this.connection.run(`CREATE VIEW ${name} AS ${VIEWS[name] ?? this.#scan(name as TableName)}`).catch(
-        (error) => {
-          throw this.#damageIn(error) ?? error;
-        },
-      );
     }
   }
 
-  #scan(table: TableName): string {
-    const paths = storedParts(this.run, table);
-    return this.run.manifest.format === 1 ? format1TableSql(table, paths) : `FROM ${partsSql(paths)}`;
+  async #scan(table: TableName): Promise<string> {
+    const { format, round } = this.run.manifest;
+    const { merged, loose, firstLooseRound } = partsOf(this.run, table);
+    const paths = [...merged, ...loose];
+    await requireIntact(this.run, paths);
+    if (format === 1) return format1TableSql(table, paths);
+    // The run may have gone on, and been merged, since this was opened.
+    return `FROM ${partsSql(paths)}${firstLooseRound > round + 1 ? ` WHERE round <= ${round}` : ""}`;
   }
 
   #damageIn({ message }: Error): InputError | undefined {
     const unreadable = /magic bytes|too small|TProtocolException|ZSTD|Failed to read Parquet/i.test(message);
-    return unreadable ? damaged(this.run.folder, oneLine(message)) : undefined;
+    return unreadable ? damagedOutput(this.run, this.run.folder, oneLine(message)) : undefined;
   }
 
   close(): void {
@@ -161,7 +182,7 @@ export async function openRun(folder: string, options: OpenOptions = {}): Promis
   });
   const connection = await instance.connect();
   if (options.sandboxed) {
-    const tables = Object.keys(TABLES).map((name) => quoteText(join(run.folder, name)));
+    const tables = TABLE_NAMES.map((name) => quoteText(join(run.folder, name)));
     await connection.run(
       `SET allowed_directories = [${
         tables.join(", ")

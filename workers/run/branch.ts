@@ -1,10 +1,10 @@
-import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lastRoundOf } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
-import { writeJson, writing } from "../store/files.ts";
-import { checkpointFolder, FILES, TABLES } from "../store/layout.ts";
+import { syncFile, syncFolder, writeJson, writeWhole, writing } from "../store/files.ts";
+import { checkpointFolder, FILES, TABLE_NAMES } from "../store/layout.ts";
 import type { Session } from "./session.ts";
 
 /** How many rounds two scenarios of one world are bound to have in common; null if they differ from the start. */
@@ -21,14 +21,14 @@ export function sharedRounds(a: Scenario, b: Scenario): number | null {
 
 /**
  * Makes `out` a stopped run of `scenario` that has played what the session has, which must be rounds that both share.
- * Files are only ever replaced, never changed, so the two runs can hold the same ones. The journal is left to
+ * Parts and checkpoints are only ever replaced, never changed, so the two runs can hold the same ones. The journal is left to
  * `inheritJournal`.
  */
 export async function branchRun(session: Session, scenario: Scenario, out: string): Promise<void> {
   await session.checkpoint();
   const { folder, manifest } = session;
   const draft = join(dirname(out), `.${basename(out)}`);
-  const folders = Object.keys(TABLES).map((table) => join(folder, table));
+  const folders = TABLE_NAMES.map((table) => join(folder, table));
   if (manifest.checkpointRound > 0) folders.push(checkpointFolder(folder, manifest.checkpointRound));
   writing(out, () => {
     rmSync(draft, { recursive: true, force: true });
@@ -36,10 +36,13 @@ export async function branchRun(session: Session, scenario: Scenario, out: strin
       const to = join(draft, relative(folder, from));
       mkdirSync(to, { recursive: true });
       for (const name of readdirSync(from)) linkSync(join(from, name), join(to, name));
+      [to, dirname(to)].forEach(syncFolder);
     }
     linkSync(join(folder, FILES.world), join(draft, FILES.world));
+    writeWhole(join(draft, FILES.checksums), readFileSync(join(folder, FILES.checksums)));
     writeJson(join(draft, FILES.scenario), scenario);
     writeJson(join(draft, FILES.manifest), { ...manifest, status: "stopped", reason: "It was branched off." });
+    syncFolder(draft);
     renameSync(draft, out);
   });
 }
@@ -53,6 +56,7 @@ export function inheritJournal(parent: string, branch: string): void {
   if (!existsSync(from) || existsSync(to)) return;
   writing(to, () => {
     copyFileSync(from, `${to}.draft`);
+    syncFile(`${to}.draft`);
     renameSync(`${to}.draft`, to);
   });
 }

@@ -6,17 +6,11 @@ import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/settings/scenario.ts";
 import { Pool } from "../pool/pool.ts";
-import { pack, writeWhole, writing } from "../store/files.ts";
-import { FILES, type TableName, TABLES } from "../store/layout.ts";
-import {
-  beganInFormat1,
-  readRun,
-  readWorld,
-  requireVacant,
-  RunWriter,
-  storedParts,
-  type StoredRun,
-} from "../store/run_folder.ts";
+import { pack, RESTORE, writeWhole, writing } from "../store/files.ts";
+import { checkpointFolder, FILES, TABLE_NAMES } from "../store/layout.ts";
+import { mergeSmallParts } from "../store/merge_parts.ts";
+import { committedParts, dropStrayParts, remedyFor, requireIntact } from "../store/parts.ts";
+import { beganInFormat1, readRun, readWorld, requireVacant, RunWriter, type StoredRun } from "../store/run_folder.ts";
 import { type ModelOptions, ModelServices } from "./model_services.ts";
 import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "../prepare/prepare_world.ts";
 import { Session, type SessionParts } from "./session.ts";
@@ -78,6 +72,7 @@ export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<
     try {
       // Read under the lock: the last writer may have committed more in the meantime.
       const stored = await readUpgraded(writer, options);
+      dropStrayParts(stored);
       const { manifest } = stored;
       // The world of an upgraded run says who its agents are, so no other can stand in for it.
       const world = (beganInFormat1(manifest) ? undefined : options.world) ?? readWorld(folder);
@@ -87,7 +82,7 @@ export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<
         world,
         pool,
       };
-      const summary = await play(parts, (parts) => Session.reopen(parts, manifest), options, startedMs);
+      const summary = await play(parts, (parts) => reopen(parts, stored), options, startedMs);
       return { ...summary, resumedFromRound: manifest.checkpointRound };
     } finally {
       writer.close();
@@ -95,10 +90,18 @@ export function resumeRun(folder: string, options: ResumeOptions = {}): Promise<
   });
 }
 
+/** Like a table, and unlike the world or the journal, a damaged checkpoint can be made again. */
+function reopen(parts: SessionParts, run: StoredRun): Promise<Session> {
+  return Session.reopen(parts, run.manifest).catch((error) => {
+    const inCheckpoint = error.message.includes(checkpointFolder(run.folder, run.manifest.checkpointRound));
+    throw inCheckpoint ? new InputError(error.message.replace(RESTORE, () => remedyFor(run))) : error;
+  });
+}
+
 /** Checks that a run is whole, and brings it up to today's format. */
 async function readUpgraded(writer: RunWriter, { changes = {}, onProgress }: ResumeOptions): Promise<StoredRun> {
   const stored = readRun(writer.folder);
-  for (const table of Object.keys(TABLES)) storedParts(stored, table as TableName);
+  await requireIntact(stored, TABLE_NAMES.flatMap((table) => committedParts(stored, table)));
   if (stored.manifest.format !== 1) return stored;
   // Changes that will be refused must leave the run as it was.
   withChanges({ ...stored.scenario, daysPerRound: undefined }, changes, stored.manifest.round);
@@ -216,6 +219,7 @@ async function finish(session: Session, fault?: Error, disposable = false): Prom
     if (!disposable) await session.checkpoint();
     playedMs = performance.now();
     if (!disposable) await session.exportMemories();
+    if (!fault) await mergeSmallParts(session);
   } catch (error) {
     fault ??= error as Error;
   }

@@ -71,7 +71,7 @@ export async function cached<T>(
   if (kept !== undefined) return kept;
   const value = await make();
   try {
-    writeWhole(path, pack(value));
+    writeWhole(path, pack(value), { durable: false });
   } catch (cause) {
     throw unwritableCache(path, cause);
   }

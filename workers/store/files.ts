@@ -26,6 +26,25 @@ export function writing<T>(path: string, write: () => T): T {
   }
 }
 
+/** Forces a file's content to the disk. Windows does that only through a handle that may write. */
+export function syncFile(path: string): void {
+  using file = Deno.openSync(path, { write: true });
+  file.syncSync();
+}
+
+/** Forces to the disk which files a folder has. Windows and some network disks cannot be asked to. */
+export function syncFolder(path: string): void {
+  try {
+    using folder = Deno.openSync(path);
+    folder.syncSync();
+  } catch (error) {
+    if (["EIO", "ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code!)) throw error;
+  }
+}
+
+/** The name of a draft, which a kill can leave behind. */
+export const DRAFT = /^\..+\.[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
 /** Where a file is written before it takes its name. It is hidden, so pandas and R pass over it. */
 function draftOf(path: string): Disposable & { path: string } {
   writing(path, () => mkdirSync(dirname(path), { recursive: true }));
@@ -33,11 +52,14 @@ function draftOf(path: string): Disposable & { path: string } {
   return { path: draft, [Symbol.dispose]: () => rmSync(draft, { force: true }) };
 }
 
-/** A reader sees the old file or the new one, never a part. */
-export function writeWhole(path: string, data: Uint8Array | string): void {
+/**
+ * A reader sees the old file or the new one, never a part. So it is after a power cut too, unless `durable` is false.
+ */
+export function writeWhole(path: string, data: Uint8Array | string, { durable = true } = {}): void {
   using draft = draftOf(path);
   writing(path, () => {
     writeFileSync(draft.path, data);
+    if (durable) syncFile(draft.path);
     renameSync(draft.path, path);
   });
 }
@@ -46,7 +68,10 @@ export function writeWhole(path: string, data: Uint8Array | string): void {
 export async function writePieces(path: string, pieces: AsyncIterable<string> | string[]): Promise<void> {
   using draft = draftOf(path);
   for await (const piece of pieces) writing(path, () => appendFileSync(draft.path, piece));
-  writing(path, () => renameSync(draft.path, path));
+  writing(path, () => {
+    syncFile(draft.path);
+    renameSync(draft.path, path);
+  });
 }
 
 export function writeJson(path: string, value: unknown): void {
@@ -78,8 +103,10 @@ export function comparableBytes(array: ArrayBufferView): Uint8Array {
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
-export function damaged(path: string, problem: string): InputError {
-  return new InputError(`The run is damaged: "${path}" cannot be read (${problem}). Restore it from a copy.`);
+export const RESTORE = "Restore it from a copy.";
+
+export function damaged(path: string, problem: string, remedy = RESTORE): InputError {
+  return new InputError(`The run is damaged: "${path}" cannot be read (${problem}). ${remedy}`);
 }
 
 /** Reads and decodes a file that a run must have. */

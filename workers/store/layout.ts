@@ -13,6 +13,7 @@ export const TABLES = {
 } as const;
 
 export type TableName = keyof typeof TABLES;
+export const TABLE_NAMES = Object.keys(TABLES) as TableName[];
 
 /** The agents from `first` up to, but not including, `end`. */
 export interface Shard {
@@ -38,6 +39,16 @@ export function partPath(folder: string, table: TableName, round: number, shard:
   const name = [TABLES[table].rounds && roundName(round), TABLES[table].shards && shardName(shard)].filter(Boolean);
   return join(folder, table, `${name.join("-") || table}.parquet`);
 }
+
+/** The part that holds all shards' rows of some rounds. Its name sorts before those of later rounds. */
+export function mergedPartPath(folder: string, table: TableName, firstRound: number, lastRound: number): string {
+  return join(folder, table, `${roundName(firstRound)}-to-${roundName(lastRound)}.parquet`);
+}
+
+export const ROUND_PART = /^round-\d+(-shard-\d+)?\.parquet$/;
+export const MERGED_PART = /^round-\d+-to-round-(\d+)\.parquet$/;
+/** A part that is there before round 1. */
+export const START_PART = /^(round-0+(-shard-\d+)?|shard-\d+|products)\.parquet$/;
 
 /** Every part of a table up to a round. Round 0 is the start, so a table has its columns before anything happens. */
 export function partPaths(
@@ -72,6 +83,7 @@ export function stagingFolder(folder: string): string {
 export const FILES = {
   manifest: "manifest.json",
   scenario: "scenario.json",
+  checksums: "checksums.txt",
   world: "world.cbor",
   journal: "journal.jsonl",
   lock: ".lock",

@@ -1,13 +1,17 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { hybridReportSchema } from "../../actors/minds/hybrid/report.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
-import { damaged, readStored, unpack, writeJson, writing } from "./files.ts";
+import { addChecksums } from "./checksums.ts";
+import { readStored, syncFile, syncFolder, unpack, writeJson, writing } from "./files.ts";
 import { checkpointFolder, FILES, partPaths, stagingFolder, type TableName } from "./layout.ts";
+import { claimFolder, holdsOnlyAStart } from "./vacancy.ts";
+
+export { requireVacant } from "./vacancy.ts";
 
 /** The version of a run folder's format. A later release must still open every earlier one. */
 export const FORMAT = 2;
@@ -67,7 +71,10 @@ export interface StoredRun {
 export function readRun(path: string): StoredRun {
   const folder = resolve(path);
   const manifestPath = join(folder, FILES.manifest);
-  if (!existsSync(manifestPath)) throw new InputError(`"${path}" is not a run: it has no ${FILES.manifest}.`);
+  if (!existsSync(manifestPath)) {
+    const advice = holdsOnlyAStart(folder) ? " If it was killed as it began, start it again with the same --out." : "";
+    throw new InputError(`"${path}" is not a run: it has no ${FILES.manifest}.${advice}`);
+  }
   // A writer updates the manifest before it lets go, so asking in this order never takes a finished run for a dead one.
   const live = isBeingWritten(folder);
   const stored = readStored(manifestPath, (bytes) => JSON.parse(bytes.toString()));
@@ -102,14 +109,6 @@ export function beganInFormat1({ format, newModelFromRound }: Manifest): boolean
   return format === 1 || newModelFromRound !== undefined;
 }
 
-/** The committed parts of a table. Throws if one is missing, which would otherwise pass for fewer rows. */
-export function storedParts({ folder, scenario, manifest }: StoredRun, table: TableName): string[] {
-  const paths = partPaths(folder, table, scenario.agents, manifest.round);
-  const missing = paths.find((path) => !existsSync(path));
-  if (missing) throw damaged(missing, "it is missing");
-  return paths;
-}
-
 export function readWorld(folder: string): World {
   return readStored(join(folder, FILES.world), unpack<World>);
 }
@@ -120,32 +119,18 @@ function isBeingWritten(folder: string): boolean {
   return !lock.tryLockSync(false);
 }
 
-/** Throws unless a new run may go there. */
-export function requireVacant(path: string): void {
-  if (existsSync(path) && (!statSync(path).isDirectory() || readdirSync(path).length > 0)) throw occupied(path);
-}
-
-function occupied(path: string): InputError {
-  return new InputError(`"${path}" exists already, and a run never overwrites anything: choose another --out.`);
-}
-
 /** The one writer of a run folder. The system lets go of its lock however the process ends. */
 export class RunWriter {
-  private constructor(readonly folder: string, private readonly lock: Deno.FsFile, private readonly isNew: boolean) {}
+  /** What has changed since the last commit, and must reach the disk before the next. */
+  readonly #changedFolders = new Set<string>();
+  #checkpointRound = 0;
+
+  private constructor(readonly folder: string, private readonly lock: Deno.FsFile, private readonly isNew: boolean) {
+    if (isNew) this.#changedFolders.add(dirname(folder));
+  }
 
   static create(path: string): RunWriter {
-    requireVacant(path);
-    const folder = resolve(path);
-    const lock = writing(path, () => {
-      mkdirSync(folder, { recursive: true });
-      try {
-        return Deno.openSync(join(folder, FILES.lock), { write: true, createNew: true });
-      } catch (error) {
-        throw error instanceof Deno.errors.AlreadyExists ? occupied(path) : error;
-      }
-    });
-    lock.lockSync(true);
-    return new RunWriter(folder, lock, true);
+    return new RunWriter(resolve(path), claimFolder(path), true);
   }
 
   static async reopen(folder: string): Promise<RunWriter> {
@@ -162,23 +147,46 @@ export class RunWriter {
   /** Moves a round's parts of these tables from the staging folder into place. */
   publish(tables: TableName[], agents: number, round: number): void {
     const staging = stagingFolder(this.folder);
+    const parts = tables.flatMap((table) => partPaths(staging, table, agents, round, round));
     writing(this.folder, () => {
+      addChecksums(this.folder, parts);
       for (const table of tables) {
-        mkdirSync(join(this.folder, table), { recursive: true });
-        for (const part of partPaths(staging, table, agents, round, round)) {
-          renameSync(part, join(this.folder, relative(staging, part)));
-        }
+        const folder = join(this.folder, table);
+        if (mkdirSync(folder, { recursive: true })) this.#changedFolders.add(this.folder);
+        this.#changedFolders.add(folder);
       }
+      for (const part of parts) renameSync(part, join(this.folder, relative(staging, part)));
     });
+  }
+
+  /** Takes in parts that were put in place without `publish`. */
+  adopt(parts: string[]): void {
+    writing(this.folder, () => addChecksums(this.folder, parts));
+    for (const part of parts) this.#changedFolders.add(dirname(part));
   }
 
   saveScenario(scenario: Scenario): void {
     writeJson(join(this.folder, FILES.scenario), scenario);
+    this.#changedFolders.add(this.folder);
   }
 
-  /** The manifest goes last: whatever it names is there. */
+  /** The manifest goes last, once all that it names is on the disk. So a power cut loses no committed round. */
   commit(manifest: Manifest): void {
-    writeJson(join(this.folder, FILES.manifest), manifest);
+    const { folder } = this;
+    if (manifest.checkpointRound !== this.#checkpointRound) {
+      const checkpoint = checkpointFolder(folder, manifest.checkpointRound);
+      for (const path of [checkpoint, dirname(checkpoint), folder]) this.#changedFolders.add(path);
+    }
+    writing(folder, () => {
+      // Without its answers, a round could not be played again.
+      const journal = join(folder, FILES.journal);
+      if (statSync(journal, { throwIfNoEntry: false })?.size) syncFile(journal);
+      this.#changedFolders.forEach(syncFolder);
+      writeJson(join(folder, FILES.manifest), manifest);
+      syncFolder(folder);
+    });
+    this.#changedFolders.clear();
+    this.#checkpointRound = manifest.checkpointRound;
   }
 
   dropCheckpointsBut(round: number): void {

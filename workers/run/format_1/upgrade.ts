@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { lacksOf } from "../../../actors/demand/summary.ts";
 import { Learner, type LearnerState } from "../../../actors/minds/hybrid/learner.ts";
@@ -9,10 +9,11 @@ import type { SavedShard } from "../../pool/host.ts";
 import { RoundLog } from "../../pool/round_log.ts";
 import { UNSTARTED } from "../../pool/society.ts";
 import { learnShop, type OnProgress } from "../../prepare/prepare_world.ts";
-import { damaged, pack, readStored, unpack, writeJson, writeWhole, writing } from "../../store/files.ts";
-import { checkpointPath, FILES, partPath, shardsOf } from "../../store/layout.ts";
+import { damaged, pack, readStored, unpack, writeJson, writeWhole } from "../../store/files.ts";
+import { checkpointPath, FILES, partPath, shardsOf, TABLE_NAMES } from "../../store/layout.ts";
 import { encodeParquet } from "../../store/parquet.ts";
-import { FORMAT, progressSchema, type RunWriter, storedParts, type StoredRun } from "../../store/run_folder.ts";
+import { committedParts } from "../../store/parts.ts";
+import { FORMAT, progressSchema, type RunWriter, type StoredRun } from "../../store/run_folder.ts";
 import type { SavedShop } from "../session.ts";
 import { memoriesOf, rebuildStates } from "./agents.ts";
 import { PastRounds } from "./past_rounds.ts";
@@ -53,6 +54,7 @@ export async function upgradeRun(run: StoredRun, writer: RunWriter, onProgress?:
     checkpoint.shards.forEach((shard, index) => writeWhole(checkpointPath(folder, round, index), pack(shard)));
     writeWhole(checkpointPath(folder, round), pack(checkpoint.shop));
   }
+  writer.adopt(TABLE_NAMES.flatMap((table) => committedParts(run, table)));
   writer.saveScenario(scenario);
   const notes = [...notesOf(run, scenario), ...lacksOf(world, scenario)];
   writer.commit({ ...manifest, format: FORMAT, checkpointRound: round, newModelFromRound: round + 1, notes });
@@ -88,12 +90,6 @@ async function rewritePurchases(run: StoredRun, world: World, past: PastRounds):
     for (const { shard, purchases } of log.tables(round, shardsOf(scenario.agents))) {
       writeWhole(partPath(folder, "purchases", round, shard.index), encodeParquet(purchases));
     }
-  }
-  // A kill can leave parts of a round that was never committed.
-  const committed = new Set(storedParts(run, "purchases"));
-  for (const name of readdirSync(join(folder, "purchases"))) {
-    const path = join(folder, "purchases", name);
-    if (/^round-\d+-shard-\d+\.parquet$/.test(name) && !committed.has(path)) writing(path, () => rmSync(path));
   }
 }
 
