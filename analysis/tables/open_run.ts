@@ -33,6 +33,7 @@ export interface OpenOptions {
 
 /** About five million events, and what the JavaScript heap has room for. */
 const RESULT_MEGABYTES = 1000;
+const SANDBOXED_RESULT_MEGABYTES = 200;
 
 /** SQL over a run as it was committed when this was opened. Opening and querying never change the run. */
 export class RunTables implements Disposable {
@@ -57,7 +58,7 @@ export class RunTables implements Disposable {
 
   /** Like `query`, with the names of the columns, which an empty result has too. It stops reading after `limit` rows. */
   table(sql: string, parameters?: Parameters, limit = Infinity): Promise<Result> {
-    const { resultMegabytes = RESULT_MEGABYTES } = this.options;
+    const { sandboxed, resultMegabytes = sandboxed ? SANDBOXED_RESULT_MEGABYTES : RESULT_MEGABYTES } = this.options;
     return this.#queries.add(async () => {
       const result: Result = { columns: [], rows: [], cut: false };
       let bytes = 0;

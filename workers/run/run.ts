@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
+import { beforeSwitchTo } from "../../world/settings/model.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/settings/scenario.ts";
 import { Pool } from "../pool/pool.ts";
 import { pack, RESTORE, writeWhole, writing } from "../store/files.ts";
@@ -111,9 +112,10 @@ async function readUpgraded(writer: RunWriter, { changes = {}, onProgress }: Res
 }
 
 function withChanges(scenario: Scenario, changes: Draft, round: number): Scenario {
-  const fixed = Object.keys(mergeSettings({}, changes)).find((key) => !["rounds", "budget", "model"].includes(key));
+  const asked: NonNullable<ResumeOptions["changes"]> = mergeSettings({}, changes);
+  const fixed = Object.keys(asked).find((key) => !["rounds", "budget", "model"].includes(key));
   if (fixed) throw new InputError(`Cannot change ${JSON.stringify(fixed)} in a run: only rounds, budget and model.`);
-  const changed = parseScenario(mergeSettings(scenario, changes)) as Scenario;
+  const changed = parseScenario(mergeSettings(beforeSwitchTo(scenario, asked.model?.name), asked)) as Scenario;
   if (changed.rounds < round) throw new InputError(`Cannot end at round ${changed.rounds}: ${round} are done already.`);
   return changed;
 }

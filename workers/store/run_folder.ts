@@ -50,6 +50,7 @@ export const manifestSchema = z.object({
   model: account.extend({ questions: count, fallbacks: count }),
   modelByPurpose: z.record(z.string(), account),
   hybrid: hybridReportSchema.optional(),
+  currency: z.string().optional().describe("Of the shop's money, where its files say."),
   peoplePerAgent: z.number().optional().describe("How many of the shop's real people each agent stands for."),
   newModelFromRound: count.optional().describe(
     "In a run that began in format 1, the first round of today's shopper model.",
@@ -113,7 +114,7 @@ export function readWorld(folder: string): World {
   return readStored(join(folder, FILES.world), unpack<World>);
 }
 
-function isBeingWritten(folder: string): boolean {
+export function isBeingWritten(folder: string): boolean {
   if (!existsSync(join(folder, FILES.lock))) return false;
   using lock = Deno.openSync(join(folder, FILES.lock));
   return !lock.tryLockSync(false);

@@ -1,8 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "../../world/errors.ts";
+import { TALLY_FILES } from "../models/stored_budget.ts";
 import { DRAFT, writing } from "./files.ts";
 import { FILES, stagingFolder, START_PART, TABLES } from "./layout.ts";
+
+const OWN_LOCK = /^(\.journal)?\.lock$/;
 
 /** Throws unless a new run may go there. What a run left that was killed before its first commit is cleared away. */
 export function requireVacant(path: string): void {
@@ -34,11 +37,11 @@ function isEmpty(path: string): boolean {
 
 /** Whether a folder has a run's lock, and nothing but what a run writes before it commits round 0. */
 export function holdsOnlyAStart(folder: string): boolean {
-  const own: string[] = [FILES.lock, FILES.scenario, FILES.world, FILES.journal, FILES.checksums];
+  const own: string[] = [FILES.scenario, FILES.world, FILES.journal, FILES.checksums, TALLY_FILES.own];
   return existsSync(join(folder, FILES.lock)) &&
     readdirSync(folder, { withFileTypes: true }).every((entry) => {
       const { name } = entry;
-      if (!entry.isDirectory()) return own.includes(name) || DRAFT.test(name);
+      if (!entry.isDirectory()) return own.includes(name) || OWN_LOCK.test(name) || DRAFT.test(name);
       return name === basename(stagingFolder(folder)) ||
         Object.hasOwn(TABLES, name) && readdirSync(join(folder, name)).every((part) => START_PART.test(part));
     });
