@@ -15,5 +15,8 @@ const child = spawn(
   ["run", "-A", "--frozen", "--config", own("deno.json"), own("main.ts"), ...process.argv.slice(2)],
   { stdio: "inherit", env: { ...process.env, LMAGENT_INSTALLED: "1", DENO_NO_UPDATE_CHECK: "1" } },
 );
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  // Windows gives Ctrl-C to the child itself, and there `kill` would end it at once, whatever the signal.
+  process.on(signal, () => process.platform === "win32" || child.kill(signal));
+}
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

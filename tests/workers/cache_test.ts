@@ -124,3 +124,27 @@ Deno.test("the cache holds no text, and loses the texts that version 0.1 left in
   const holdsText = ({ name }) => readFileSync(join(vectors, name)).includes("Secret");
   assert.deepEqual([...Deno.readDirSync(vectors)].map(holdsText), [false]);
 });
+
+Deno.test("each cache keeps to its limit: what was used longest ago goes, and nobody else's file", async () => {
+  await using folder = await temporaryFolder();
+  const script = `
+    import { cached } from "${import.meta.resolve("../../workers/store/cache.ts")}";
+    import { VectorCache } from "${import.meta.resolve("../../workers/store/vector_cache.ts")}";
+    const vectors = new VectorCache(Deno.args[0], "model");
+    for (let index = 0; index < 60; index++) {
+      await cached("pictures", ["often"], () => index, Deno.args[0]);
+      await cached("pictures", [String(index)], () => new Uint8Array(50_000), Deno.args[0]);
+      vectors.write(Array.from({ length: 40 }, (_, row) => index + " " + row), Array(40).fill(new Float32Array(384)));
+    }`;
+  const pictures = join(folder.path, "pictures");
+  Deno.mkdirSync(pictures);
+  writeFileSync(join(pictures, "mine.cbor"), "");
+  const options = { args: ["eval", script, folder.path], env: { LMAGENT_CACHE_MB: "1" }, stderr: "inherit" };
+  await new Deno.Command(Deno.execPath(), options).output();
+  const bytes = readdirSync(pictures).reduce((sum, name) => sum + Deno.statSync(join(pictures, name)).size, 0);
+  assert.ok(bytes > 500_000 && bytes <= 1e6, `${bytes} bytes`);
+  assert.ok(readdirSync(pictures).includes("mine.cbor"));
+  assert.equal(await cached("pictures", ["often"], neverMade, folder.path), 0);
+  assert.ok(Deno.statSync(join(folder.path, "model.sqlite")).size < 1.2e6);
+  assert.deepEqual([...readAll(new VectorCache(folder.path, "model"), ["0 0", "59 0"]).keys()], ["59 0"]);
+});

@@ -9,9 +9,9 @@ const rowOf = (vectors, row) => vectors.slice(row * EMBEDDING_DIMENSIONS, (row +
 const numbered = (count) => Array.from({ length: count }, (_, index) => `item ${index}`);
 
 /** An embedder with no vectors yet. It shares the user's copy of the model. */
-function coldEmbedder() {
+function coldEmbedder(signal) {
   const cache = mkdtempSync(join(tmpdir(), "lmagent-embedder-"));
-  const embedder = new Embedder({ cache });
+  const embedder = new Embedder({ cache, signal });
   return {
     cache,
     embedder,
@@ -79,12 +79,14 @@ Deno.test("many small calls at once each get their own vectors, and leave one fi
   assert.equal(readdirSync(join(cold.cache, "vectors")).length, 1);
 });
 
-Deno.test("an interrupted run keeps the vectors that it finished", async () => {
-  using cold = coldEmbedder();
+Deno.test("a signal stops the embedding, which keeps the vectors that it finished", async () => {
+  const controller = new AbortController();
+  using cold = coldEmbedder(controller.signal);
   const texts = numbered(600);
-  const interrupted = cold.embedder.embed(texts, (done) => done === 1 && cold.embedder.close());
-  await assert.rejects(interrupted, { name: "StopError" });
-  const left = await countNew(cold.embedder, texts);
+  await assert.rejects(cold.embedder.embed(texts, (done) => done === 1 && controller.abort()), { name: "StopError" });
+  await assert.rejects(cold.embedder.embed(["later"]), { name: "StopError" });
+  const again = new Embedder({ cache: cold.cache });
+  const left = await countNew(again, texts).finally(() => again.close());
   assert.ok(left > 0 && left < texts.length, `${left} left`);
 });
 
@@ -93,4 +95,15 @@ Deno.test("a model that cannot be loaded stops the run with one line that says w
   const embedder = embedderWithoutModel(cold.cache);
   await assert.rejects(embedder.embed(["a"]), { name: "StopError", message: /^Cannot load .*LMAGENT_MODELS.*$/ });
   embedder.close();
+});
+
+Deno.test("an Intel Mac is told that the runtime has no build, and not to check its connection", async () => {
+  const script = `
+    await import("sharp"); // It has a build there, but only this system's is installed.
+    Object.defineProperties(process, { platform: { value: "darwin" }, arch: { value: "x64" } });
+    globalThis.postMessage = ({ loadFailure }) => console.log(loadFailure);
+    await import("${import.meta.resolve("../../workers/models/embedder_worker.ts")}");
+    await self.onmessage({ data: { model: "none", modelFolder: "none", texts: [] } });`;
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["eval", script] }).output();
+  assert.match(new TextDecoder().decode(stdout), /^Cannot embed texts on this system \(darwin, x64\).*no build.*\n$/);
 });

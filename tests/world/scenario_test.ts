@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
-import { loadScenario } from "../../world/import/load_scenario.ts";
+import { loadScenario, mergeSettings } from "../../world/import/load_scenario.ts";
 import { parseScenario } from "../../world/settings/scenario.ts";
 import { sandbox } from "../support/runs.ts";
 
@@ -43,4 +43,24 @@ Deno.test("a file that is no scenario is named for what it is", () => {
   assert.throws(() => loadScenario(box.path(".")), /it is a folder/);
   Deno.writeFileSync(box.path("old.yaml"), Buffer.from("products: caf\xe9.csv", "latin1"));
   assert.throws(() => loadScenario(box.path("old.yaml")), /save it as UTF-8/);
+});
+
+Deno.test("settings that hold themselves, or go very deep, get one line", () => {
+  using box = sandbox();
+  const refusal = { name: "InputError", message: /^Cannot read [^\n]{1,200}$/ };
+  for (const text of ["shop: &a { shop: *a }", "interventions: &a [*a]", `agents: ${"[".repeat(5000)}`]) {
+    assert.throws(() => loadScenario(box.write("scenario.yaml", text)), refusal);
+  }
+  const lists = JSON.parse("[".repeat(100_000) + "]".repeat(100_000));
+  for (const settings of [{ ["a.".repeat(100_000)]: 1 }, { interventions: lists }]) {
+    assert.throws(() => loadScenario(undefined, settings), refusal);
+  }
+});
+
+Deno.test("very many keys merge, and change neither the base nor any prototype", () => {
+  const base = { shop: { stock: 1 } };
+  const many = Object.fromEntries(Array.from({ length: 50_000 }, (_, index) => [`shop.k${index}`, index]));
+  const merged = mergeSettings(base, { ...many, "__proto__.agents": 1 });
+  assert.deepEqual([Object.keys(merged.shop).length, merged.agents, {}.agents], [50_001, undefined, undefined]);
+  assert.deepEqual(base, { shop: { stock: 1 } });
 });

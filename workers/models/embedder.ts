@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
 import { EMBEDDING_DIMENSIONS } from "../../world/text/meaning.ts";
@@ -13,13 +14,17 @@ const MAX_TOKENS = 128;
 /** A second or two of work: the most that an interruption loses. */
 const TEXTS_PER_REQUEST = 256;
 
+const STOPPED = "Embedding was stopped. What is done is kept, so the same command goes on from there.";
+
 type Waiting = Map<string, PromiseWithResolvers<Float32Array>>;
 
-interface EmbedderFolders {
+interface EmbedderOptions {
   /** Holds the vectors. */
   cache?: string;
   /** Holds the downloaded model. */
   models?: string;
+  /** Stops the calls that are waiting, and any later ones. What they have embedded stays in the cache. */
+  signal?: AbortSignal;
 }
 
 /**
@@ -29,14 +34,16 @@ interface EmbedderFolders {
 export class Embedder {
   readonly #cache: VectorCache;
   readonly #modelFolder: string;
+  readonly #signal?: AbortSignal;
   /** Texts on their way to the model, oldest first. Calls that overlap share requests through it. */
   #waiting: Waiting = new Map();
   #worker?: Worker;
 
-  constructor({ cache = cacheFolder(), models = modelFolder() }: EmbedderFolders = {}) {
+  constructor({ cache = cacheFolder(), models = modelFolder(), signal }: EmbedderOptions = {}) {
     this.#cache = new VectorCache(join(cache, "vectors"), `${MODEL.replace("/", "-")}-${MAX_TOKENS}-hashed`);
     forgetCachedTexts(cache);
     this.#modelFolder = models;
+    this.#signal = signal;
   }
 
   /**
@@ -57,6 +64,8 @@ export class Embedder {
     if (total > 0) onProgress?.(0, total);
     // Only texts with equally many tokens share a batch, so those of like length should travel together.
     const missing = [...unfilled.keys()].sort((left, right) => left.length - right.length);
+    if (total > 0 && this.#signal?.aborted) throw new StopError(STOPPED);
+    using _listener = this.#signal && addAbortListener(this.#signal, () => this.close());
     await Promise.all(missing.map(async (text) => {
       fill(text, await this.#vectorOf(text));
       onProgress?.(total - unfilled.size, total);
@@ -66,7 +75,7 @@ export class Embedder {
 
   /** Frees the model and the cache file. Calls still waiting are rejected; a later call starts afresh. */
   close(): void {
-    this.#stop(new StopError("Embedding was stopped before it finished."));
+    this.#stop(new StopError(STOPPED));
     this.#cache.close();
   }
 

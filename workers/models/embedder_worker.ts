@@ -1,3 +1,4 @@
+import process from "node:process";
 import type { PreTrainedModel, PreTrainedTokenizer, Tensor } from "@huggingface/transformers";
 import { normalise } from "../../world/text/vectors.ts";
 
@@ -31,13 +32,18 @@ async function answer({ model, modelFolder, maxTokens, texts }: EmbeddingRequest
   try {
     encoder ??= await load(model, modelFolder);
   } catch (error) {
-    const reason = (error as Error).message.split("\n")[0];
-    return {
-      loadFailure: `Cannot load the embedding model "${model}" (${reason}). The first run downloads it (90 MB) from ` +
-        `huggingface.co into "${modelFolder}": check the connection, or set LMAGENT_MODELS to a copy of that folder.`,
-    };
+    return { loadFailure: explain(error as Error, model, modelFolder) };
   }
   return { vectors: await embed(encoder, texts, maxTokens) };
+}
+
+function explain({ message }: Error, model: string, modelFolder: string): string {
+  if (/onnxruntime_binding/.test(message)) {
+    return `Cannot embed texts on this system (${process.platform}, ${process.arch}): the ONNX runtime has no build that ` +
+      "runs here. It has builds for Linux, Windows and Apple silicon. On an Intel Mac, use a Linux container.";
+  }
+  return `Cannot load the embedding model "${model}" (${message.split("\n")[0]}). The first run downloads it (90 MB) ` +
+    `from huggingface.co into "${modelFolder}": check the connection, or set LMAGENT_MODELS to a copy of that folder.`;
 }
 
 async function load(model: string, modelFolder: string): Promise<Encoder> {

@@ -2,20 +2,24 @@ import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { makeCacheFolder, unwritableCache } from "./cache.ts";
+import { cacheLimitBytes, makeCacheFolder, unwritableCache } from "./cache.ts";
 
 const LOCK_TIMEOUT_MS = 60_000;
 /** Reading in short transactions lets another process write in between. */
 const TEXTS_PER_READ = 2000;
+/** What a row takes besides its vector: the hash, twice, and the unused end of a page. */
+const ROW_BYTES = 200;
 const DAMAGE = /malformed|not a database/;
 
 /**
  * Vectors by text, kept between runs in one SQLite file. SQLite, unlike the run's DuckDB, takes writes from several
  * processes, and a look-up costs the same however much earlier runs have stored. A damaged file is started afresh.
  * Only a text's hash is stored: a title can hold a gift message, and the cache outlives the run.
+ * Past the limit, the oldest vectors make room for new ones.
  */
 export class VectorCache {
   readonly #path: string;
+  readonly #limitBytes = cacheLimitBytes();
   #database?: DatabaseSync;
 
   /** `name` must change whenever the same text would get another vector. */
@@ -42,6 +46,8 @@ export class VectorCache {
       vectors.forEach(({ buffer, byteOffset, byteLength }, index) =>
         insert.run(hashOf(texts[index]), new Uint8Array(buffer, byteOffset, byteLength))
       );
+      const rows = Math.floor(this.#limitBytes / (vectors[0].byteLength + ROW_BYTES));
+      database.prepare("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?").run(rows);
     });
   }
 

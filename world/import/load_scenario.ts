@@ -22,7 +22,20 @@ const FILE_PROBLEMS: Record<string, string> = {
 
 /** The parser does not end a line at a lone CR, so a first comment would swallow such a file. */
 export function parseYaml(text: string): unknown {
-  return parse(text.replace(/\r\n?/g, "\n"), { customTags: (tags) => [LEADING_ZEROS, ...tags] });
+  const value = parse(text.replace(/\r\n?/g, "\n"), { customTags: (tags) => [LEADING_ZEROS, ...tags] });
+  if (isTooDeep(value)) throw new Error(TOO_DEEP);
+  return value;
+}
+
+/** Far more than any setting has. */
+const MAX_DEPTH = 32;
+const TOO_DEEP = `keys and lists go over ${MAX_DEPTH} levels deep, or an alias holds itself`;
+
+/** Each dot in a key is a level. */
+function isTooDeep(value: unknown, room = MAX_DEPTH): boolean {
+  if (room < 0) return true;
+  return typeof value === "object" && value !== null &&
+    Object.entries(value).some(([key, item]) => isTooDeep(item, room - key.split(".", MAX_DEPTH + 1).length));
 }
 
 /** Reads a YAML or JSON file of settings. `what` names it in errors. */
@@ -50,15 +63,24 @@ export function loadScenario(path: string | undefined, overrides: Draft = {}): D
 
 /** Lays `over` on `base`, key by key. A key may be dotted, a list replaces a list, and `mind: llm` is `mind.kind`. */
 export function mergeSettings(base: Draft, over: Draft): Draft {
+  if (isTooDeep(over)) throw new InputError(`Cannot read the settings: ${TOO_DEEP}.`);
+  return layOver(base, over, new Set());
+}
+
+/** `copies` are this merge's own to change. Copying again for each key would take minutes over a long file. */
+function layOver(base: Draft, over: Draft, copies: Set<Draft>): Draft {
+  const merged = copies.has(base) ? base : { ...base };
+  copies.add(merged);
   // A length given in rounds replaces one in weeks.
-  const { weeks: _weeks, ...unweeked } = base;
-  let merged = over.rounds === undefined ? base : unweeked;
+  if (over.rounds !== undefined) delete merged.weeks;
   for (const [dotted, given] of Object.entries(over)) {
     if (given === undefined) continue;
     const [key, ...rest] = dotted === "mind" && typeof given === "string" ? ["mind", "kind"] : dotted.split(".");
-    const value = rest.length > 0 ? { [rest.join(".")]: given } : given;
+    const laid = rest.length > 0 ? { [rest.join(".")]: given } : given;
     const below = merged[key];
-    merged = { ...merged, [key]: isDraft(value) ? mergeSettings(isDraft(below) ? below : {}, value) : value };
+    const value = isDraft(laid) ? layOver(isDraft(below) ? below : {}, laid, copies) : laid;
+    // Plain assignment would take a key named __proto__ for the object's prototype.
+    Object.defineProperty(merged, key, { value, enumerable: true, writable: true, configurable: true });
   }
   return merged;
 }
