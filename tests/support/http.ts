@@ -1,6 +1,10 @@
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { serve } from "../../control/http/serve.ts";
 import { clientOf } from "./http_client.ts";
+
+const example = (name) => fileURLToPath(new URL(`../../examples/shop/${name}_export.csv`, import.meta.url));
+export const EXAMPLE_SHOP = { products: example("products"), orders: example("orders") };
 
 /** Titles that a page, a query or a spreadsheet might take for more than text. */
 export const AWKWARD_TITLES = [

@@ -24,6 +24,18 @@ export function clientOf({ url, token }: { url: string; token: string }) {
     post: (path: string, body?: Json) => call("POST", path, body),
     /** Starts a run, and gives its path. */
     start: async (scenario: Json, query = "") => `/runs/${(await call("POST", `/runs${query}`, scenario)).id}`,
+    /** Adds a shop from files, each `[name, content]` under its role. Gives the answer, which may be a refusal. */
+    async upload(files: Record<string, [string, string]>, fields: Record<string, string> = {}) {
+      const body = new FormData();
+      for (const [key, value] of Object.entries(fields)) body.append(key, value);
+      for (const [role, [name, content]] of Object.entries(files)) body.append(role, new File([content], name));
+      const response = await fetch(`${url}/api/shops`, {
+        method: "POST",
+        body,
+        headers: { Authorization: `Bearer ${token}` },
+      });
+      return { status: response.status, ...await response.json() };
+    },
     /** The status code and the error of a request that should be refused. */
     async refusal(method: string, path: string, body?: Json, headers = {}) {
       const response = await send(method, path, body, headers);
