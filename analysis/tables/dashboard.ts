@@ -20,6 +20,8 @@ export interface Dashboard extends Overview {
   /** `concentration` at values of k that are evenly spaced on a log scale. */
   curve: { k: number; share: number }[];
   products: number;
+  /** Those that an offer can be for. */
+  segments: string[];
   /** `pmi` among the most bought categories. */
   pmi: { category_a: string; category_b: string; pmi: number | null; weight: number }[];
   byRound: { round: number; purchases: number; revenue: number | null; messages: number }[];
@@ -50,6 +52,7 @@ export async function dashboardOf(tables: RunTables, mayRead: (path: string) => 
        GROUP BY floor(20 * ln(k)) ORDER BY 1`,
     ),
     products,
+    segments: await segmentsOf(tables),
     pmi: await tables.query(
       `WITH cells AS MATERIALIZED (FROM pmi),
          shown AS (SELECT category_a FROM cells GROUP BY 1 ORDER BY sum(weight) DESC, 1 LIMIT ${CATEGORIES_SHOWN})
@@ -67,4 +70,13 @@ export async function titlesOf(tables: RunTables): Promise<Record<string, string
     `SELECT product_id, title FROM products WHERE product_id IN (${["NULL", ...named.map(quoteText)]})`,
   );
   return Object.fromEntries(rows.map(({ product_id, title }) => [product_id, title]));
+}
+
+/** The agents of a run that began in format 1 have none. */
+async function segmentsOf(tables: RunTables): Promise<string[]> {
+  if (!(await tables.table("FROM agents LIMIT 0")).columns.includes("segment")) return [];
+  const rows = await tables.query<{ segment: string }>(
+    "SELECT DISTINCT segment FROM agents WHERE segment <> '' ORDER BY 1",
+  );
+  return rows.map(({ segment }) => segment);
 }

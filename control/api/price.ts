@@ -2,15 +2,12 @@ import { conduct, type ExperimentOptions, worldSource } from "../../analysis/exp
 import { planExperiment } from "../../analysis/experiment/plan.ts";
 import type { ExperimentResult } from "../../analysis/experiment/result.ts";
 import { parseExperiment } from "../../analysis/experiment/settings.ts";
-import { dateOf, dayOf, WEEK_DAYS } from "../../world/calendar.ts";
+import { dateOf } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
 import type { Target } from "../../world/settings/intervention.ts";
 import { parseScenario, type ScenarioInput } from "../../world/settings/scenario.ts";
-
-const DEFAULT_WEEKS = 4;
-/** What is bought in a sale is missing afterwards, and has nearly run out after this long. */
-const WEEKS_AFTER = 3;
+import { DEFAULT_WEEKS, frameOf } from "./question_frame.ts";
 
 /** Without `factors` and `prices`, the best price is searched for. */
 export interface PriceQuestion extends Partial<Target> {
@@ -36,8 +33,7 @@ export async function price(
   const worldOf = worldSource(options);
   const { span } = (await worldOf(settings)).world.demand.market;
   const weeks = settings.weeks ?? given.rounds as number | undefined ?? DEFAULT_WEEKS;
-  const first = settings.from ? dayOf(settings.from) : span?.end;
-  const timing = first ? { to: dateOf(first + weeks * WEEK_DAYS - 1) } : { until: weeks };
+  const { length, ending: timing } = frameOf(weeks, settings.from ?? (span && dateOf(span.end)));
   const arm = (price: object): object => ({ interventions: [{ ...timing, price: { ...target, ...price } }] });
   const arms = [
     ...factors.map((
@@ -49,7 +45,7 @@ export async function price(
     title: `The price of ${
       target.all ? "everything" : [target.products, target.categories].flat().filter(Boolean).join(", ")
     }`.slice(0, 200),
-    base: { ...given, [span ? "weeks" : "rounds"]: weeks + WEEKS_AFTER },
+    base: { ...given, ...length },
     arms: Object.fromEntries(arms),
     bestPrice: arms.length ? undefined : { ...target, ...timing },
     seeds,

@@ -18,6 +18,7 @@ export interface JobRecord {
   created?: string;
   /** As the request gave them. A folder that the command line made has none. */
   settings?: Draft;
+  form?: string;
   /** As it was when the request came. */
   shop?: Shop;
   /** Caps that a run was given after its start. */
@@ -72,8 +73,8 @@ export abstract class Job {
   protected abstract storedRequest(): Draft;
 
   requestAgain(): JobRequest {
-    const { settings = this.storedRequest(), shop, paceSeconds } = this.record;
-    return { name: this.status().name, shopId: shop?.id, settings, paceSeconds };
+    const { settings = this.storedRequest(), shop, form, paceSeconds } = this.record;
+    return { name: this.status().name, shopId: shop?.id, settings, form, paceSeconds };
   }
 
   protected common(): Pick<JobStatus, "id" | "shopId" | "activity" | "pending"> {

@@ -75,12 +75,12 @@ function addTaskRoutes(app: OpenAPIHono, jobs: Jobs, kind: TaskKind): void {
     prepare: (given) => isScenario ? mergeSettings({}, given) : given,
     answer: z.object({ id: z.string() }),
     status: 201,
-  }, ({ given, query: { name, shop: id, paid } }) => {
+  }, ({ given, query: { name, shop: id, form, paid } }) => {
     const shop = jobs.shops.get(id);
     const admitted = admit(jobs.policy, given, jobs.shops.settingsOf(shop));
     if (!paid && scenariosOfTask(kind, admitted).some(isPaid)) throw wouldCost();
     const scenario = isScenario ? admitted : admitted.base as typeof admitted;
-    return { id: jobs.add({ kind, name, settings: given, wish: "run" }, shop, scenario).id };
+    return { id: jobs.add({ kind, name, form, settings: given, wish: "run" }, shop, scenario).id };
   });
 
   addRoute(app, `POST /api/${plural}/:id/stop`, { summary: "Stop, resumably", answer: taskStatus }, ({ params }) => {

@@ -138,7 +138,9 @@ export class Policy {
     const arms = Object.entries(asked.arms).map(([name, arm]) => [name, this.confine(arm)]);
     const experiment = { ...asked, base: this.admit(asked.base, shop), arms: Object.fromEntries(arms) };
     const scenarios = scenariosOf(experiment);
-    for (const scenario of scenarios) this.#requireRunnable(scenario, countOf(asked.seeds) * scenarios.length);
+    for (const scenario of scenarios) {
+      this.#requireRunnable(scenario, countOf(asked.seeds) * (scenarios.length + +Boolean(asked.bestPrice)));
+    }
     return experiment;
   }
 

@@ -7,6 +7,7 @@ import type { ImportReport } from "../../world/import/import_report.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { readTable } from "../../world/import/read_table.ts";
 import { importSettings, orderMapping, productMapping, transactionMapping } from "../../world/import/settings.ts";
+import { segmentNamesOf } from "../../world/segments.ts";
 import type { Settings } from "../../world/settings/scenario.ts";
 import { fileWithin } from "./allowed_files.ts";
 import type { PictureSources } from "./policy.ts";
@@ -25,14 +26,15 @@ export interface ShopReading {
 }
 
 export async function readShop(settings: Settings, pictures: PictureSources): Promise<ShopReading> {
-  const { report, products, orders } = await loadShop(settings);
+  const shop = await loadShop(settings);
+  const { report, products, orders } = shop;
   const sales = new Int32Array(products.length);
   for (const product of orders.product) sales[product]++;
   const span = spanOf(orders);
   return {
     report,
     firstDay: span && (settings.from ?? dateOf(span.end)),
-    segments: ["new", "regular", "lapsed", "high-spending"],
+    segments: segmentNamesOf(shop),
     picturesAllowed: !pictureRefusal(products, pictures),
     products: [...products.keys()].sort((a, b) => sales[b] - sales[a]).map((at) => {
       const { id, title, category, priceCents } = products[at];

@@ -48,12 +48,12 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
     prepare: (body) => mergeSettings({}, body),
     answer: z.object({ id: z.string() }),
     status: 201,
-  }, ({ given, query: { name, shop: id, paid, paused, paceSeconds } }) => {
+  }, ({ given, query: { name, shop: id, form, paid, paused, paceSeconds } }) => {
     const shop = shops.get(id);
     const scenario = policy.admit(given, shops.settingsOf(shop));
     if (!paid && isPaid(parseScenario(scenario))) throw wouldCost();
     const wish = paused ? "pause" : "run";
-    return { id: jobs.add({ kind: "run", name, settings: given, wish, paceSeconds }, shop, scenario).id };
+    return { id: jobs.add({ kind: "run", name, form, settings: given, wish, paceSeconds }, shop, scenario).id };
   });
 
   for (const [action, summary] of Object.entries(CONTROLS)) {

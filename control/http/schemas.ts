@@ -75,6 +75,9 @@ export const shopOption = z.strictObject({
 
 export const taskOptions = shopOption.extend({
   name: z.string().max(200).optional().describe(label.description!),
+  form: z.string().max(20_000).optional().describe(
+    "Any text, which `/request` gives back: the page's form as it stood.",
+  ),
   paid: z.stringbool().default(true).describe("With false, a request that would call the model gets 402."),
 });
 
@@ -112,6 +115,7 @@ export interface JobRequest {
   name?: string;
   shopId?: string;
   settings: Draft;
+  form?: string;
   paceSeconds?: number;
 }
 

@@ -71,7 +71,9 @@ export class TaskJob extends Job {
 
   changes(): Promise<string[]> {
     const { result } = this.#read();
-    const arms = result && "arms" in result ? result.arms.map(({ name }) => name) : undefined;
+    const arms = result && "arms" in result
+      ? result.arms.flatMap(({ name, actions }) => actions?.length ? actions : name)
+      : undefined;
     return Promise.resolve(arms ?? Object.keys(this.record.settings?.arms ?? {}));
   }
 

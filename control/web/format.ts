@@ -21,6 +21,11 @@ export function describeCost({ calls, tokens, usd }: { calls: number; tokens: nu
   return calls === 0 ? "None" : usd === null ? `${count(tokens)} tokens` : dollars(usd);
 }
 
+/** With a capital first. */
+export function sentence(text: string): string {
+  return text.replace(/^./, (letter) => letter.toUpperCase());
+}
+
 export function moment(isoTime: string): string {
   return isoTime && new Date(isoTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

@@ -28,17 +28,21 @@ Deno.test("the page", async (test) => {
       await running.end("SIGKILL");
       running = await start("--port", new URL(server.url).port, ...flags);
     },
-    step: (name, work) =>
-      test.step(name, async () => {
-        await Promise.try(work).catch((error) =>
-          Promise.resolve(browser.shoot("failure")).then(() => Promise.reject(error))
-        );
+    /** Later steps build on earlier ones, so a failure ends the test. */
+    async step(name, work) {
+      const hasPassed = await test.step(name, async () => {
+        await work();
         assert.deepEqual(browser.faults.splice(0), []);
-      }),
+      });
+      if (hasPassed) return;
+      await browser.shoot("failure");
+      assert.fail(`${name} ${browser.faults}`);
+    },
   };
 
   await tools.step("a wrong token is refused, and the link signs in", async () => {
     const { page, field } = browser;
+    assert.equal((await fetch(`${server.url}/page.js`, { method: "HEAD" })).status, 200);
     await page.goto(server.url);
     await field("Token").fill("wrong");
     await page.keyboard.press("Enter");

@@ -66,54 +66,73 @@ export async function shopSteps(
     await shoot("validation");
   });
 
-  await step("a price question, asked without YAML, has the answer of `experiment`", async () => {
-    await link("Experiments").click();
-    await field("Percent off").fill("30");
-    await pick(page.getByRole("group", { name: "Alternative 1" }), "house", "House Blend Coffee");
-    await button("Add an alternative").click();
-    const second = page.getByRole("group", { name: "Alternative 2" });
-    await field("Action", second).selectOption("Raise the price");
-    await field("First day", second).fill("2026-01-07");
-    await page.getByText("Precision").click();
-    await field("Agents").fill("500");
-    await field("Seeds").fill("2");
-    await field(/^Weeks/).fill("2");
-    await shoot("ask");
+  const figures = (rows) => rows.map(({ metric, difference, low, high }) => [metric, difference, low, high]);
+  async function hasAnswerOf(...flags) {
     await button("Get the answer").click();
     await status("done");
     await page.getByText("Shop: Emberlark").waitFor();
-    const price = (factor, from) => ({
-      interventions: [{ from, price: { products: ["house-blend-coffee"], factor } }],
-    });
-    const design = {
-      base: { weeks: 2, agents: 500 },
-      seeds: 2,
-      arms: { cut: price(0.7), raise: price(1.1, "2026-01-07") },
-    };
-    const { effects, headlines } = await inTerminal(
-      "experiment",
-      local.write("price.json", JSON.stringify(design)),
-      "--out",
-      local.path(),
-    );
+    const small = ["--agents", 500, "--seeds", 2, "--weeks", 2, "--out", local.path()];
+    const { effects, headlines } = await inTerminal("price", "--product", "house-blend-coffee", ...small, ...flags);
     const shown =
       Papa.parse((await download(button("effects.csv"))).trim(), { header: true, dynamicTyping: true }).data;
-    const figures = (rows) => rows.map(({ metric, difference, low, high }) => [metric, difference, low, high]);
     assert.deepEqual(figures(shown), figures(effects));
-    assert.equal(shown[0].arm, "Cut the price of House Blend Coffee by 30%");
-    assert.match(headlines[0].lines[0], /profit.*USD/);
+    assert.match(headlines[0].lines[0], /USD.*profit|profit.*USD/);
     await page.getByText(headlines[0].lines[0]).waitFor();
+  }
+  const alternative = (number) => page.getByRole("group", { name: `Alternative ${number}` });
+
+  await step("a price question, asked without YAML, has the answer of `price`", async () => {
+    await link("Experiments").click();
+    await field("Percent off").fill("30");
+    await pick(alternative(1), "house", "House Blend Coffee");
+    await button("Add an alternative").click();
+    await field("Action", alternative(2)).selectOption("Raise the price");
+    await page.getByText("Precision").click();
+    await field("Agents").fill("500");
+    await field("Seeds").fill("2");
+    await field("Weeks that it holds").fill("2");
+    await shoot("ask");
+    await hasAnswerOf("--change=-30%", "--change=+10%");
+    await page.getByRole("heading", { name: /^Cut the price of House Blend Coffee by 30%, from 2025-12-31 to/ })
+      .waitFor();
     await shoot("answer");
   });
 
-  await step("a copy of it fills the form in again", async () => {
+  await step("a copy fills the form in again, and the best price is that of `price`", async () => {
     await link("Experiments").click();
     await link("Copy").click();
-    await button("Remove House Blend Coffee").nth(1).waitFor();
-    assert.deepEqual([await field("Percent off").inputValue(), await field("First day").nth(1).inputValue()], [
-      "30",
-      "2026-01-07",
-    ]);
+    await button("Remove this alternative", alternative(2)).click();
+    assert.equal(await field("Percent off").inputValue(), "30");
+    await field("Action").selectOption("Find the best price");
+    await hasAnswerOf();
+    await page.getByRole("img", { name: "The change in profit against the price" }).waitFor();
+    await shoot("best_price");
+  });
+
+  await step("an offer for a segment from a date is compared with the launch of a new product", async () => {
+    await link("Experiments").click();
+    await link("Copy").first().click();
+    await button("Remove House Blend Coffee").waitFor();
+    await field("Action").selectOption("Offer a discount");
+    await field(/^For/).selectOption("lapsed");
+    await field("First day").fill("2026-01-07");
+    await alternative(1).getByRole("searchbox").click();
+    await button("The whole shop").click();
+    await button("Add an alternative").click();
+    await field("Action", alternative(2)).selectOption("Launch a new product");
+    await field("Title").fill("Winter Blend Coffee");
+    await field("Cost of a unit").fill("4");
+    await pick(alternative(2), "coffee", "Coffee category");
+    await shoot("ask_offer");
+    await button("Get the answer").click();
+    await status("done");
+    await card("The answer").getByText("Take 10% off everything for lapsed customers, from 2026-01-07 to 2026-01-13")
+      .waitFor();
+    const { result } = await server.get(path());
+    const launched = result.effects.find(({ arm, metric }) =>
+      /^Launch Winter/.test(arm) && metric === "target_purchases"
+    );
+    assert.ok(launched.control === 0 && launched.difference > 0);
   });
 
   await step("its forecast is that of `forecast`", async () => {

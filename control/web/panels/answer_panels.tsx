@@ -2,6 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { VNode } from "preact";
 import { differenceText, levelText, pricePointText, SOURCE_NAMES } from "../../../analysis/experiment/headline.ts";
 import type { Effect, ExperimentResult, PriceCurve } from "../../../analysis/experiment/result.ts";
+import { sentence } from "../format.ts";
 import { Card, Table } from "./card.tsx";
 import { Chart, COLOURS } from "./chart.tsx";
 
@@ -17,8 +18,7 @@ export function CurveCard(
     marginBottom: 40,
     x: {
       label: points[0].price ? `Price${money}` : "Percent of the list price",
-      labelAnchor: "center",
-      labelArrow: false,
+      ticks: 6,
     },
     y: { label: `Change in ${metric}${money}`, labelArrow: false, grid: true, ticks: 5, nice: true },
     marks: [
@@ -45,8 +45,15 @@ export function BreakdownCards({ result, arm }: { result: ExperimentResult; arm:
     const rows = parts.filter((part) => part.arm === arm && part.metric === metric)
       .map((part) => [nameOf(part), levelText(part.control, "money"), differenceText(part, "money")]);
     return rows.length > 0 && (
-      <Card title={`${arm}: ${metric} by ${by}`} note={metric === "profit" ? "Before any streamers' fees" : undefined}>
-        <Table head={["", "Control", "Difference (95% interval)"]} figures={1} rows={rows} />
+      <Card
+        title={`${sentence(metric)} by ${by}`}
+        note={[
+          arm,
+          metric !== "purchases" && result.currency && `In ${result.currency}`,
+          metric === "profit" && "Before any streamers' fees",
+        ].filter(Boolean).join(". ")}
+      >
+        <Table head={["", "With no change", "Difference (95% interval)"]} figures={1} rows={rows} />
       </Card>
     );
   };

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { figureRows } from "../../../analysis/validation/backtest/figure_rows.ts";
 import {
   type Backtest,
+  describeLaunches,
   type NextOrders,
   type PriceCuts,
   WEEK_KINDS,
@@ -12,7 +13,7 @@ import { isScored } from "../../../analysis/validation/result.ts";
 import { count } from "../format.ts";
 import { Card, Table } from "./card.tsx";
 import { Chart, type ChartOptions, COLOURS, Legend } from "./chart.tsx";
-import { labelledRows, weekAxis } from "./charts.ts";
+import { dateAxis, labelledRows } from "./charts.ts";
 import { intervalChart } from "./interval_chart.ts";
 
 export const BASELINE_COLOUR = "#9aa2b1";
@@ -20,7 +21,7 @@ const METHOD_COLOURS = [COLOURS.main, BASELINE_COLOUR, COLOURS.ink];
 
 export function BacktestPanels(backtest: Backtest): VNode {
   const { period, agents, methods, real, weekly, priceCuts, nextOrders, coveredPercent, unknownPercent } = backtest;
-  const { currency } = backtest;
+  const { currency, launches } = backtest;
   const names = methods.map(({ method }) => method);
   const note = `${period.from} to ${period.to}, forecast from the orders before by ${count(agents)} agents. ` +
     `${backtest.pricing} WAPE is the summed absolute error over the real total: lower is better.`;
@@ -33,6 +34,11 @@ export function BacktestPanels(backtest: Backtest): VNode {
           {unknownPercent > 0 &&
             ` WAPE leaves out the ${unknownPercent.toFixed(1)}% of real units that were of products not sold before.`}
         </p>
+        {launches && (
+          <p>
+            <b>Launches.</b> {isScored(launches) ? describeLaunches(launches) : launches.message}
+          </p>
+        )}
       </Card>
       <div class="halves">
         <WeeklyCard weekly={weekly} field="units" title="Units by week" />
@@ -78,7 +84,7 @@ function WeeklyCard({ weekly, field, title, empty }: WeeklyProps): VNode {
     height: 260,
     marginLeft: 64,
     marginRight: 32,
-    x: weekAxis(weekly.map(({ date }) => date), isSlim),
+    x: dateAxis(weekly.map(({ date }) => date), isSlim),
     y: { label: null, grid: true, zero: true, nice: true, ticks: 5 },
     marks: [
       Plot.ruleX([cut - 0.5], { stroke: BASELINE_COLOUR, strokeDasharray: "4 3" }),

@@ -44,8 +44,8 @@ export function barChart(bars: { label: string; value: number }[], unit: string)
   });
 }
 
-/** An x axis of weeks, by their number in `dates`, with as many dates as fit. */
-export function weekAxis(dates: string[], isSlim: boolean): Plot.ScaleOptions {
+/** An x axis of places in `dates`, with as many of them as fit. */
+export function dateAxis(dates: string[], isSlim: boolean): Plot.ScaleOptions {
   const step = Math.ceil(dates.length / (isSlim ? 3 : 6));
   return { ticks: [...dates.keys()].filter((at) => at % step === 0), tickFormat: (at: number) => dates[at], inset: 8 };
 }

@@ -4,7 +4,7 @@ import type { StoredForecast } from "../../report/stored_results.ts";
 import { count, money } from "../format.ts";
 import { Card, Notes, Table, Tiles } from "./card.tsx";
 import { Chart, type ChartOptions, COLOURS } from "./chart.tsx";
-import { weekAxis } from "./charts.ts";
+import { dateAxis } from "./charts.ts";
 
 const PRODUCTS_DRAWN = 4;
 const PRODUCTS_LISTED = 20;
@@ -90,7 +90,7 @@ function weeksChart(weeks: Week[], unit: string): ChartOptions {
     height: 220,
     marginLeft: 60,
     marginRight: 32,
-    x: weekAxis(weeks.map(({ date }) => date), isSlim),
+    x: dateAxis(weeks.map(({ date }) => date), isSlim),
     y: { label: unit, labelArrow: false, grid: true, zero: true, nice: true, ticks: 5 },
     marks: [
       Plot.ruleX(weeks, { x, y1: "low", y2: "high", stroke: COLOURS.soft, strokeWidth: 6, strokeOpacity: 0.6 }),

@@ -1,21 +1,19 @@
 /// <reference lib="dom" />
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { stringify } from "yaml";
+import { WEEKS_AFTER } from "../../api/question_frame.ts";
 import { Field } from "../controls.tsx";
-import { isComplete, type Plan } from "./moves.ts";
+import { isComplete, MOVES, newPlan, type Plan } from "./moves.ts";
 import { PlanFields } from "./plan_fields.tsx";
-import { experimentOf, newQuestion, type Question, questionOf, withTitles } from "./question.ts";
+import { experimentOf, frameOfQuestion, MOST_WEEKS, newQuestion, type Question } from "./question.ts";
 import { readSettings, StartForm, type StartProps } from "./start_form.tsx";
 
 /** Builds an experiment from fields. Its YAML is the advanced view, and the only one of what the fields cannot say. */
 export function AskForm({ server, shop, copy }: StartProps): VNode {
-  const copied = copy && questionOf(copy.settings);
-  const [question, setQuestion] = useState(copied ?? newQuestion());
-  const [yaml, setYaml] = useState(copy && !copied ? stringify(copy.settings) : undefined);
+  const [question, setQuestion] = useState<Question>(copy?.form ? JSON.parse(copy.form) : newQuestion());
+  const [yaml, setYaml] = useState(copy && !copy.form ? stringify(copy.settings) : undefined);
   const [shopId, setShopId] = useState(shop.id);
-  const path = `/shops/${shop.id}`;
-  useEffect(() => void (copied && withTitles(copied, path).then(setQuestion)), []);
   if (shopId !== shop.id) {
     // Products and dates are another shop's.
     setShopId(shop.id);
@@ -54,6 +52,12 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
   }
 
   const { plans } = question;
+  const [last] = Object.values(frameOfQuestion(question, shop).ending);
+  const isSearch = (move: string): boolean => MOVES[move].special === "search";
+  const search = plans.findIndex(({ move }) => isSearch(move));
+  const movesFor = (at: number): string[] =>
+    Object.keys(MOVES).filter((move) => !isSearch(move) || [-1, at].includes(search));
+  const another = (plan: Plan): Plan => isSearch(plan.move) ? { ...newPlan(), targets: plan.targets } : plan;
   const setPlans = (plans: Plan[]): void => setQuestion({ ...question, plans });
   const field = (label: string, key: Exclude<keyof Question, "plans">, input: object): VNode => (
     <Field label={label}>
@@ -68,6 +72,7 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
     <Field label={label}>
       <input
         {...shop.firstDay ? { type: "date", min: shop.firstDay } : { type: "number", min: 1 }}
+        max={last}
         value={plans[at][key]}
         onInput={(event) => setPlans(plans.with(at, { ...plans[at], [key]: event.currentTarget.value }))}
       />
@@ -79,13 +84,14 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
       shop={shop}
       submit="Get the answer"
       disabled={!plans.every(isComplete)}
-      requestOf={() => ({ settings: experimentOf(question, shop) })}
+      requestOf={() => ({ settings: experimentOf(question, shop), query: { form: JSON.stringify(question) } })}
     >
       {plans.map((plan, at) => (
         <fieldset key={at} class="stack plan" aria-label={`Alternative ${at + 1}`}>
           <PlanFields
-            path={path}
+            path={`/shops/${shop.id}`}
             plan={plan}
+            moves={movesFor(at)}
             segments={shop.segments}
             onChange={(plan) => setPlans(plans.with(at, plan))}
           />
@@ -103,16 +109,21 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
         </fieldset>
       ))}
       <div>
-        <button type="button" onClick={() => setPlans([...plans, plans.at(-1)!])}>Add an alternative</button>
+        <button type="button" onClick={() => setPlans([...plans, another(plans.at(-1)!)])}>Add an alternative</button>
       </div>
       <div class="fields">
-        {field(shop.firstDay ? `Weeks, from ${shop.firstDay}` : "Rounds", "length", {
+        {field(shop.firstDay ? "Weeks that it holds" : "Rounds that it holds", "weeks", {
           type: "number",
           min: 1,
+          max: MOST_WEEKS,
           required: true,
         })}
         {field("Name", "title", { maxLength: 200, placeholder: "Optional" })}
       </div>
+      <p class="muted">
+        {shop.firstDay && `From ${shop.firstDay} to ${last}. `}The answer also counts the {WEEKS_AFTER}{" "}
+        {shop.firstDay ? "weeks" : "rounds"} after, since what is bought early is not bought later.
+      </p>
       <details>
         <summary>Precision</summary>
         <div class="fields">

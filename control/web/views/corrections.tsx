@@ -4,6 +4,7 @@ import { NO_COLUMN } from "../../../world/import/layout.ts";
 import { importSettings } from "../../../world/import/settings.ts";
 import type { ColumnChoice } from "../../http/schemas.ts";
 import { Field, type Values } from "../controls.tsx";
+import { sentence } from "../format.ts";
 import type { Settings } from "./start_form.tsx";
 
 const COLUMN = "column ";
@@ -46,7 +47,7 @@ export function Corrections({ columns, given, files }: CorrectionsProps): VNode 
               const automatic = chosen[field] || !files.length ? "Automatic" : read ? `${read} (found)` : "Not found";
               const choices = headers.map((header): [string, string] => [header, header]);
               return (
-                <Field key={field} label={meaning[0].toUpperCase() + meaning.slice(1)}>
+                <Field key={field} label={sentence(meaning)}>
                   <select name={COLUMN + field}>
                     {options([["", automatic], ...choices, [NO_COLUMN, "Leave unread"]], chosen[field])}
                   </select>

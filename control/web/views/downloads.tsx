@@ -48,7 +48,6 @@ export function DownloadRows({ name, rows }: { name: string; rows: object[] }): 
   return (
     <button
       type="button"
-      disabled={rows.length === 0}
       onClick={() => saveFile(`${name}.csv`, toCsv(columns, rows as Row[]))}
     >
       {name}.csv

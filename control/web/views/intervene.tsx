@@ -8,12 +8,12 @@ import { Fault, Form } from "../controls.tsx";
 import { useAction } from "../hooks.ts";
 import { Card } from "../panels/card.tsx";
 import { Interventions } from "../panels/setup.tsx";
-import { interventionOf, isComplete, newPlan } from "./moves.ts";
+import { interventionOf, isComplete, MOVES, newPlan } from "./moves.ts";
 import { PlanFields } from "./plan_fields.tsx";
 import type { Choice } from "./product_search.tsx";
 import type { RunProps } from "./run.tsx";
 
-const SEGMENTS = ["new", "regular", "lapsed", "high-spending"];
+const LIVE_MOVES = Object.keys(MOVES).filter((move) => !MOVES[move].special);
 
 export function Intervene(
   { path, run, dashboard, onChange, onApplied }: RunProps & { dashboard: Dashboard; onApplied(choice: Choice): void },
@@ -47,7 +47,7 @@ export function Intervene(
         : "It applies from the next round, and is stored with the run."}
     >
       <Form submit="Apply" disabled={over || !isComplete(plan)} onSubmit={apply}>
-        <PlanFields path={path} plan={plan} segments={SEGMENTS} onChange={setPlan} />
+        <PlanFields path={path} plan={plan} moves={LIVE_MOVES} segments={dashboard.segments} onChange={setPlan} />
       </Form>
       <Fault message={ending.fault} />
       <div role="status">

@@ -78,9 +78,7 @@ function Entry({ kind, job, onChange }: { kind: Kind; job: Listed; onChange(): v
         <p>
           <a href={`#${path}`}>{nameOf(job)}</a> <StatusTag {...job} />
         </p>
-        {changes.slice(0, CHANGES_SHOWN).filter((change) => change !== job.name).map((change, at) => (
-          <p key={at}>{change}</p>
-        ))}
+        {changes.slice(0, CHANGES_SHOWN).map((change, at) => <p key={at}>{change}</p>)}
         {changes.length > CHANGES_SHOWN && <p>and {changes.length - CHANGES_SHOWN} more</p>}
         <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
       </div>

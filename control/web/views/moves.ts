@@ -1,6 +1,6 @@
-// The interventions that a form can make, and the way from its fields to their settings and back.
+// The interventions that a form can make, and the way from its fields to their settings.
 import type { ACTIONS } from "../../../world/settings/intervention.ts";
-import { type Choice, WHOLE_SHOP } from "./product_search.tsx";
+import type { Choice, Offer } from "./product_search.tsx";
 import type { Settings } from "./start_form.tsx";
 
 export interface Amount {
@@ -22,7 +22,11 @@ export interface Move {
   amounts?: Amount[];
   /** Whether it can be for one segment of customers. */
   segments?: boolean;
-  offers?: "products";
+  offers?: Offer;
+  /** Whether it has no end unless it is given one. */
+  stays?: boolean;
+  /** What only an experiment can do: search for the best price, or launch a product that is in no file. */
+  special?: "search" | "draft";
 }
 
 const share = (key: string, label: string, first: number, min = 0.1): Amount => ({
@@ -37,6 +41,7 @@ const off = { ...share("off", "Percent off", 10), max: 99 };
 const talk = (opinion: string): Move => ({
   action: "wordOfMouth",
   fixed: { opinion },
+  stays: true,
   amounts: [share("share", "Percent of shoppers", 5)],
 });
 
@@ -48,13 +53,21 @@ export const MOVES: Record<string, Move> = {
     amounts: [{ key: "to", label: "New price", first: 10, min: 0.01 }],
     offers: "products",
   },
+  "Find the best price": { action: "price", special: "search" },
   "Offer a discount": {
     action: "discount",
     amounts: [off, { key: "minOrder", label: "On orders of at least", min: 0.01 }],
     segments: true,
   },
   "Offer a bundle": { action: "bundle", amounts: [off], segments: true, offers: "products" },
-  "Launch": { action: "launch" },
+  "Launch a new product": {
+    action: "launch",
+    special: "draft",
+    stays: true,
+    offers: "categories",
+    amounts: [{ key: "price", label: "Price", first: 10, min: 0.01 }, { key: "cost", label: "Cost of a unit", min: 0 }],
+  },
+  "Launch a listed product": { action: "launch", stays: true },
   "Book live streams": {
     action: "campaign",
     amounts: [
@@ -67,17 +80,21 @@ export const MOVES: Record<string, Move> = {
   "Add a best-seller badge": { action: "badge" },
   "Start good word of mouth": talk("good"),
   "Start bad word of mouth": talk("bad"),
-  "Add ten reviews": { action: "reviews", amounts: [{ key: "rating", label: "Stars", first: 5, min: 1, max: 5 }] },
+  "Add ten reviews": {
+    action: "reviews",
+    stays: true,
+    amounts: [{ key: "rating", label: "Stars", first: 5, min: 1, max: 5 }],
+  },
   "Limit the stock": { action: "stock", amounts: [{ key: "units", label: "Units left", first: 100, min: 0 }] },
   "Take off sale": { action: "withdraw" },
-  "Put back on sale": { action: "restore" },
+  "Put back on sale": { action: "restore", stays: true },
   "Recommend best sellers": { action: "recommender", fixed: "popular" },
   "Recommend what is bought together": { action: "recommender", fixed: "co-purchase" },
   "Recommend by personal taste": { action: "recommender", fixed: "personalised" },
   "Recommend at random": { action: "recommender", fixed: "random" },
 };
 
-/** A move as its fields stand. `typed` holds its amounts by their keys, and `segment`. */
+/** A move as its fields stand. `typed` holds its amounts by their keys, `segment`, and a draft's `title`. */
 export interface Plan {
   move: string;
   targets: Choice[];
@@ -93,17 +110,21 @@ export function newPlan(move = Object.keys(MOVES)[0]): Plan {
 }
 
 export function isComplete({ move, targets }: Plan): boolean {
-  return typeof MOVES[move].fixed === "string" || targets.length > 0;
+  return typeof MOVES[move].fixed === "string" || MOVES[move].special === "draft" || targets.length > 0;
 }
 
 /** Without the noise of binary fractions, so that 30% off is the 0.7 that one would type in a file. */
 const tidy = (value: number): number => Number(value.toPrecision(12));
 
-export function interventionOf({ move, targets, typed, start, end }: Plan): Settings {
-  const { action, fixed, amounts = [], segments } = MOVES[move];
+export function timingOf({ start, end }: Plan): Settings {
   const when = (text: string, date: string, round: string) =>
     text && (text.includes("-") ? { [date]: text } : { [round]: Number(text) });
-  const timing = { ...when(start, "from", "round"), ...when(end, "to", "until") };
+  return { ...when(start, "from", "round"), ...when(end, "to", "until") };
+}
+
+export function interventionOf(plan: Plan): Settings {
+  const { move, targets, typed } = plan;
+  const [{ action, fixed, amounts = [], segments }, timing] = [MOVES[move], timingOf(plan)];
   if (typeof fixed === "string") return { ...timing, [action]: fixed };
   const numbers = amounts.filter(({ key }) => typed[key]).map((
     { key, unit = 1, zero = 0 },
@@ -120,37 +141,4 @@ export function targetOf(targets: Choice[]): Settings {
     ...categories.length && { categories },
     ...targets.some((choice) => "all" in choice) && { all: true },
   };
-}
-
-/** Products go by their ids here. */
-export function choicesOf({ products = [], categories = [], all }: Settings): Choice[] {
-  return [
-    ...(products as string[]).map((product_id) => ({ product_id, title: product_id })),
-    ...(categories as string[]).map((category) => ({ category, title: category })),
-    ...all ? [WHOLE_SHOP] : [],
-  ];
-}
-
-/** The plan that makes exactly this intervention, if there is one. */
-export function planOf(intervention: Settings): Plan | undefined {
-  const { from, round, to, until } = intervention;
-  return Object.entries(MOVES).flatMap(([move, { action, amounts = [] }]): Plan[] => {
-    const given = intervention[action] as Settings | undefined;
-    if (given === undefined) return [];
-    const numbers = amounts.map(({ key, unit = 1, zero = 0 }) =>
-      key in given ? tidy((Number(given[key]) - zero) / unit) : undefined
-    );
-    if (amounts.some(({ min }, at) => numbers[at]! < min)) return [];
-    const typed = Object.fromEntries([...amounts.map(({ key }, at) => [key, String(numbers[at] ?? "")]), [
-      "segment",
-      given.segment ?? "",
-    ]]);
-    return [{
-      move,
-      targets: choicesOf(given),
-      typed,
-      start: String(from ?? round ?? ""),
-      end: String(to ?? until ?? ""),
-    }];
-  }).find((plan) => JSON.stringify(interventionOf(plan)) === JSON.stringify(intervention));
 }

@@ -4,21 +4,30 @@ import { Field } from "../controls.tsx";
 import { MOVES, newPlan, type Plan } from "./moves.ts";
 import { TargetPicker } from "./product_search.tsx";
 
+const SEARCHES = {
+  products: "Search for products",
+  categories: "Search for its category",
+  anything: "Search for products or categories",
+};
+
 interface PlanProps {
   /** Of the run or the shop whose products it acts on. */
   path: string;
   plan: Plan;
+  /** The names of the moves to choose from. */
+  moves: string[];
   /** The segments of its customers. */
   segments: string[];
   onChange(plan: Plan): void;
 }
 
 /** What an intervention does, and to what. */
-export function PlanFields({ path, plan, segments, onChange }: PlanProps): VNode {
-  const { amounts = [], fixed, offers = "anything", segments: hasSegment } = MOVES[plan.move];
+export function PlanFields({ path, plan, moves, segments, onChange }: PlanProps): VNode {
+  const { amounts = [], fixed, offers = "anything", segments: hasSegment, special } = MOVES[plan.move];
   const type = (key: string, text: string): void => onChange({ ...plan, typed: { ...plan.typed, [key]: text } });
   const chooseMove = (move: string): void => {
-    const targets = plan.targets.filter((choice) => !MOVES[move].offers || "product_id" in choice);
+    const { offers } = MOVES[move];
+    const targets = plan.targets.filter((choice) => !offers || offers === "products" && "product_id" in choice);
     onChange({ ...plan, move, targets, typed: newPlan(move).typed });
   };
   return (
@@ -26,9 +35,19 @@ export function PlanFields({ path, plan, segments, onChange }: PlanProps): VNode
       <div class="grid">
         <Field label="Action">
           <select value={plan.move} onChange={(event) => chooseMove(event.currentTarget.value)}>
-            {Object.keys(MOVES).map((move) => <option key={move}>{move}</option>)}
+            {moves.map((move) => <option key={move}>{move}</option>)}
           </select>
         </Field>
+        {special === "draft" && (
+          <Field label="Title">
+            <input
+              required
+              maxLength={500}
+              value={plan.typed.title ?? ""}
+              onInput={(event) => type("title", event.currentTarget.value)}
+            />
+          </Field>
+        )}
         {amounts.map(({ key, label, first, min, max }) => (
           <Field key={key} label={label}>
             <input
@@ -54,7 +73,7 @@ export function PlanFields({ path, plan, segments, onChange }: PlanProps): VNode
       {typeof fixed !== "string" && (
         <TargetPicker
           path={path}
-          label={offers === "products" ? "Search for products" : "Search for products or categories"}
+          label={SEARCHES[offers]}
           offers={offers}
           chosen={plan.targets}
           onChange={(targets) => onChange({ ...plan, targets })}

@@ -8,14 +8,16 @@ import { useFetched } from "../hooks.ts";
 /** What an intervention acts on. */
 export type Choice = { title: string } & ({ product_id: string } | { category: string } | { all: true });
 
-export const WHOLE_SHOP: Choice = { title: "The whole shop", all: true };
+export type Offer = "products" | "categories" | "anything";
+
+const WHOLE_SHOP: Choice = { title: "The whole shop", all: true };
 const CATEGORIES_SHOWN = 12;
 
 interface SearchProps {
   /** Of a run or a shop. */
   path: string;
   label: string;
-  offers: "products" | "anything";
+  offers: Offer;
   onChoose(choice: Choice): void;
 }
 
@@ -28,8 +30,9 @@ export function ProductSearch({ path, label, offers, onChoose }: SearchProps): V
   const categories = data?.categories.slice(0, CATEGORIES_SHOWN).map((category) => ({ category, title: category })) ??
     [];
   const choices: Choice[] = [
-    ...offers === "anything" ? [...search ? [] : [WHOLE_SHOP], ...categories] : [],
-    ...data?.products ?? [],
+    ...offers === "anything" && !search ? [WHOLE_SHOP] : [],
+    ...offers === "products" ? [] : categories,
+    ...offers === "categories" ? [] : data?.products ?? [],
   ];
   const choose = (choice: Choice): void => {
     onChoose(choice);
@@ -81,8 +84,13 @@ export function TargetPicker(
 ): VNode {
   const keyOf = (choice: Choice): string => "product_id" in choice ? `product ${choice.product_id}` : choice.title;
   const without = (choice: Choice): Choice[] => chosen.filter((other) => keyOf(other) !== keyOf(choice));
+  // The whole shop stands alone, and so does a new product's category.
   const add = (choice: Choice): void =>
-    onChange("all" in choice ? [choice] : [...without(choice).filter((other) => !("all" in other)), choice]);
+    onChange(
+      "all" in choice || search.offers === "categories"
+        ? [choice]
+        : [...without(choice).filter((other) => !("all" in other)), choice],
+    );
   return (
     <div class="field">
       <ProductSearch {...search} onChoose={add} />

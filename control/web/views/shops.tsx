@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { ColumnChoice, ServerSettings, ShopDetails, ShopSummary } from "../../http/schemas.ts";
 import { Refusal, send } from "../api.ts";
 import { Fault, Field, Form, type Values, Waiting } from "../controls.tsx";
-import { moment } from "../format.ts";
+import { moment, sentence } from "../format.ts";
 import { useFetched, usePolled } from "../hooks.ts";
 import { Card } from "../panels/card.tsx";
 import { Corrections, correctionsIn } from "./corrections.tsx";
@@ -87,13 +87,12 @@ function UploadForm({ maxBytes }: { maxBytes: number }): VNode {
         <input name="name" maxLength={200} placeholder="Optional" />
       </Field>
       {Object.entries(FILES).map(([role, hint]) => (
-        <Field key={role} label={role[0].toUpperCase() + role.slice(1)} hint={hint}>
+        <Field key={role} label={sentence(role)} hint={hint}>
           <input
             name={role}
             type="file"
             multiple={role === "orders"}
-            onChange={() =>
-              setColumns([])}
+            onChange={() => setColumns([])}
           />
         </Field>
       ))}

@@ -19,8 +19,10 @@ interface Display<Result> {
 }
 
 const flatEffects = (effects: Results["experiment"]["effects"]): object[] =>
-  effects.map(({ lift, ...effect }) => ({
+  effects.map(({ lift, luck, ...effect }) => ({
     ...effect,
+    luck_low: luck?.low,
+    luck_high: luck?.high,
     lift_percent: lift?.percent,
     lift_low: lift?.low,
     lift_high: lift?.high,
@@ -29,8 +31,11 @@ const flatEffects = (effects: Results["experiment"]["effects"]): object[] =>
 const DISPLAYS: { [Kind in TaskKind]: Display<Results[Kind]> } = {
   experiment: {
     Panels: ExperimentPanels,
-    tablesOf: ({ effects, timeline, sensitivity, bySeed }) => ({
+    tablesOf: ({ effects, sources = [], segments = [], curve, timeline, sensitivity, bySeed }) => ({
       effects: flatEffects(effects),
+      by_source: flatEffects(sources),
+      by_segment: flatEffects(segments),
+      by_price: curve?.points ?? [],
       by_round: flatEffects(timeline),
       by_assumption: flatEffects(
         sensitivity.flatMap(({ arm, metric, assumption, points }) =>
@@ -102,7 +107,7 @@ export function TaskView({ kind, id }: { kind: TaskKind; id: string }): VNode {
             <Panels result={result} />
             <Card title="Download" note="Every row, unrounded.">
               <div class="row">
-                {Object.entries(tablesOf(result)).map(([name, rows]) => (
+                {Object.entries(tablesOf(result)).filter(([, rows]) => rows.length).map(([name, rows]) => (
                   <DownloadRows key={name} name={name} rows={rows} />
                 ))}
               </div>
