@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { tooMany } from "./refusals.ts";
 
 export const DOWNLOADS_AT_ONCE = 4;
-const PATIENCE_SECONDS = 30;
 
 type Chunks = AsyncGenerator<string | Uint8Array>;
 
@@ -10,12 +9,15 @@ type Chunks = AsyncGenerator<string | Uint8Array>;
 export class Downloads {
   #open = 0;
 
+  constructor(private readonly patienceSeconds = 30) {}
+
   /** A fault before the first chunk is a refusal like any other. */
   async send(name: string, chunks: Chunks): Promise<Response> {
     if (this.#open >= DOWNLOADS_AT_ONCE) {
       throw tooMany(`${DOWNLOADS_AT_ONCE} downloads are under way: try again when one has ended.`);
     }
     this.#open++;
+    const { patienceSeconds } = this;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let closed: Promise<unknown> | undefined;
     const close = (): Promise<unknown> => {
@@ -34,7 +36,7 @@ export class Downloads {
         if (done) return void await close().then(() => controller.close());
         controller.enqueue(typeof value === "string" ? new TextEncoder().encode(value) : value);
         const drop = () => close().then(() => controller.error(new Error("The download was not read.")));
-        timer = setTimeout(drop, PATIENCE_SECONDS * 1000);
+        timer = setTimeout(drop, patienceSeconds * 1000);
       },
       cancel: async () => void await close(),
     });

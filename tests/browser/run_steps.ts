@@ -30,7 +30,7 @@ export async function runSteps(
   });
 
   await step("a buyer of a run that plays has its purchases, memories and interviews", async () => {
-    await server.send("PATCH", run, { paceSeconds: 60 }).then((response) => response.text());
+    await server.call("PATCH", run, { paceSeconds: 60 });
     await server.until(run, ({ round }) => round >= 1);
     const { rows: [buyer] } = await server.post(`${run}/query`, {
       sql: "FROM purchases JOIN products USING (product_id) WHERE quantity = 1 ORDER BY round DESC, agent_id LIMIT 1",

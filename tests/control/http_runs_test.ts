@@ -29,11 +29,14 @@ Deno.test("a run that is stepped, stopped and intervened in replays to the same 
   assert.equal((await server.post(`${run}/stop`)).status, "stopped");
   assert.equal((await server.post(`${run}/interventions`, { withdraw: { products: ["p1"] } })).round, 3);
   assert.equal((await server.until(run, "stopped")).round, 2);
+  await server.post(`${run}/interventions`, { round: 4, badge: { all: true } });
+  for (const index of [2, 0]) await server.call("DELETE", `${run}/interventions/${index}`);
+  assert.match(await server.refusal("DELETE", `${run}/interventions/0`), /^409 .*ended already/);
   await server.post(`${run}/resume`);
   const { digest, folder } = await server.until(run, "done");
 
   assert.equal((await replayRun(folder, { out: local.path(), pool: local.pool })).digest, digest);
-  const interventions = [{ round: 2, ...SALE }, { round: 3, withdraw: { products: ["p1"] } }];
+  const interventions = [{ round: 2, until: 2, ...SALE }, { round: 3, withdraw: { products: ["p1"] } }];
   assert.equal((await local.run({ ...SMALL, interventions })).digest, digest);
   assert.notEqual((await local.run(SMALL)).digest, digest);
   assert.match(await server.refusal("POST", `${run}/interventions`, SALE), /^409 /);

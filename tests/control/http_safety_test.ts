@@ -65,6 +65,10 @@ Deno.test("a request cannot name a model, a module or an outside file, nor pass 
   for (const [settings, why] of refused) {
     const requests = [
       ["/runs", settings],
+      ["/estimates", settings],
+      ["/validations", settings],
+      ["/forecasts", settings],
+      ["/studies", { study: "bias", base: settings }],
       ["/experiments", { base: settings, arms: { same: {} } }],
       ["/experiments", { arms: { own: settings } }],
       ["/experiments", { grid: { axis: { level: settings } } }],
@@ -104,6 +108,10 @@ Deno.test("all runs, experiments and interviews draw on the operator's one budge
   const { id } = await server.post("/experiments", { base: scenario, seeds: 2, arms: { same: {} } });
   assert.match((await server.until(`/experiments/${id}`, "stopped")).reason, /budget/);
   assert.match(await server.refusal("POST", `${first}/agents/0/interview`, { question: "Why?" }), /^409 .*budget/);
+  assert.match(await server.refusal("POST", "/estimates", scenario), /^409 .*budget/);
+  assert.match(await server.refusal("POST", `${first}/resume`, { budget: { tokens: 3001 } }), /^403 .*raise budget/);
+  assert.match(await server.refusal("POST", "/studies", { study: "bias", base: scenario }), /^403 .*local mind/);
+  assert.match(await server.refusal("POST", "/experiments?paid=false", { arms: { own: scenario } }), /^402 /);
   assert.equal(model.stats.answers, answers);
 });
 

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseHTML } from "linkedom";
 import { experiment } from "../../analysis/experiment/experiment.ts";
 import { query } from "../../control/api/simulate.ts";
 import { study } from "../../analysis/studies/study.ts";
 import { validate } from "../../analysis/validation/validate.ts";
 import { report } from "../../control/report/report.tsx";
-import { AWKWARD_PRODUCTS, AWKWARD_TITLES } from "../support/http.ts";
+import { AWKWARD_PRODUCTS, AWKWARD_TITLES, EXAMPLE_SHOP } from "../support/http.ts";
 import { command, sandbox } from "../support/runs.ts";
 
 /** Reads a report, which must hold no script and refer to nothing outside itself. */
@@ -30,7 +29,7 @@ Deno.test("a run's report holds its charts, pictures, scenario, seed, minds and 
   assert.ok(card("Best sellers").querySelector("li").textContent.includes(title));
   assert.ok(card("Best sellers").querySelector("li").textContent.includes(`${purchases} purchases${units} units`));
   assert.equal(card("Best sellers").querySelectorAll("img").length, 10);
-  assert.equal(document.querySelectorAll("svg").length, 6);
+  assert.equal(document.querySelectorAll("figure").length, 6);
   assert.match(card("Scenario").textContent, /Seed4711/);
   assert.match(card("Scenario").textContent, /Period2026-12-28 to 2027-01-24.*multiply by .*invented/);
   assert.match(card("Who decided").textContent, /not a language model.*100\.0%/);
@@ -64,27 +63,25 @@ Deno.test("an experiment's report lists every effect with its interval", async (
   const { folder, effects } = await experiment({ ...design, sensitivity: false }, { out: local.path(), workers: 1 });
   const { card, document } = read(await report(folder));
   assert.equal(document.querySelector("h1").textContent, title);
-  assert.match(card("revenue").querySelector("svg").textContent, /<\/script>/);
+  assert.match(card("Revenue").querySelector("svg").textContent, /<\/script>/);
   assert.equal(card("Every effect").querySelectorAll("tbody tr").length, effects.length);
   assert.match(card("Every effect").querySelector("tbody tr").textContent, /\(.+ to .+\)/);
 });
 
-Deno.test("a study's report holds its findings, its tables and its size", async () => {
+Deno.test("a study's report holds its findings, its tables, its arms and its shop", async () => {
   using local = sandbox();
   const settings = { study: "topology", base: { agents: 50, rounds: 2 }, seeds: 2 };
   const { folder, findings, tables } = await study(settings, { out: local.path(), workers: 1 });
   const { card, document } = read(await report(folder));
   assert.ok(card("Findings").textContent.includes(findings.join("")));
   assert.equal(document.querySelectorAll("tbody tr").length, tables.flatMap(({ rows }) => rows).length);
-  assert.match(document.querySelector("header").textContent, /50 agents, 2 rounds, 2 seeds · local mind/);
+  assert.match(document.querySelector("header").textContent, /on \d{4}-\d\d-\d\d · Shop: The built-in shop/);
+  assert.match(card("Design").textContent, /small worldSet network.p to 0.1.*50 agents, 2 rounds, 2 seeds/);
 });
 
 Deno.test("a validation's report sets the mind's score beside the baselines'", async () => {
   using local = sandbox();
-  const [products, orders] = ["products", "orders"].map((name) =>
-    fileURLToPath(new URL(`../../examples/shop/${name}_export.csv`, import.meta.url))
-  );
-  const { folder, prediction } = await validate({ products, orders }, { out: local.path(), workers: 1 });
+  const { folder, prediction } = await validate(EXAMPLE_SHOP, { out: local.path(), workers: 1 });
   const rows = read(await report(folder)).card("Purchase prediction, uniform decoys").querySelectorAll("tbody tr");
   assert.deepEqual(
     [...rows].map((row) => [row.firstChild.textContent, row.lastChild.textContent]),

@@ -10,7 +10,7 @@ export function clientOf({ url, token }: { url: string; token: string }) {
   const send = (method: string, path: string, body?: Json, headers = {}) =>
     fetch(`${url}/api${path}`, {
       method,
-      body: JSON.stringify(body),
+      body: body instanceof FormData ? body : JSON.stringify(body),
       headers: { Authorization: `Bearer ${token}`, ...headers },
     });
   const call = async (method: string, path: string, body?: Json) => {
@@ -20,6 +20,7 @@ export function clientOf({ url, token }: { url: string; token: string }) {
   };
   return {
     send,
+    call,
     get: (path: string) => call("GET", path),
     post: (path: string, body?: Json) => call("POST", path, body),
     /** Starts a run, and gives its path. */
@@ -29,11 +30,7 @@ export function clientOf({ url, token }: { url: string; token: string }) {
       const body = new FormData();
       for (const [key, value] of Object.entries(fields)) body.append(key, value);
       for (const [role, [name, content]] of Object.entries(files)) body.append(role, new File([content], name));
-      const response = await fetch(`${url}/api/shops`, {
-        method: "POST",
-        body,
-        headers: { Authorization: `Bearer ${token}` },
-      });
+      const response = await send("POST", "/shops", body);
       return { status: response.status, ...await response.json() };
     },
     /** The status code and the error of a request that should be refused. */
