@@ -17,7 +17,7 @@ export async function shopSteps(
 
   await step("a file that cannot be read leaves the form as it is, and a column can be chosen", async () => {
     await open("/shops");
-    await field("Name").fill("Odd");
+    await field(/^Name$/).fill("Odd");
     const odd = local.write("odd.csv", "a,b,c\nann,mug,2\nbob,mug,1\nbob,cup,4\n");
     await field(/^Orders/).setInputFiles(odd);
     await button("Read the files").click();
@@ -40,7 +40,7 @@ export async function shopSteps(
   });
 
   await step("a shop's exports are read as `inspect` reads them", async () => {
-    await field("Name").fill("Emberlark");
+    await field(/^Name$/).fill("Emberlark");
     await field(/^Products/).setInputFiles(products);
     await field(/^Orders/).setInputFiles(orders);
     await shoot("shops");
