@@ -45,7 +45,9 @@ export async function coverage(
     const reference = await effectsOf(1, referenceSeeds);
     const hits = reference.map(() => 0);
     for (let done = 0; done < experiments; done++) {
-      (await effectsOf(1 + referenceSeeds + done * seeds, seeds)).forEach(({ low, high }, index) => {
+      (await effectsOf(1 + referenceSeeds + done * seeds, seeds)).forEach((effect, index) => {
+        // More seeds remove luck, and no error of an estimate.
+        const { low, high } = effect.luck ?? effect;
         hits[index] += Number(low <= reference[index].difference && reference[index].difference <= high);
       });
       onProgress?.(done + 1);
@@ -60,7 +62,7 @@ export async function coverage(
   }
 }
 
-/** How often does a 95% interval cover the effect that 200 other seeds show? */
+/** How often does the 95% interval for luck cover the effect that 200 other seeds show? */
 export async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({
     args,

@@ -1,7 +1,7 @@
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Demand } from "./demand.ts";
 import type { Estimate } from "./estimate.ts";
-import { type Effect, type EffectName, EFFECTS, QUANTITY_EFFECTS, type Slopes } from "./market/effects.ts";
+import { ALL_EFFECTS, type EffectName, EFFECTS, type Slopes } from "./market/effects.ts";
 import { sumOf } from "./market/levels.ts";
 import { nearShares, sumsBy } from "./market/offers.ts";
 
@@ -42,7 +42,5 @@ export function slopesFor(demand: Demand, { assumptions }: Pick<Scenario, "assum
 
 /** The effects whose slopes grow with the elasticity. */
 export function priceEffects(): EffectName[] {
-  return Object.entries<Effect>({ ...EFFECTS, ...QUANTITY_EFFECTS }).flatMap(([name, { ofPrice }]) =>
-    ofPrice ? name as EffectName : []
-  );
+  return Object.entries(ALL_EFFECTS).flatMap(([name, { ofPrice }]) => ofPrice ? name as EffectName : []);
 }

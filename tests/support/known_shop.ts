@@ -153,6 +153,15 @@ export class KnownShop {
     return expected;
   }
 
+  /** What the average visit earns the shop on some categories, or on all, with each product's price times a factor. */
+  expectedProfit(factorOf: (product: KnownProduct) => number, categories?: string[]): number {
+    const { products } = this.rules;
+    return this.expectedLines(products.map(factorOf)).reduce((sum, lines, at) => {
+      const { price, cost = 0, category } = products[at];
+      return categories?.includes(category) === false ? sum : sum + lines * (price * factorOf(products[at]) - cost);
+    }, 0);
+  }
+
   productsCsv(): string {
     const rows = this.rules.products.map((
       { id, title, category, price, cost = "" },

@@ -2,7 +2,7 @@
 import { CholeskyDecomposition, Matrix } from "ml-matrix";
 import { Purpose, Random } from "../../../world/random.ts";
 import type { Demand } from "../demand.ts";
-import type { EffectName, Slopes } from "./effects.ts";
+import { ALL_EFFECTS, type EffectName, type Slopes } from "./effects.ts";
 import { LAUNCH_DISPERSION } from "./launches.ts";
 import type { Pooled, Tier } from "./pooling.ts";
 
@@ -79,13 +79,19 @@ export function drawModel(demand: Demand, slopes: Slopes, fixed: string[], draw:
     const errors = errorsOf(joint, levelVariance.length, normal);
     joint.names.forEach((name, at) => {
       if (fixed.includes(name)) return;
-      // No slope is ever below zero, so an error downwards shrinks it by a share.
+      // A lower price never puts buyers off, so an error downwards shrinks a product's own slope by a share.
+      const { own } = ALL_EFFECTS[name];
       drawn[name] = slopes[name].map((slope, product) => {
         const error = errors[product][at];
-        return error >= 0 ? slope + error : slope * Math.exp(error / slope);
+        return own && error < 0 ? slope * Math.exp(error / slope) : slope + error;
       });
     });
   }
+  // Nor does a whole aisle sell less for being cheaper: rivals and later weeks cannot lose more than is gained.
+  drawn.kindRivals = drawn.kindRivals.map((slope, product) => {
+    const shortfall = Math.min(0, lastingResponse(slopes, product)) - lastingResponse(drawn, product);
+    return shortfall > 0 ? slope - shortfall / Math.max(drawn.price[product], 1e-3) : slope;
+  });
   const ofLaunches = factor(launches.size.error ** 2);
   const level = launches.level.map((own) => own && own * ofLaunches * factor(Math.log(1 + LAUNCH_DISPERSION)));
   return {
@@ -93,6 +99,12 @@ export function drawModel(demand: Demand, slopes: Slopes, fixed: string[], draw:
     slopes: drawn,
     levels: levelVariance.map((variance) => factor(Math.min(MOST_VARIANCE, variance + DRIFT_WEEKS * drift))),
   };
+}
+
+/** A product's percent more lines, in the long run, for 1% off all of its aisle. */
+function lastingResponse(slopes: Slopes, at: number): number {
+  const taken = slopes.nearRivals[at] + slopes.kindRivals[at] + slopes.aisleRivals[at] + slopes.stockingUp[at];
+  return slopes.price[at] * (1 - taken) - slopes.afterOwnSale[at];
 }
 
 /** By product, and then by slope. */

@@ -75,6 +75,8 @@ export const QUANTITY_EFFECTS = {
 
 export type EffectName = keyof typeof EFFECTS | keyof typeof QUANTITY_EFFECTS;
 
+export const ALL_EFFECTS: Record<EffectName, Effect> = { ...EFFECTS, ...QUANTITY_EFFECTS };
+
 /** By effect, and then by product. */
 export type Slopes = Record<EffectName, Float32Array>;
 

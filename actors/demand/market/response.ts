@@ -3,7 +3,15 @@ import { WEEK_DAYS } from "../../../world/calendar.ts";
 import { type Estimate, estimateOf } from "../estimate.ts";
 import type { Kinds } from "../kinds.ts";
 import { type JointError, pooledError, priorError } from "./doubt.ts";
-import { type Effect, type EffectName, EFFECTS, factorsOf, QUANTITY_EFFECTS, type Slopes } from "./effects.ts";
+import {
+  ALL_EFFECTS,
+  type Effect,
+  type EffectName,
+  EFFECTS,
+  factorsOf,
+  QUANTITY_EFFECTS,
+  type Slopes,
+} from "./effects.ts";
 import { Offers, type Scene } from "./offers.ts";
 import { pool, type Pooled, type Tier } from "./pooling.ts";
 import { weigh } from "./regression.ts";
@@ -33,7 +41,6 @@ export interface Response {
 }
 
 type Effects = Record<string, Effect>;
-const ALL_EFFECTS: Effects = { ...EFFECTS, ...QUANTITY_EFFECTS };
 
 /** The response of a shop whose files show nothing of it. */
 export function priorResponse(products: number): Response {

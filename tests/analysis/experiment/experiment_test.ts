@@ -24,6 +24,7 @@ Deno.test("an unchanged arm differs by exactly zero, and so does every arm befor
     price: { ...GAMES, factor: 0.5 },
     launch: { categories: ["Grocery"] },
     withdraw: GAMES,
+    discount: { all: true, off: 0.3, minOrder: 20 },
     stock: { ...GAMES, units: 0 },
     promote: { ...GAMES, share: 1 },
     recommender: "random",
@@ -58,8 +59,8 @@ Deno.test("an unchanged arm differs by exactly zero, and so does every arm befor
     assert.deepEqual(digestsOf(result, name), digestsOf(result, `${name} alone`), name);
     assert.notDeepEqual(digestsOf(result, name), digestsOf(result, "control"), name);
   }
-  assert.equal(result.runs.roundsShared, 2 * (4 + 11 * 2));
-  const control = join(result.folder, result.bySeed[0].run);
+  assert.equal(result.runs.roundsShared, 2 * (4 + 12 * 2));
+  const control = join(result.folder, result.bySeed.find(({ arm }) => arm === "control for launch").run);
   assert.deepEqual(
     await query(control, "FROM purchases JOIN products USING (product_id) WHERE category = 'Grocery'"),
     [],
@@ -153,7 +154,7 @@ Deno.test("the headline gives a result at half and twice each assumption that it
   assert.deepEqual(points.map(({ value }) => value), [1, 2, 4]);
   assert.ok(points[0].difference < points[1].difference && points[1].difference < points[2].difference);
   assert.equal(points[1].difference, effectOf(result, "sale", "target_purchases").difference);
-  assert.match(result.headlines[0].lines.join("\n"), /elasticity.* at 1, .* at 4\. The verdict/);
+  assert.match(result.headlines[0].lines.join("\n"), /Were the price elasticity not 2, .* at 1, and .* at 4\./);
   assert.match(result.validation.text, /not been validated/);
 });
 
@@ -166,7 +167,7 @@ Deno.test("an effect that is nil only by assumption is given at another value to
   });
   assert.match(
     lines.join(),
-    /target_purchases: exactly the same, +elasticity is assumed to be 0: \+.* at 1/,
+    /these products: exactly the same\., +Were the price elasticity not 0, .* would be \+.* at 1/,
   );
 });
 
@@ -209,7 +210,7 @@ Deno.test("the output owns up to a metric with no value, an interval with no wid
   assert.match(text, /^none has a value in too few seeds to compare more, new\./m);
   assert.match(text, /^ +zero +0 .*exactly the same/m);
   assert.match(text, /An interval with no width/);
-  assert.match(text, /off sale in the control/);
+  assert.match(text, /off sale in its control/);
 });
 
 Deno.test("jobs and outcomes survive JSON, and count once in whatever order and however often they come", async () => {
