@@ -22,6 +22,13 @@ export interface Coverage {
   covered: number;
 }
 
+/** One worker serves many small experiments, since starting it takes longer than one of them. */
+export function executorOn(pool: Pool): Executor {
+  return async (jobs, workload) => {
+    for (const job of jobs) workload.record(job, await runJob(job, { ...workload, pool }));
+  };
+}
+
 /** Runs a real experiment many times, each on seeds of its own, and once on `referenceSeeds` others. */
 export async function coverage(
   experiments: number,
@@ -30,11 +37,8 @@ export async function coverage(
   onProgress?: (done: number) => void,
 ): Promise<Coverage[]> {
   using scratch = scratchFolder();
-  // One worker serves all the experiments, since starting it takes longer than one of them.
   const pool = new Pool(1);
-  const executor: Executor = async (jobs, workload) => {
-    for (const job of jobs) workload.record(job, await runJob(job, { ...workload, pool }));
-  };
+  const executor = executorOn(pool);
   const effectsOf = async (seed: number, seeds: number) => {
     const settings = { ...PRICE_CUT, base: { ...PRICE_CUT.base, seed }, seeds };
     const { effects, folder } = await experiment(settings, { out: join(scratch.path, "experiment"), executor });

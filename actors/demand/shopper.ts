@@ -139,7 +139,15 @@ export class Shopper {
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const product = this.#candidates.products[at];
       const gain = pull[product] * believed(product, this.#odds[at]) - 1;
-      if (gain > 0) want(product, this.#odds[at] * gain, at);
+      if (gain <= 0) continue;
+      // The gain goes to shoppers who did not pick it, as far as there are any. For the others it is no further line.
+      const picked = this.#chanceOfPicking(product);
+      const toOthers = Math.min(gain, (1 - picked) / picked);
+      want(
+        product,
+        this.#odds[at] * (gain - toOthers + (product === usual || !toOthers ? 0 : toOthers / (1 - picked))),
+        at,
+      );
     }
     if (debuts.size === 0) return;
     // The last turn is that of the whole shop, which any need is of.
@@ -149,6 +157,15 @@ export class Shopper {
         want(product, chance * believed(product, Math.min(1, chance)), (product + 1) * (CANDIDATE_COUNT + 1) + at);
       }
     }
+  }
+
+  /** A product can be drawn as a candidate more than once. */
+  #chanceOfPicking(product: number): number {
+    let chance = 0;
+    for (let at = 0; at < CANDIDATE_COUNT; at++) {
+      if (this.#candidates.products[at] === product) chance += this.#odds[at];
+    }
+    return Math.min(1, chance);
   }
 
   /** How many times one look at a product that it did not come for would end in buying it. It is seldom near 1. */

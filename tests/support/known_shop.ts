@@ -32,6 +32,8 @@ export interface Rules {
   complements: [lead: string, follower: string, chance: number][];
   /** The chance that a product is on sale in a week. */
   saleChance: number;
+  /** The factors on the price that a sale may have. */
+  saleFactors?: number[];
   /** The factor on visits in a week of the year, from 0. */
   season?(week: number): number;
   weekdays?: number[];
@@ -61,12 +63,12 @@ export class KnownShop {
 
   constructor(readonly rules: Rules) {
     const random = new Random(rules.seed, Purpose.study);
-    const { products, weeks, saleChance } = rules;
+    const { products, weeks, saleChance, saleFactors = SALE_FACTORS } = rules;
     this.#members = Map.groupBy(products.keys(), (product) => products[product].category);
     this.#weights = products.map(() => Math.exp(0.7 * random.normal()));
     this.factors = Array.from(
       { length: weeks },
-      () => products.map(() => random.next() < saleChance ? random.pick(SALE_FACTORS) : 1),
+      () => products.map(() => random.next() < saleChance ? random.pick(saleFactors) : 1),
     );
     const offers = this.factors.map((factors) => this.#offer(factors));
     for (let customer = 0; customer < rules.customers + rules.newcomers * weeks; customer++) {
