@@ -86,6 +86,10 @@ export function widened(comparison: Comparison, [below, above]: Margins): Compar
     high: centre + Math.hypot(high - centre, above * unit),
   });
   const interval = widen(difference, low, high, 1);
+  // What the control never sells is off by a factor, and no error takes it below zero.
+  if (control === 0 && low > 0 && below < difference) {
+    interval.low = difference * Math.exp(-Math.hypot(Math.log(low / difference), Math.log(1 - below / difference)));
+  }
   const ofLift = lift && widen(lift.percent, lift.low, lift.high, 100 / control);
   return {
     ...comparison,

@@ -104,7 +104,9 @@ function prospects({ products, similar, cosine, priceSlopes }: LaunchSetting): P
   return (product, salesOf) => {
     const hosts = [...similar.subarray(product * SIMILAR_COUNT, (product + 1) * SIMILAR_COUNT)]
       .filter((other) => other !== NONE && salesOf(other) !== undefined).slice(0, HOST_COUNT);
-    const cosines = hosts.map((other) => cosine(product, other));
+    const cosines = hosts.map((other) =>
+      Math.max(cosine(product, other), titleCosine(products[product], products[other]))
+    );
     const nearness = cosines.map((each) => Math.exp((each - 1) / COSINE_SCALE.weight));
     const mean = (valueOf: (host: number) => number): number =>
       sumOf(hosts.map((host, at) => nearness[at] * valueOf(host))) / sumOf(nearness);
@@ -119,6 +121,12 @@ function prospects({ products, similar, cosine, priceSlopes }: LaunchSetting): P
     const neighbours = mean((host) => salesOf(host)!);
     return { hosts, nearness, likeness, neighbours, dearness, handicap: 2 * share * relevance };
   };
+}
+
+/** A draft has often no more than a title, which its original's description would keep from looking the same. */
+function titleCosine(...pair: Product[]): number {
+  const [own, other] = pair.map(({ title }) => new Set(title.toLowerCase().match(/[\p{L}\d]+/gu)));
+  return own.intersection(other).size / Math.sqrt(own.size * other.size) || 0;
 }
 
 function expected(prospect: Prospect, weights: number[]): number {
