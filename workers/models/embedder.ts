@@ -1,4 +1,5 @@
 import { addAbortListener } from "node:events";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
 import { EMBEDDING_DIMENSIONS } from "../../world/text/meaning.ts";
@@ -11,12 +12,14 @@ export { EMBEDDING_DIMENSIONS };
 const MODEL = "Xenova/all-MiniLM-L6-v2";
 /** The length on which the model was trained. A product's text or a memory is nearly always shorter. */
 const MAX_TOKENS = 128;
-/** A second or two of work: the most that an interruption loses. */
-const TEXTS_PER_REQUEST = 256;
+/** Changes whenever the same text would get another vector. */
+export const EMBEDDER_NAME = `${MODEL.replace("/", "-")}-q8-${MAX_TOKENS}`;
+/** About half a second of work: the most that an interruption loses. */
+const TEXTS_PER_REQUEST = 128;
+/** Each holds a copy of the model. */
+const MOST_WORKERS = Math.min(availableParallelism(), 8);
 
 const STOPPED = "Embedding was stopped. What is done is kept, so the same command goes on from there.";
-
-type Waiting = Map<string, PromiseWithResolvers<Float32Array>>;
 
 interface EmbedderOptions {
   /** Holds the vectors. */
@@ -29,18 +32,23 @@ interface EmbedderOptions {
 
 /**
  * Turns texts into vectors. A text is embedded once and then comes from the cache, in this run and later ones; its
- * vector is the same to the bit either way. The model loads, in a worker, only when a text is new.
+ * vector is the same to the bit either way. The model loads, in workers, only when a text is new.
  */
 export class Embedder {
   readonly #cache: VectorCache;
   readonly #modelFolder: string;
   readonly #signal?: AbortSignal;
-  /** Texts on their way to the model, oldest first. Calls that overlap share requests through it. */
-  #waiting: Waiting = new Map();
-  #worker?: Worker;
+  /** Texts that have no vector yet. Calls that overlap share the work through it. */
+  readonly #waiting = new Map<string, PromiseWithResolvers<Float32Array>>();
+  /** Those of them that no worker has, oldest first. */
+  #unsent: string[] = [];
+  #workers: Worker[] = [];
+  #idle: Worker[] = [];
+  /** Until one worker has answered, it may be downloading the model, and no second one starts. */
+  #hasModel = false;
 
   constructor({ cache = cacheFolder(), models = modelFolder(), signal }: EmbedderOptions = {}) {
-    this.#cache = new VectorCache(join(cache, "vectors"), `${MODEL.replace("/", "-")}-${MAX_TOKENS}-hashed`);
+    this.#cache = new VectorCache(join(cache, "vectors"), EMBEDDER_NAME);
     forgetCachedTexts(cache);
     this.#modelFolder = models;
     this.#signal = signal;
@@ -62,11 +70,9 @@ export class Embedder {
 
     const total = unfilled.size;
     if (total > 0) onProgress?.(0, total);
-    // Only texts with equally many tokens share a batch, so those of like length should travel together.
-    const missing = [...unfilled.keys()].sort((left, right) => left.length - right.length);
     if (total > 0 && this.#signal?.aborted) throw new StopError(STOPPED);
     using _listener = this.#signal && addAbortListener(this.#signal, () => this.close());
-    await Promise.all(missing.map(async (text) => {
+    await Promise.all([...unfilled.keys()].map(async (text) => {
       fill(text, await this.#vectorOf(text));
       onProgress?.(total - unfilled.size, total);
     }));
@@ -80,26 +86,43 @@ export class Embedder {
   }
 
   #vectorOf(text: string): Promise<Float32Array> {
-    const waiting = this.#waiting;
-    if (waiting.size === 0) queueMicrotask(() => this.#drain(waiting).catch((error) => this.#stop(error)));
-    return waiting.getOrInsertComputed(text, () => Promise.withResolvers()).promise;
+    return this.#waiting.getOrInsertComputed(text, () => {
+      if (this.#unsent.push(text) === 1) queueMicrotask(() => this.#dispatch());
+      return Promise.withResolvers();
+    }).promise;
   }
 
-  async #drain(waiting: Waiting): Promise<void> {
-    while (waiting.size > 0) {
-      const texts = [...waiting.keys().take(TEXTS_PER_REQUEST)];
-      const vectors = await this.#ask(texts);
-      this.#cache.write(texts, vectors);
-      texts.forEach((text, index) => {
-        waiting.get(text)?.resolve(vectors[index]);
-        waiting.delete(text);
-      });
+  #dispatch(): void {
+    while (this.#unsent.length > 0) {
+      const isWorthAnother = this.#hasModel && this.#unsent.length > 2 * TEXTS_PER_REQUEST;
+      if (this.#idle.length === 0 && this.#workers.length >= (isWorthAnother ? MOST_WORKERS : 1)) return;
+      const worker = this.#idle.pop() ?? this.#startWorker();
+      this.#embedWith(worker, this.#unsent.splice(0, TEXTS_PER_REQUEST)).catch((error) => this.#stop(error));
     }
   }
 
-  #ask(texts: string[]): Promise<Float32Array[]> {
+  #startWorker(): Worker {
+    const worker = new Worker(new URL("./embedder_worker.ts", import.meta.url), { type: "module" });
+    this.#workers.push(worker);
+    return worker;
+  }
+
+  async #embedWith(worker: Worker, texts: string[]): Promise<void> {
+    const vectors = await this.#ask(worker, texts);
+    // It may have been stopped as it answered.
+    if (!this.#workers.includes(worker)) return;
+    this.#hasModel = true;
+    this.#idle.push(worker);
+    this.#dispatch();
+    this.#cache.write(texts, vectors);
+    texts.forEach((text, index) => {
+      this.#waiting.get(text)!.resolve(vectors[index]);
+      this.#waiting.delete(text);
+    });
+  }
+
+  #ask(worker: Worker, texts: string[]): Promise<Float32Array[]> {
     const folder = makeCacheFolder(this.#modelFolder);
-    const worker = this.#worker ??= new Worker(new URL("./embedder_worker.ts", import.meta.url), { type: "module" });
     return new Promise((resolve, reject) => {
       worker.onmessage = ({ data }: MessageEvent<EmbeddingReply>) =>
         "vectors" in data ? resolve(data.vectors) : reject(new StopError(data.loadFailure));
@@ -114,11 +137,9 @@ export class Embedder {
   }
 
   #stop(reason: Error): void {
-    this.#worker?.terminate();
-    this.#worker = undefined;
+    for (const worker of this.#workers) worker.terminate();
+    [this.#workers, this.#idle, this.#unsent] = [[], [], []];
     for (const waiter of this.#waiting.values()) waiter.reject(reason);
     this.#waiting.clear();
-    // A drain that was already scheduled must not take later texts too, or two would read each other's replies.
-    this.#waiting = new Map();
   }
 }

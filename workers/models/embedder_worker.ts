@@ -17,7 +17,6 @@ interface Encoder {
   Tensor: typeof Tensor;
 }
 
-const TOKENS_PER_BATCH = 512;
 /** Far more than a token's usual length: it only spares the tokenizer a very long text. */
 const MAX_CHARACTERS_PER_TOKEN = 20;
 
@@ -34,7 +33,10 @@ async function answer({ model, modelFolder, maxTokens, texts }: EmbeddingRequest
   } catch (error) {
     return { loadFailure: explain(error as Error, model, modelFolder) };
   }
-  return { vectors: await embed(encoder, texts, maxTokens) };
+  const vectors = [];
+  // Each text goes alone: 8-bit numbers are scaled to their batch, so in company a text would get another vector.
+  for (const text of texts) vectors.push(await embed(encoder, text, maxTokens));
+  return { vectors };
 }
 
 function explain({ message }: Error, model: string, modelFolder: string): string {
@@ -42,7 +44,7 @@ function explain({ message }: Error, model: string, modelFolder: string): string
     return `Cannot embed texts on this system (${process.platform}, ${process.arch}): the ONNX runtime has no build that ` +
       "runs here. It has builds for Linux, Windows and Apple silicon. On an Intel Mac, use a Linux container.";
   }
-  return `Cannot load the embedding model "${model}" (${message.split("\n")[0]}). The first run downloads it (90 MB) ` +
+  return `Cannot load the embedding model "${model}" (${message.split("\n")[0]}). The first run downloads it (23 MB) ` +
     `from huggingface.co into "${modelFolder}": check the connection, or set LMAGENT_MODELS to a copy of that folder.`;
 }
 
@@ -54,47 +56,28 @@ async function load(model: string, modelFolder: string): Promise<Encoder> {
   env.cacheDir = modelFolder;
   const tokenizer = await AutoTokenizer.from_pretrained(model);
   const network = await AutoModel.from_pretrained(model, {
-    // Quantised weights scale by the whole batch, which would make a vector depend on its company.
-    dtype: "fp32",
-    // Idle threads would otherwise spin on the cores that the shards need.
-    session_options: { extra: { session: { intra_op: { allow_spinning: "0" } } } },
+    // Twice as fast as 32-bit weights, and purchases are predicted as well.
+    dtype: "q8",
+    // One text is too little work to share among threads, so each core gets a worker instead.
+    session_options: { intraOpNumThreads: 1 },
   });
   return { tokenizer, network, Tensor };
 }
 
-/** Padding changes a vector's last bits, and wastes time, so only texts with equally many tokens share a batch. */
-async function embed(encoder: Encoder, texts: string[], maxTokens: number): Promise<Float32Array[]> {
-  const tokens = texts.map((text) => {
-    const ids = encoder.tokenizer.encode(text.slice(0, maxTokens * MAX_CHARACTERS_PER_TOKEN));
-    // The last token marks the end, and stays.
-    return ids.toSpliced(maxTokens - 1, ids.length - maxTokens);
+/** A text's vector is the mean of its tokens' states, at unit length. */
+async function embed({ tokenizer, network, Tensor }: Encoder, text: string, maxTokens: number): Promise<Float32Array> {
+  const all = tokenizer.encode(text.slice(0, maxTokens * MAX_CHARACTERS_PER_TOKEN));
+  // The last token marks the end, and stays.
+  const ids = BigInt64Array.from(all.toSpliced(maxTokens - 1, all.length - maxTokens), BigInt);
+  const { last_hidden_state: { data: states, dims: [, length, dimensions] } } = await network({
+    input_ids: new Tensor("int64", ids, [1, ids.length]),
+    attention_mask: new Tensor("int64", new BigInt64Array(ids.length).fill(1n), [1, ids.length]),
   });
-  const vectors = new Array<Float32Array>(texts.length);
-  for (const [length, rows] of Map.groupBy(texts.keys(), (row) => tokens[row].length)) {
-    while (rows.length > 0) {
-      const batch = rows.splice(0, Math.ceil(TOKENS_PER_BATCH / length));
-      const embedded = await embedBatch(encoder, batch.map((row) => tokens[row]));
-      batch.forEach((row, index) => vectors[row] = embedded[index]);
+  const sum = new Float32Array(dimensions);
+  for (let token = 0; token < length; token++) {
+    for (let dimension = 0; dimension < dimensions; dimension++) {
+      sum[dimension] += states[token * dimensions + dimension];
     }
   }
-  return vectors;
-}
-
-/** A text's vector is the mean of its tokens' states, at unit length. */
-async function embedBatch({ network, Tensor }: Encoder, batch: number[][]): Promise<Float32Array[]> {
-  const ids = BigInt64Array.from(batch.flat(), BigInt);
-  const shape = [batch.length, batch[0].length];
-  const { last_hidden_state: { data: states, dims: [, length, dimensions] } } = await network({
-    input_ids: new Tensor("int64", ids, shape),
-    attention_mask: new Tensor("int64", new BigInt64Array(ids.length).fill(1n), shape),
-  });
-  return batch.map((_, row) => {
-    const sum = new Float32Array(dimensions);
-    for (let token = row * length; token < (row + 1) * length; token++) {
-      for (let dimension = 0; dimension < dimensions; dimension++) {
-        sum[dimension] += states[token * dimensions + dimension];
-      }
-    }
-    return normalise(sum);
-  });
+  return normalise(sum);
 }
