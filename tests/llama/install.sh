@@ -1,11 +1,21 @@
 #!/bin/sh
-# Installs llama.cpp and two small open models (Apache 2.0, by Hugging Face) into lmagent's cache folder.
+# Installs llama.cpp and small open models (Apache 2.0, by Hugging Face) into lmagent's cache folder.
+# Usage: install.sh [MODEL...]. Without a name, it installs the two that the tests use.
 # Needs micromamba and curl. Steps that are done are skipped.
 set -eu
+known="SmolLM2-135M-Instruct SmolLM2-360M-Instruct SmolLM2-1.7B-Instruct SmolVLM-256M-Instruct"
+[ $# -gt 0 ] || set -- SmolLM2-135M-Instruct SmolVLM-256M-Instruct
+for name; do
+  case " $known " in
+    *" $name "*) ;;
+    *) echo "Cannot install \"$name\": expected one of $known." >&2 && exit 2 ;;
+  esac
+done
+
 here=$(cd "$(dirname "$0")" && pwd)
-folder=${1:-$(deno eval --config "$here/../../deno.json" "
+folder=$(deno eval --config "$here/../../deno.json" "
   const { cacheFolder } = await import(Deno.args[0]);
-  console.log(cacheFolder());" "$here/../../workers/store/cache.ts")/llama}
+  console.log(cacheFolder());" "$here/../../workers/store/cache.ts")/llama
 mkdir -p "$folder"
 cd "$folder"
 
@@ -29,11 +39,18 @@ model() {
   rm -r "$name"
 }
 
-model SmolLM2-135M-Instruct
-model SmolVLM-256M-Instruct preprocessor_config.json chat_template.json
+for each; do
+  case $each in
+    SmolVLM*)
+      model "$each" preprocessor_config.json chat_template.json
+      echo "Start $each, then pass --base-url http://127.0.0.1:8080/v1:"
+      echo "  $PWD/env/bin/llama-server -m $PWD/$each.gguf --mmproj $PWD/$each.mmproj.gguf"
+      ;;
+    *)
+      model "$each"
+      echo "Start $each, then pass --base-url http://127.0.0.1:8080/v1 --set mind.images=false:"
+      echo "  $PWD/env/bin/llama-server -m $PWD/$each.gguf"
+      ;;
+  esac
+done
 rm -rf converter
-
-echo "Start a model, then pass --base-url http://127.0.0.1:8080/v1:"
-echo "  $PWD/env/bin/llama-server -m $PWD/SmolVLM-256M-Instruct.gguf --mmproj $PWD/SmolVLM-256M-Instruct.mmproj.gguf"
-echo "or, for text alone (with --set mind.images=false):"
-echo "  $PWD/env/bin/llama-server -m $PWD/SmolLM2-135M-Instruct.gguf"
