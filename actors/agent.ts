@@ -38,7 +38,7 @@ export interface Stage {
   shop: Storefront<MarketView>;
   network: Network;
   personas: Personas;
-  mind: Mind;
+  mindFor(agent: number): Mind;
   /** The id of the agent in the first slot of the stores. */
   firstAgent: number;
   states: StateStore;
@@ -68,7 +68,7 @@ export class Agent {
 
   constructor(readonly id: number, readonly stage: Stage) {
     this.shop = stage.shop;
-    this.mind = stage.mind;
+    this.mind = stage.mindFor(id);
     this.round = stage.shop.view.round;
     this.state = new AgentState(stage.states, id - stage.firstAgent);
     this.memory = new AgentMemory(stage.memories, id - stage.firstAgent, this.round);

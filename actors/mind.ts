@@ -9,8 +9,11 @@ import type { World } from "./world.ts";
 
 export type Goal = "shop" | "chat" | "post" | "stream" | "rest";
 
-/** A shopper with a `query` starts by searching, and otherwise on the recommended page. */
-export type Plan = Decision & { goal: Goal; query?: Query };
+/**
+ * A shopper with a `query` starts by searching, and otherwise on the recommended page. `list` is for the mind's own
+ * `errands`: the products that it has already settled on.
+ */
+export type Plan = Decision & { goal: Goal; query?: Query; list?: number[] };
 
 /**
  * One thing that a visit is for: a search or, if undefined, a look at the recommended pages. With `wanted`, the shopper

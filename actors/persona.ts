@@ -2,10 +2,11 @@ import { WEEK_DAYS } from "../world/calendar.ts";
 import { historyOf, NONE } from "../world/catalogue.ts";
 import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
+import { type Cohort, cohortAt } from "../world/settings/cohorts.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
 import { sumOf } from "./demand/market/levels.ts";
 import { type Seat, Seats } from "./demand/seats.ts";
-import { GIVEN_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
+import { GIVEN_NAMES, NEUTRAL_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
 import type { World, WorldPersona } from "./world.ts";
 
 /** How inclined an agent is to each, from 0 to 1. */
@@ -14,8 +15,9 @@ export type Leanings = Record<typeof LEANINGS[number], number>;
 
 export interface Persona extends Leanings {
   name: string;
+  /** This and the next three are empty where they are not known. */
   gender: string;
-  age: number;
+  age?: number;
   occupation: string;
   traits: string[];
   interests: string[];
@@ -27,6 +29,7 @@ export interface Persona extends Leanings {
   /** Products that stand for the taste of an agent with no history. It does not own them. */
   likes: Int32Array;
   seat: Seat;
+  cohort?: Cohort;
 }
 
 const NO_PRODUCTS = new Int32Array();
@@ -41,20 +44,40 @@ const LIKES = 8;
 export class Personas {
   readonly #seats: Seats;
   readonly #meanLineCents: number;
+  readonly #cohortLot: number;
 
   constructor(private readonly world: World, private readonly scenario: Scenario) {
     this.#seats = new Seats(world.orders, world.demand, scenario.seed);
     this.#meanLineCents = meanLineCents(world);
+    this.#cohortLot = new Random(scenario.seed, Purpose.panel, 0, 1).next();
+  }
+
+  /** As its row of the personas file says, or else by the cohorts' shares. */
+  cohortOf(agent: number): Cohort | undefined {
+    const { cohorts } = this.scenario.mind;
+    if (cohorts.length === 0) return;
+    const { personas } = this.world;
+    const named = personas?.[agent % personas.length].cohort;
+    return cohorts.find(({ name }) => name === named) ?? cohortAt(cohorts, agent, this.#cohortLot);
   }
 
   /** Every draw is made whether or not the user gave that field, so that changing one field changes no other. */
   of(agent: number): Persona {
-    const { personas, orders, demand } = this.world;
+    const { personas, orders, demand, invented } = this.world;
     const given: WorldPersona = personas?.[agent % personas.length] ?? {};
     const random = new Random(this.scenario.seed, Purpose.persona, agent);
     const drawnGender = random.next() < 0.5 ? "female" : "male";
-    const gender = given.gender ?? drawnGender;
-    const givenName = random.pick(GIVEN_NAMES[gender === "female" || gender === "male" ? gender : drawnGender]);
+    // A lot would often contradict real purchases, and a model would then play somebody else.
+    const invents = this.scenario.mind.inventDemographics || invented ||
+      (orders.product.length === 0 && !given.history?.length);
+    const gender = given.gender ?? (invents ? drawnGender : "");
+    const givenName = random.pick(
+      gender === "female" || gender === "male"
+        ? GIVEN_NAMES[gender]
+        : invents
+        ? GIVEN_NAMES[drawnGender]
+        : NEUTRAL_NAMES,
+    );
     const name = `${givenName} ${String.fromCharCode(65 + random.below(26))}.`;
     const age = drawAge(random);
     const occupation = random.pick(OCCUPATIONS);
@@ -72,9 +95,9 @@ export class Personas {
     return {
       name: given.name ?? name,
       gender,
-      age: given.age ?? age,
-      occupation: given.occupation ?? occupation,
-      traits: given.traits ?? traits,
+      age: given.age ?? (invents ? age : undefined),
+      occupation: given.occupation ?? (invents ? occupation : ""),
+      traits: given.traits ?? (invents ? traits : []),
       interests: given.interests ?? this.#latestCategories(history.length ? history : likes),
       budgetCents: given.budgetCents ?? Math.round(this.#budgetCents(seat, past, wealth)),
       browse: leaning(given.browse),
@@ -86,6 +109,7 @@ export class Personas {
       history,
       likes,
       seat,
+      cohort: this.cohortOf(agent),
     };
   }
 

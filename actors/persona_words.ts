@@ -9,6 +9,13 @@ export const GIVEN_NAMES: Record<string, string[]> = {
     Milo, Nate, Noah, Omar, Pavel, Ravi, Sam, Theo, Umar, Victor, Wes, Yusuf, Zane`),
 };
 
+/** For an agent whose gender is not known. */
+export const NEUTRAL_NAMES = words(
+  `Alex, Ari, Avery, Blair, Cameron, Casey, Charlie, Dakota, Eden, Ellis, Finley, Harper,
+  Jamie, Jesse, Jordan, Jules, Kai, Kiran, Morgan, Noor, Parker, Quinn, Reese, Remy, Riley, Robin, Rowan, Sasha, Taylor,
+  Yuki`,
+);
+
 export const OCCUPATIONS = words(`accountant, architect, baker, bus driver, carer, chef, clerk, designer, electrician,
   engineer, farmer, hairdresser, journalist, lawyer, librarian, mechanic, musician, nurse, pharmacist, photographer,
   plumber, programmer, researcher, sales manager, shop assistant, social worker, teacher, warehouse worker`);

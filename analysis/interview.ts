@@ -96,11 +96,16 @@ export async function interview(
   };
   const { kind, module } = tables.run.scenario.mind;
   // Beside a fitted or a user's own mind, the model answers only for those whom it played.
-  const playedByModel = (kind === "llm" && !module) || (kind !== "local" && events.some(({ mind }) => mind === "llm"));
+  const { cohort } = agent.persona;
+  const playedByModel = cohort
+    ? cohort.kind === "llm"
+    : (kind === "llm" && !module) || (kind !== "local" && events.some(({ mind }) => mind === "llm"));
   if (!playedByModel) return byTemplates("local", 0);
   // A run of format 1 may have longer rounds than a scenario now can.
   const { daysPerRound, ...settings } = tables.run.scenario;
   const scenario = { ...parseScenario(mergeSettings(settings, options.changes ?? {})), daysPerRound } as Scenario;
+  // A model that is named for the interview answers for a cohort's agent too.
+  if (options.changes?.model?.name) agent.persona.cohort = undefined;
   const shown = byRelevance(deeds, question).slice(0, DEEDS_FOR_MODEL).map(({ sentence }) => sentence);
   const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, options);
   return answer === null ? byTemplates("fallback", tokens) : { ...asked, answer, mind: "llm", tokens };
@@ -156,7 +161,7 @@ function byRelevance(facts: Fact[], question: string): Fact[] {
 
 function answerByTemplates(agent: Agent, question: string, deeds: Fact[]): string {
   const { name, age, occupation, traits, interests, history } = agent.persona;
-  const self = `I am ${name}, ${age}, ${[occupation, ...traits].join(", ")}.` +
+  const self = `I am ${[name, age, occupation, ...traits].filter(Boolean).join(", ").replace(/\.$/, "")}.` +
     (interests.length ? ` My interests: ${interests.join(", ")}.` : "");
   const memories = agent.recall().filter(({ kind }) => kind !== "purchase").toSorted((a, b) => b.round - a.round);
   const bought = deeds.some(({ topic }) => topic === BUYING);

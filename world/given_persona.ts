@@ -1,4 +1,4 @@
-/** What the user's table says about one agent. Whatever it leaves out is drawn as for any other agent. */
+/** What the user's table says about one agent. Whatever it leaves out is as for any other agent. */
 export interface GivenPersona {
   /** The label by which a network file names this agent. */
   id?: string;
@@ -9,6 +9,8 @@ export interface GivenPersona {
   traits?: string[];
   interests?: string[];
   budgetCents?: number;
+  /** The name of one of the scenario's `mind.cohorts`. */
+  cohort?: string;
   superstar?: boolean;
   /** How much of the population is like this, relative to the other personas. */
   weight?: number;

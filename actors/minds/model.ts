@@ -1,3 +1,5 @@
+import type { ModelChoice } from "../../world/settings/model.ts";
+
 /** One field of the flat JSON object that a model must answer with. Fields are asked for in the order given. */
 export type Field =
   | { type: "text"; maxLength: number }
@@ -19,6 +21,8 @@ export interface ModelRequest {
   system: string;
   user: PromptPart[];
   fields: Record<string, Field>;
+  /** Another model of the same server than the run's, for an agent whose cohort has one. */
+  model?: ModelChoice;
 }
 
 /** A valid answer: every field present, choices among those offered, text cut to its limit. */

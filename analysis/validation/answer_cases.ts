@@ -36,8 +36,7 @@ export interface AnswerOptions extends RunOptions {
   withUnaided?: boolean;
 }
 
-/** A mind of the user's own can be tested if it has `pick`. */
-type Picker = Required<Pick<Mind, "pick">> & Partial<Pick<LlmMind, "pickUnaided">>;
+type Picker = Mind & Partial<Pick<LlmMind, "pickUnaided">>;
 
 export class CannotPick extends InputError {}
 
@@ -84,7 +83,8 @@ async function askAgents(
   let done = 0;
   await queue.addAll(cases.map(({ customer, options, count }, at) => async () => {
     if (signal?.aborted) throw new StopError("It was asked to stop.");
-    picks[at] = productsOf(await picker.pick(agentOf(customer), [...options], count), options, count);
+    const agent = agentOf(customer);
+    picks[at] = productsOf(await agent.mind.pick!(agent, [...options], count), options, count);
     if (unaided) unaided[at] = (await picker.pickUnaided!(agentOf(customer), options, count))?.products ?? null;
     if (scenario.mind.kind !== "local") onProgress?.("Cases", ++done, cases.length);
   })).finally(() => queue.clear());

@@ -15,7 +15,7 @@ import type { MarketView } from "../../actors/demand/market/market.ts";
 import { Storefront } from "../../world/shop/storefront.ts";
 import type { Shard } from "../store/layout.ts";
 import { type Frame, Mailboxes, Outbox } from "./mail.ts";
-import { loadMind, loadRecommender } from "./modules.ts";
+import { type CohortMinds, loadMinds, loadRecommender } from "./modules.ts";
 import { RoundLog } from "./round_log.ts";
 
 /** A worker's part of a society. */
@@ -54,10 +54,16 @@ export class Host implements Stage {
   #outbox: Outbox;
 
   static async create(world: World, assignment: Assignment, services: Services): Promise<Host> {
-    return new Host(world, assignment, await loadMind({ world, scenario: assignment.scenario, services }));
+    return new Host(world, assignment, ...await loadMinds({ world, scenario: assignment.scenario, services }));
   }
 
-  constructor(readonly world: World, { scenario, network, shards, ends }: Assignment, public mind: Mind) {
+  /** @param mind That of agents who are in no cohort. */
+  constructor(
+    readonly world: World,
+    { scenario, network, shards, ends }: Assignment,
+    public mind: Mind,
+    private readonly cohortMinds: CohortMinds = {},
+  ) {
     this.scenario = scenario;
     this.network = network;
     this.shards = shards;
@@ -72,6 +78,11 @@ export class Host implements Stage {
     this.log = new RoundLog(this.productIds);
     this.#ends = ends;
     this.#outbox = new Outbox(ends);
+  }
+
+  mindFor(agent: number): Mind {
+    const cohort = this.personas.cohortOf(agent);
+    return cohort && this.cohortMinds[cohort.kind] || this.mind;
   }
 
   /** Begins a round. */
@@ -124,7 +135,7 @@ export class Host implements Stage {
 
   /** Any agent as it starts, with a state and memories of its own. Nothing that it does reaches this host. */
   afresh(id: number): Agent {
-    const { world, scenario, shop, network, personas, mind } = this;
+    const { world, scenario, shop, network, personas } = this;
     const [states, memories] = [new StateStore(1), new MemoryStore(1, scenario.memory, this.memories.space)];
     states.initialise(0, personas.of(id));
     const ignore = (): void => {};
@@ -141,7 +152,7 @@ export class Host implements Stage {
       shop,
       network,
       personas,
-      mind,
+      mindFor: () => this.mindFor(id),
       firstAgent: id,
       states,
       memories,

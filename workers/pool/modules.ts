@@ -3,6 +3,7 @@ import type { Answer, Mind, MindContext, MindFactory } from "../../actors/mind.t
 import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Decision } from "../../world/events.ts";
+import type { Cohort } from "../../world/settings/cohorts.ts";
 import { type RecommenderFactory, RECOMMENDERS } from "../../world/shop/recommenders.ts";
 
 /** The questions whose answers are recorded with a mind and a reason. */
@@ -13,12 +14,20 @@ export async function loadRecommender(name: string): Promise<RecommenderFactory>
   return Object.hasOwn(RECOMMENDERS, name) ? RECOMMENDERS[name] : await importFactory(name, "recommender");
 }
 
-export async function loadMind(context: MindContext): Promise<Mind> {
-  const { kind, module } = context.scenario.mind;
-  if (module) return checked(await (await importFactory<MindFactory>(module, "mind"))(context), module);
-  if (kind === "local") return new LocalMind(context);
-  const { LlmMind } = await import("../../actors/minds/llm/llm_mind.ts");
-  return new LlmMind(context);
+/** By a cohort's `kind`. */
+export type CohortMinds = Partial<Record<Cohort["kind"], Mind>>;
+
+/** The scenario's own mind, and those of its cohorts. */
+export async function loadMinds(context: MindContext): Promise<[Mind, CohortMinds]> {
+  const { kind, module, cohorts } = context.scenario.mind;
+  const builtIn: CohortMinds = {};
+  const load = async (kind: Cohort["kind"]): Promise<Mind> =>
+    builtIn[kind] ??= kind === "local"
+      ? new LocalMind(context)
+      : new (await import("../../actors/minds/llm/llm_mind.ts")).LlmMind(context);
+  for (const cohort of cohorts) await load(cohort.kind);
+  if (!module) return [await load(kind === "local" ? kind : "llm"), builtIn];
+  return [checked(await (await importFactory<MindFactory>(module, "mind"))(context), module), builtIn];
 }
 
 /** A user's module is not type-checked, and its slips would otherwise show far away, as a table is written. */

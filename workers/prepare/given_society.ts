@@ -24,6 +24,7 @@ const WEIGHTED_PERSONAS = 10_000;
 
 export async function loadSociety(settings: Settings): Promise<GivenSociety> {
   const rows = settings.personas ? await loadPersonas(settings.personas, settings.import) : undefined;
+  checkCohorts(settings, rows);
   const { file } = settings.network;
   const weighted = rows?.some(({ weight }) => weight !== rows[0].weight);
   if (weighted && file) {
@@ -45,6 +46,23 @@ export async function loadSociety(settings: Settings): Promise<GivenSociety> {
     if (weighted) network.superstars = network.superstars.filter((agent) => agent < (settings.agents ?? Infinity));
   }
   return { personas, network };
+}
+
+/** Without cohorts in the scenario, a column of that name means something else, such as a year of birth. */
+function checkCohorts({ mind: { cohorts } }: Settings, personas: GivenPersona[] = []): void {
+  if (cohorts.length === 0) return;
+  const names = cohorts.map(({ name }) => name);
+  const stray = personas.findIndex(({ cohort }) => cohort !== undefined && !names.includes(cohort));
+  if (stray >= 0) {
+    const name = JSON.stringify(personas[stray].cohort!.slice(0, 60));
+    throw new InputError(`Persona ${stray + 1} has the cohort ${name}: expected ${names.join(", ")} or a blank.`);
+  }
+  const empty = cohorts.find(({ name, share }) => share === undefined && !personas.some((own) => own.cohort === name));
+  if (empty) {
+    throw new InputError(
+      `Nobody is in the cohort "${empty.name}": give it a share, or name it in the personas file's cohort column.`,
+    );
+  }
 }
 
 /** Refuses a pair of files that would put a persona in another's place, or leave one out. */

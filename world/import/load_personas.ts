@@ -15,6 +15,7 @@ const COLUMNS = {
   budget: "budget",
   superstar: "superstar issuperstar influencer",
   weight: "weight weights sampleweight samplingweight surveyweight populationshare share",
+  cohort: "cohort",
   history: "history",
   browse: "browse",
   search: "search",
@@ -50,7 +51,7 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
   const rowOfId = new Map<string, number>();
   const personas = rows.map((number, row) => {
     const persona: GivenPersona = {};
-    for (const field of ["id", "name", "gender", "occupation"] as const) {
+    for (const field of ["id", "name", "gender", "occupation", "cohort"] as const) {
       const cell = columns[field]?.[row];
       if (cell) persona[field] = cell;
     }

@@ -19,6 +19,7 @@ import type {
   Verdict,
   Viewing,
 } from "../../mind.ts";
+import { errandsOf, suggestionsFor } from "../llm/shopping_list.ts";
 import { LocalMind } from "../local/local_mind.ts";
 import { COMMENTS, PHRASES, PITCHES, SMALL_TALK } from "../local/phrases.ts";
 import type { Learnt, Search } from "./learner.ts";
@@ -69,7 +70,12 @@ export class FittedMind extends LocalMind {
   }
 
   override errands(agent: Agent, plan: Plan): Errand[][] {
-    return plan.mind === mind ? [[plan.query]] : super.errands(agent, plan);
+    if (plan.mind !== mind) return super.errands(agent, plan);
+    const random = agent.random(Purpose.needs);
+    const list = suggestionsFor(agent).filter((product) =>
+      this.#draw(agent, questions.listing(agent, product), random.branch(product))?.action === "yes"
+    );
+    return errandsOf(agent, { ...plan, list });
   }
 
   /** A borrowed search starts from any product of its first page, so that a few queries do not steer a whole crowd. */
@@ -86,9 +92,10 @@ export class FittedMind extends LocalMind {
   }
 
   override browse(agent: Agent, page: Page): Answer<Move> {
+    if (agent.errand?.wanted) return { ...super.browse(agent, page) as Move, mind: this.nameFor(agent) };
     // The fit takes each look at a page for a choice of its own, so each has its own whims.
     const random = agent.random(Purpose.choice).branch(page.products[0]).branch(page.products.length);
-    const chosen = agent.errand?.wanted ? undefined : this.#draw(agent, questions.browsing(agent, page), random);
+    const chosen = this.#draw(agent, questions.browsing(agent, page), random);
     if (!chosen) return super.browse(agent, page);
     const { action, product } = chosen;
     if (action === "view") return { mind, reason, action, product };
@@ -97,8 +104,9 @@ export class FittedMind extends LocalMind {
   }
 
   override consider(agent: Agent, product: number): Answer<Verdict> {
+    if (agent.errand?.wanted) return { ...super.consider(agent, product) as Verdict, mind: this.nameFor(agent) };
     const random = agent.random(Purpose.choice).branch(product);
-    const chosen = agent.errand?.wanted ? undefined : this.#draw(agent, questions.considering(agent, product), random);
+    const chosen = this.#draw(agent, questions.considering(agent, product), random);
     if (!chosen) return super.consider(agent, product);
     const buy = chosen.action === "buy";
     return {
@@ -135,7 +143,9 @@ export class FittedMind extends LocalMind {
 
   override reply(agent: Agent, chat: Message): Answer<Speech> {
     const random = agent.random(Purpose.talk).branch(chat.from);
-    const speech = chat.product === NONE ? undefined : this.#opine(agent, chat.product, "reply", random);
+    const speech = agent.state.owned.includes(chat.product)
+      ? this.#opine(agent, chat.product, "reply", random)
+      : undefined;
     return speech ?? super.reply(agent, chat);
   }
 

@@ -8,6 +8,7 @@ import { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type { Goal, MindContext, Move, Occasion, Opinion, Page, Plan, Speech, Verdict, Viewing } from "../../mind.ts";
 import { LlmMind } from "../llm/llm_mind.ts";
+import { suggestionsFor } from "../llm/shopping_list.ts";
 import { LocalMind } from "../local/local_mind.ts";
 import type { Lesson } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
@@ -57,11 +58,15 @@ export class PanelMind extends LlmMind {
     const local = (twin: Agent): Reading => readPlan(this.#local.plan(twin, goals) as Plan);
     this.#note(agent, plan, questions.planning(agent, goals), readPlan(plan), local);
     if (plan.query) this.#noteSearch(agent, plan, plan.query);
+    for (const product of plan.list ? suggestionsFor(agent) : []) {
+      this.#note(agent, plan, questions.listing(agent, product), [plan.list!.includes(product) ? "yes" : "no"]);
+    }
     return plan;
   }
 
   override async browse(agent: Agent, page: Page): Promise<Move> {
     const move = await super.browse(agent, page);
+    if (agent.errand?.wanted) return move;
     const local = (twin: Agent): Reading => readMove(this.#local.browse(twin, page) as Move);
     this.#note(agent, move, questions.browsing(agent, page), readMove(move), local);
     if (move.action === "search") this.#noteSearch(agent, move, move.query);
@@ -70,6 +75,7 @@ export class PanelMind extends LlmMind {
 
   override async consider(agent: Agent, product: number): Promise<Verdict> {
     const verdict = await super.consider(agent, product);
+    if (agent.errand?.wanted) return verdict;
     // The local mind's whim for a product lasts from the page to the verdict, so only twins who would look count.
     const local = (twin: Agent): Reading | undefined =>
       (this.#local.browse(twin, { products: [product], shown: [product], last: true }) as Move).action === "view"

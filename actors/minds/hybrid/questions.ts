@@ -25,6 +25,7 @@ interface Question {
 export const QUESTIONS = {
   plan: { actions: ["rest", "shop", "search", "chat", "post", "stream"], circumstances: 8 },
   query: { actions: ["own", "heard", "other"], circumstances: 0 },
+  list: { actions: ["no", "yes"], circumstances: 2, productPrior: 0.5 },
   browse: { actions: ["leave", "next", "search", "view"], circumstances: 6, productPrior: 1 },
   // What draws the eye has already counted once, on the page.
   consider: { actions: ["pass", "buy"], circumstances: 4, productPrior: 0.5 },
@@ -32,7 +33,7 @@ export const QUESTIONS = {
   stars: { actions: STARS, circumstances: 2, productPrior: 0 },
   publish: { actions: ["no", "yes"], circumstances: 4 },
   topic: { actions: ["none", "own", "heard"], circumstances: 1 },
-  opinion: { actions: STARS, circumstances: 5 },
+  opinion: { actions: STARS, circumstances: 6 },
   watch: { actions: ["skip", "watch", "comment", "buy"], circumstances: 3, productPrior: 1 },
 } satisfies Record<string, Question>;
 
@@ -101,6 +102,12 @@ export function searching(agent: Agent): Situation {
   return { question: "query", circumstances: [], options };
 }
 
+/** Whether a suggestion goes on its shopping list. */
+export function listing(agent: Agent, product: number): Situation {
+  const circumstances = [Math.log(agent.state.basket) - 2, spent(agent)];
+  return { question: "list", circumstances, options: [option("no"), option("yes", product)] };
+}
+
 export function browsing(agent: Agent, { products, shown, query, last }: Page): Situation {
   const hasPassed = products.length < shown.length;
   const circumstances = [
@@ -152,6 +159,7 @@ export function opining(agent: Agent, product: number, occasion: string): Situat
   const circumstances = [
     agent.memory.latestAbout(product, ({ kind }) => kind === "purchase")?.stance ?? 0,
     agent.memory.latestAbout(product, isHearsay)?.stance ?? 0,
+    agent.state.owned.includes(product) ? experienceOf(agent, product) - 3 : 0,
     leaning(agent, "criticise"),
     Number(occasion === "reply"),
     2 * Number(occasion === "stream"),

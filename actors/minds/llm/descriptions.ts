@@ -1,19 +1,27 @@
 import type { Memory, Observation, ObservationKind } from "../../../memory/records.ts";
+import { WEEK_DAYS } from "../../../world/calendar.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import type { Agent } from "../../agent.ts";
 import { experienceOf } from "../../demand/belief.ts";
 import type { Message } from "../../messages.ts";
-import { LEANINGS } from "../../persona.ts";
 import type { World } from "../../world.ts";
+import { hintsFor } from "./hints.ts";
 import { plain, quote } from "./wording.ts";
 
 // What fills the prompts' slots. Every text has a limit and every list a length, so no prompt grows with the run.
 
-/** In characters. */
-const LIMIT = { name: 40, traits: 120, title: 80, category: 40, description: 240, words: 200, note: 120 };
-const PURCHASES_SHOWN = 8;
+/** In characters. A `mention` and a `companion` are titles of products that are not on offer just now. */
+export const LIMIT = {
+  name: 40,
+  title: 200,
+  mention: 48,
+  companion: 32,
+  category: 72,
+  description: 600,
+  words: 220,
+  note: 120,
+};
 
-const HABITS = { browse: "browse", search: "search", criticise: "criticise", chat: "chat", post: "post", pace: "buy" };
 const EXPERIENCES = ["very badly", "worse than you hoped", "passably", "well", "better than you hoped"];
 const HAPPENINGS: Record<ObservationKind, string> = {
   page: "You browsed",
@@ -32,30 +40,10 @@ export function nameOf(agent: Agent, other: number): string {
   return plain(agent.stage.personas.of(other).name, LIMIT.name);
 }
 
-export function describeIdentity({ persona: { name, age, occupation } }: Agent): string {
-  return `You are ${plain(name, LIMIT.name)}, ${age}, ${plain(occupation, LIMIT.name)}`;
-}
-
-export function describePersona(agent: Agent): string {
-  const { persona, persona: { gender, traits, interests }, tastes } = agent;
-  const habits = (test: (strength: number) => boolean): string =>
-    [...LEANINGS, "pace" as const].filter((name) => test(name === "pace" ? persona.pace / 2 : persona[name]))
-      .map((name) => HABITS[name]).join(", ");
-  const [often, seldom] = [habits((strength) => strength > 0.7), habits((strength) => strength < 0.3)];
-  return [
-    `${describeIdentity(agent)}, ${plain([gender, ...traits].join(", "), LIMIT.traits)}.`,
-    often && `You often ${often}.`,
-    seldom && `You seldom ${seldom}.`,
-    // Tastes were inferred from the interests, and take their place.
-    tastes
-      ? `Tastes: ${quote(tastes, LIMIT.words)}`
-      : interests.length > 0 && `Interests: ${quote(interests.join(", "), LIMIT.traits)}`,
-  ].filter(Boolean).join(" ");
-}
-
 export function money(cents: number, { currency }: World): string {
   const amount = (cents / 100).toFixed(2);
-  return currency && currency !== "USD" ? `${amount} ${currency}` : `$${amount}`;
+  const sign = !currency || currency === "USD" ? "$" : plain(currency, LIMIT.name);
+  return /^\p{Sc}$/u.test(sign) ? sign + amount : `${amount} ${sign}`;
 }
 
 /** Empty in a shop without prices. */
@@ -63,13 +51,29 @@ export function describeMoney({ state, stage }: Agent): string {
   return state.budgetCents ? money(state.walletCents, stage.world) : "";
 }
 
-export function titleOf({ shop }: Agent, product: number): string {
-  return quote(shop.products[product].title, LIMIT.title);
+export function titleOf({ shop }: Agent, product: number, limit = LIMIT.mention): string {
+  return quote(shop.products[product].title, limit);
 }
 
-/** The latest of some products, newest first. */
-export function describeTitles(agent: Agent, products: Int32Array): string {
-  return [...products.subarray(-PURCHASES_SHOWN)].reverse().map((product) => titleOf(agent, product)).join(", ");
+/** The latest `count` different ones of some products, newest first. */
+export function latestOf(products: ArrayLike<number>, count: number): number[] {
+  return [...new Set(Array.from(products).reverse())].slice(0, count);
+}
+
+export function describeTitles(agent: Agent, products: ArrayLike<number>, count = 8): string {
+  return latestOf(products, count).map((product) => titleOf(agent, product)).join(", ");
+}
+
+/** A product's title, with any brand that the title leaves out, and its category. */
+export function describeProduct(agent: Agent, product: number): string {
+  const { title, brand, category } = agent.shop.products[product];
+  // The end of a long path says most.
+  const path = category.length > LIMIT.category ? `…${category.slice(1 - LIMIT.category)}` : category;
+  return [
+    titleOf(agent, product, LIMIT.title),
+    category && `in ${quote(path, LIMIT.category)}`,
+    !title.toLowerCase().includes(brand.toLowerCase()) && `by ${quote(brand, LIMIT.name)}`,
+  ].filter(Boolean).join(" ");
 }
 
 function describePrice({ shop, stage }: Agent, product: number, discount: number): string {
@@ -82,13 +86,11 @@ function describePrice({ shop, stage }: Agent, product: number, discount: number
 /** A product as a page lists it, to anyone. */
 export function describeListing(agent: Agent, product: number, discount = 0): string {
   const { shop } = agent;
-  const { category } = shop.products[product];
   const rating = shop.rating(product);
   return [
-    titleOf(agent, product),
-    category && `in ${quote(category, LIMIT.category)}`,
+    describeProduct(agent, product),
     describePrice(agent, product, discount),
-    rating !== null && `${rating.toFixed(1)}/5 (${Math.ceil(shop.view.reviewCount[product])})`,
+    rating !== null && `${rating.toFixed(1)}/5 (${counted(Math.ceil(shop.view.reviewCount[product]), "review")})`,
     shop.sold(product) !== null && `${shop.sold(product)} sold`,
     shop.view.badged[product] && "[best seller]",
   ].filter(Boolean).join(" ");
@@ -96,14 +98,22 @@ export function describeListing(agent: Agent, product: number, discount = 0): st
 
 /** A product as a page lists it to this agent. */
 export function describeOffer(agent: Agent, product: number, discount = 0): string {
-  return describeListing(agent, product, discount) + (agent.state.owned.includes(product) ? ", which you own" : "");
+  const listing = describeListing(agent, product, discount);
+  if (agent.state.owned.includes(product)) return `${listing}, which you own`;
+  const { boughtWith: [first, ...others], times, suits } = hintsFor(agent, product);
+  return [
+    listing,
+    times > 0 &&
+    `bought with your ${titleOf(agent, first, LIMIT.companion)} ${counted(times, "time")}` +
+      (others.length ? `, and with ${others.length} more of yours` : ""),
+    suits && "popular with customers like you",
+  ].filter(Boolean).join("; ");
 }
 
 /** A product on its own page. */
 export function describeDetails(agent: Agent, product: number): string {
-  const { brand, description } = agent.shop.products[product];
-  const about = [brand, description].filter(Boolean).join(": ");
-  return describeOffer(agent, product) + (about && `: ${quote(about, LIMIT.description)}`);
+  const { description } = agent.shop.products[product];
+  return describeOffer(agent, product) + (description && `: ${quote(description, LIMIT.description)}`);
 }
 
 /** How a product turned out for the agent that bought it. */
@@ -131,8 +141,27 @@ function describeHappening(agent: Agent, { kind, product, source, stance }: Memo
   ].filter(Boolean).join(" ");
 }
 
+/** The days of a round. Without dates, it passes for a week, as it does with the local mind. */
+export function roundDays({ stage }: Agent): number {
+  return stage.scenario.daysPerRound ?? WEEK_DAYS;
+}
+
+const UNITS = Object.entries({ year: 365, month: 30, week: WEEK_DAYS });
+
+/** A length of time, roughly, in the largest unit of which it makes two, or exactly one. */
+export function describeDays(days: number): string {
+  const [unit, length] = UNITS.find(([, length]) => days >= 2 * length || Math.round(days) === length) ?? ["day", 1];
+  return counted(Math.max(1, Math.round(days / length)), unit);
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 export function describeRecollection(agent: Agent, memory: Memory): string {
-  return describeHappening(agent, memory) + (memory.note ? `: ${quote(memory.note.text, LIMIT.note)}` : "");
+  const days = (agent.round - memory.round) * roundDays(agent);
+  return `${describeHappening(agent, memory)} (${days < 1 ? "today" : `${describeDays(days)} ago`})` +
+    (memory.note ? `: ${quote(memory.note.text, LIMIT.note)}` : "");
 }
 
 /** All that the agent has just met, before sensor memory compresses it. */

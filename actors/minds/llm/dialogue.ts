@@ -5,7 +5,10 @@ import { Purpose } from "../../../world/random.ts";
 import type { Agent } from "../../agent.ts";
 import type { MindContext, Move } from "../../mind.ts";
 import type { Field, PromptPart } from "../model.ts";
-import { bullets, describeIdentity, describePersona, describeRecollection, describeTitles } from "./descriptions.ts";
+import { bullets, describeRecollection } from "./descriptions.ts";
+import { isEcho } from "./junk.ts";
+import { describeHistory, portraitOf } from "./portrait.ts";
+import { OPTIONS } from "./prompts.ts";
 import { quote, type Slots, type Wording } from "./wording.ts";
 
 /** A text of about so many words. */
@@ -13,10 +16,23 @@ export function words(count: number): Field & { type: "text" } {
   return { type: "text", maxLength: 7 * count };
 }
 
+export function choice(options: string[]): Field & { type: "choice" } {
+  return { type: "choice", options };
+}
+
 export const REASON = words(12);
 export const SUMMARY = words(20);
+const TASTES = words(25);
+export const MESSAGE = words(22);
+/** A decision within a turn sees the memories closest to it. The plan has already seen more. */
+export const MEMORIES_AT_HAND = 2;
+/** The cosine under which a memory has nothing to do with a product. */
+export const RELATED = 0.3;
 export const STARS = { type: "integer", minimum: 1, maximum: 5 } as const;
 export const GIST = { gist: words(10), importance: { type: "integer", minimum: 1, maximum: 10 } } as const;
+
+/** Texts that later prompts or searches rest on. One that only repeats the prompt is worse than none. */
+const CARRIED = ["tastes", "matters", "query"];
 
 type Answers<Fields> = { [Name in keyof Fields]: Fields[Name] extends { type: "integer" } ? number : string };
 
@@ -44,44 +60,51 @@ export class Dialogue {
   constructor(private readonly context: MindContext, private readonly wording: Wording, public agent: Agent) {}
 
   /** Null where the model's answer stayed invalid. */
-  ask<Fields extends Record<string, Field>>(
+  async ask<Fields extends Record<string, Field>>(
     purpose: PromptName,
     slots: Slots,
     fields: Fields,
     postscript?: PromptName,
   ): Promise<Answers<Fields> | null> {
-    const { wording, agent: { id: agent, round } } = this;
+    const { wording, agent: { id: agent, round, persona: { cohort } } } = this;
     const system = purpose === "pickUnaided" ? "" : wording.fill("system").join("");
     const user = [...wording.fill(purpose, slots), ...postscript ? [" ", ...wording.fill(postscript)] : []];
-    const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields };
-    return this.context.services.ask(request) as Promise<Answers<Fields> | null>;
+    const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields, model: cohort?.model };
+    const answer = await this.context.services.ask(request);
+    for (const name of CARRIED) if (answer && name in answer && isEcho(request, name, answer[name])) answer[name] = "";
+    return answer as Answers<Fields> | null;
   }
 
-  /** The persona, with the tastes that the model infers the first time that they are needed. */
-  async persona(): Promise<string> {
+  /** The whole shopper, with the tastes that the model infers the first time that they are needed. */
+  async persona(withPurchases = true): Promise<string> {
     const { agent, agent: { persona: { history, likes } } } = this;
     if (agent.tastes === undefined) {
-      const [purchases, liked] = [history, likes].map((products) => describeTitles(agent, products));
-      const slots = { persona: describePersona(agent), purchases, likes: liked };
-      agent.tastes = (await this.ask("preferences", slots, { tastes: SUMMARY }))?.tastes ?? "";
+      const [purchases, liked] = [history, likes].map((products) => describeHistory(agent, products));
+      const slots = { persona: this.portrait(false), purchases, likes: liked };
+      agent.tastes = (await this.ask("preferences", slots, { tastes: TASTES }))?.tastes ?? "";
     }
-    return describePersona(agent);
+    return this.portrait(withPurchases);
+  }
+
+  /** @param withPurchases False for a prompt that lists them at length itself, or that decides nothing. */
+  portrait(withPurchases: boolean): string {
+    return this.wording.fill("shopper", { ...portraitOf(this.agent), ...!withPurchases && { purchases: "" } }).join("");
   }
 
   /** Stage one of self-consistency, before a decision. With extended fast memory, the turn's first answer stands. */
-  async focus(observation: () => string): Promise<string> {
+  async focus(observation: () => string, withPurchases = true): Promise<string> {
     const { mind, memory } = this.context.scenario;
     if (mind.selfConsistency && (memory.fast !== "extended" || this.summary === undefined)) {
       const slots = { persona: await this.persona(), observation: observation() };
       this.summary = (await this.ask("focus", slots, { matters: SUMMARY }))?.matters ?? "";
     }
-    return this.self();
+    return this.self(withPurchases);
   }
 
-  /** Who is asked: by the latest summary, or by the whole persona where there is none. */
-  async self(): Promise<string> {
-    if (!this.summary) return await this.persona();
-    return `${describeIdentity(this.agent)}. On your mind: ${quote(this.summary, SUMMARY.maxLength)}`;
+  /** Who is asked: the whole shopper, and the latest summary. */
+  async self(withPurchases = true): Promise<string> {
+    const persona = await this.persona(withPurchases);
+    return this.summary ? `${persona}\nOn your mind: ${quote(this.summary, SUMMARY.maxLength)}` : persona;
   }
 
   /** The memories that score highest on similarity to these products or a text's vector, recency and importance. */
@@ -115,9 +138,9 @@ export class Dialogue {
     return Array.from(order, (index) => items[index]);
   }
 
-  /** One of a menu's labels, or of some words. */
-  choice(options: string[], labels: string[] = []): Field & { type: "choice" } {
-    return { type: "choice", options: [...labels, ...this.#shuffled(options)] };
+  /** What each option means. The order is drawn here, and never in the schema, which a server compiles and keeps. */
+  explain<Name extends keyof typeof OPTIONS>(purpose: Name, options: (keyof typeof OPTIONS[Name])[]): string {
+    return bullets(this.#shuffled(options).map((option) => `${String(option)}: ${OPTIONS[purpose][option]}`));
   }
 
   menu<Item>(items: Item[], show: (item: Item) => PromptPart | PromptPart[]): Menu<Item> {
@@ -129,6 +152,14 @@ export class Dialogue {
     const labels = items.map((_, at) => String.fromCharCode(65 + at % 26) + (at < 26 ? "" : Math.floor(at / 26)));
     const parts = items.flatMap((item, at) => [`\n${labels[at]}. `, show(item)].flat());
     return { labels, parts, itemAt: (label) => items[labels.indexOf(label)] };
+  }
+
+  /** With extended fast memory, the call that decides also says how it will be remembered, once for everyone. */
+  async askWithGist<Fields extends Record<string, Field>>(purpose: PromptName, slots: Slots, fields: Fields) {
+    if (this.context.scenario.memory.fast !== "extended") return { answer: await this.ask(purpose, slots, fields) };
+    const answer = await this.ask(purpose, slots, { ...fields, ...GIST }, "gist");
+    const { gist, importance } = (answer ?? {}) as { gist: string; importance: number };
+    return { answer, impression: answer ? await this.impressionOf(gist, importance) : undefined };
   }
 
   /** A product's text, and then its picture. */

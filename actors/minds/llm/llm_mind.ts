@@ -1,11 +1,11 @@
 import type { Impression, Memory, Observation } from "../../../memory/records.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import type { Decision } from "../../../world/events.ts";
-import type { PromptName } from "../../../world/settings/mind.ts";
 import type { Query, Storefront } from "../../../world/shop/storefront.ts";
 import type { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
 import type {
+  Errand,
   Goal,
   Mind,
   MindContext,
@@ -23,6 +23,7 @@ import { LocalMind } from "../local/local_mind.ts";
 import type { Field } from "../model.ts";
 import {
   bullets,
+  describeDays,
   describeDetails,
   describeExperience,
   describeListing,
@@ -30,25 +31,24 @@ import {
   describeMoney,
   describeObservation,
   describeOffer,
-  describePersona,
   describeReviews,
   describeTitles,
-  nameOf,
-  titleOf,
+  roundDays,
 } from "./descriptions.ts";
-import { Dialogue, GIST, type Menu, REASON, STARS, SUMMARY, words } from "./dialogue.ts";
+import { choice, Dialogue, MEMORIES_AT_HAND, MESSAGE, REASON, RELATED, STARS, SUMMARY, words } from "./dialogue.ts";
 import { pickFrom } from "./picking.ts";
+import { describeHistory } from "./portrait.ts";
 import { compress, drawInsight, reflectOn } from "./remembering.ts";
+import { askForList, errandsOf } from "./shopping_list.ts";
+import { pitch, replyTo, tell } from "./speaking.ts";
 import { LONGEST_QUESTION, quote, type Slots, Wording } from "./wording.ts";
 
 const mind = "llm";
 const QUERY = words(5);
-const MESSAGE = words(22);
-/** A decision within a turn sees the memories closest to it. The plan has already seen more. */
-const MEMORIES_AT_HAND = 2;
-/** The cosine under which a memory has nothing to do with a product. */
-const RELATED = 0.3;
 const MEMORIES_IN_INTERVIEW = 10;
+const BASKET_SHOWN = 3;
+/** What a model writes where a schema demands a text and it has none. */
+const NOTHING = /^[\p{P}\s]*(none|null|n\/?a|no|empty|no (query|comment))?[\p{P}\s]*$/iu;
 
 /** Decides where the model's answer stayed invalid, and says so on every event. */
 class FallbackMind extends LocalMind {
@@ -86,49 +86,65 @@ export class LlmMind implements Mind {
 
   async plan(agent: Agent, goals: Goal[]): Promise<Plan> {
     const dialogue = this.#dialogueOf(agent);
+    const options = [...goals, "search" as const];
     const answer = await dialogue.ask("plan", {
       persona: await dialogue.persona(),
       money: describeMoney(agent),
       memories: dialogue.describe(dialogue.recall([agent.state.latest])),
-    }, { matters: SUMMARY, goal: dialogue.choice([...goals, "search"]), query: QUERY });
+      period: describeDays(roundDays(agent)),
+      options: dialogue.explain("plan", options),
+    }, { matters: SUMMARY, goal: choice(options), query: QUERY });
     if (!answer) return this.#fallback.plan(agent, goals);
     const { matters: reason, goal } = answer;
     if (this.#extended && this.context.scenario.mind.selfConsistency) dialogue.summary = reason;
-    if (goal !== "search") return { mind, reason, goal: goal as Goal };
-    return { mind, reason, goal: "shop", query: await searchFor(dialogue, answer.query || reason) };
+    if (goal !== "search" && goal !== "shop") return { mind, reason, goal: goal as Goal };
+    const query = await searchFor(dialogue, stated(answer.query) ?? (goal === "search" ? reason : ""));
+    return { mind, reason, goal: "shop", query, list: await askForList(dialogue) };
+  }
+
+  errands(agent: Agent, plan: Plan): Errand[][] {
+    return errandsOf(agent, plan);
   }
 
   async browse(agent: Agent, page: Page): Promise<Move> {
+    // The model has chosen what is on its list, and fetching that takes no further call.
+    if (agent.errand?.wanted) return { ...await this.#fallback.browse(agent, page), mind };
     const dialogue = this.#dialogueOf(agent);
     if (dialogue.move) return dialogue.move;
     const { products, query, last } = page;
     const seen = { kind: query ? "search" : "page", product: NONE, source: NONE, stance: 0, products } as const;
     const self = await dialogue.focus(() => describeObservation(agent, { ...seen, text: query?.text }));
     const menu = dialogue.list(products, (product) => dialogue.pictured(product, describeOffer(agent, product)));
-    const action = dialogue.choice(last ? ["leave"] : ["next", "search", "leave"], menu.labels);
+    const options = last ? ["leave" as const] : ["next" as const, "search" as const, "leave" as const];
     const answer = await dialogue.ask("browse", {
       ...situation(dialogue, self, products),
       query: query ? quote(query.text, 2 * QUERY.maxLength) : "",
       products: menu.parts,
-    }, { reason: REASON, action, query: QUERY });
+      options: dialogue.explain("browse", options),
+    }, { reason: REASON, action: choice([...menu.labels, ...options]), query: QUERY });
     if (!answer) return this.#fallback.browse(agent, page);
-    const { reason } = answer;
-    const product = menu.itemAt(answer.action);
+    const { reason, action } = answer;
+    const product = menu.itemAt(action);
     if (product !== undefined) return { mind, reason, action: "view", product };
-    if (answer.action !== "search") return { mind, reason, action: answer.action as "next" | "leave" };
-    return { mind, reason, action: "search", query: await searchFor(dialogue, answer.query || reason) };
+    const next = action === "search" && await searchFor(dialogue, stated(answer.query) ?? reason);
+    return next
+      ? { mind, reason, action, query: next }
+      : { mind, reason, action: action === "leave" ? action : "next" };
   }
 
   async consider(agent: Agent, product: number): Promise<Verdict> {
+    if (agent.errand?.wanted) return { mind, reason: "It is on my list.", buy: true };
     const dialogue = this.#dialogueOf(agent);
     const self = await dialogue.focus(() =>
       describeObservation(agent, { kind: "details", product, source: NONE, stance: 0 })
     );
+    const options = ["buy" as const, "more" as const, "back" as const, "leave" as const];
     const answer = await dialogue.ask("consider", {
       ...situation(dialogue, self, [product]),
       product: dialogue.pictured(product, describeDetails(agent, product)),
       reviews: describeReviews(agent, product),
-    }, { reason: REASON, action: dialogue.choice(["buy", "more", "back", "leave"]), ...quantityField(agent, product) });
+      options: dialogue.explain("consider", options),
+    }, { reason: REASON, action: choice(options), ...quantityField(agent, product) });
     if (!answer) return this.#fallback.consider(agent, product);
     const { reason, action, quantity = 1 } = answer;
     if (action === "leave") dialogue.move = { mind, reason, action };
@@ -137,15 +153,15 @@ export class LlmMind implements Mind {
 
   async judge(agent: Agent, bought: number): Promise<Opinion> {
     const dialogue = this.#dialogueOf(agent);
-    const details = describeDetails(agent, bought);
+    const listing = describeListing(agent, bought);
     const slots = {
-      self: await dialogue.focus(() => details),
-      product: dialogue.pictured(bought, details),
+      self: await dialogue.focus(() => listing),
+      product: dialogue.pictured(bought, listing),
       experience: describeExperience(agent, bought),
     };
     // The review is the buyer's reason for its stars, whether or not it is published.
-    const fields = { review: MESSAGE, stars: STARS, publish: dialogue.choice(["yes", "no"]) };
-    const { answer, impression } = await this.#askWithGist(dialogue, "review", slots, fields);
+    const fields = { review: MESSAGE, stars: STARS, publish: choice(["yes", "no"]) };
+    const { answer, impression } = await dialogue.askWithGist("review", slots, fields);
     dialogue.impression = impression;
     if (!answer) return this.#fallback.judge(agent, bought);
     const { review: text, stars, publish } = answer;
@@ -154,58 +170,12 @@ export class LlmMind implements Mind {
 
   async speak(agent: Agent, occasion: Occasion): Promise<Speech> {
     const dialogue = this.#dialogueOf(agent);
-    const { latest, history } = agent.state;
-    const otherwise = () => this.#fallback.speak(agent, occasion);
-    if (occasion.kind === "stream") {
-      const { products, discount } = occasion;
-      const self = await dialogue.focus(() => `You are live with ${describeTitles(agent, Int32Array.from(products))}`);
-      const menu = dialogue.menu(products, (each) => dialogue.pictured(each, describeOffer(agent, each, discount)));
-      const slots = { self, products: menu.parts, discount: discount ? `${Math.round(100 * discount)}%` : "" };
-      return await this.#say(dialogue, "stream", slots, products[0]) ?? otherwise();
-    }
-    const memories = dialogue.recall([latest], MEMORIES_AT_HAND);
-    const self = await dialogue.focus(() => `You want to ${occasion.kind}.${dialogue.describe(memories)}`);
-    const topics = new Set([...memories.map(({ product }) => product), ...history.subarray(-2)]);
-    topics.delete(NONE);
-    const menu = dialogue.menu([...topics], (product) => titleOf(agent, product));
-    const friend = occasion.kind === "chat" ? nameOf(agent, occasion.to) : "";
-    const slots = { self, memories: dialogue.describe(memories), products: menu.parts, friend };
-    return await this.#say(dialogue, occasion.kind, slots, menu) ?? otherwise();
+    return await (occasion.kind === "stream" ? pitch(dialogue, occasion) : tell(dialogue, occasion)) ??
+      this.#fallback.speak(agent, occasion);
   }
 
   async reply(agent: Agent, chat: Message): Promise<Speech> {
-    const dialogue = this.#dialogueOf(agent);
-    const message = describeMessage(agent, chat);
-    // The chat itself has just been remembered, and is shown in full.
-    const known = dialogue.recall(chat.product === NONE ? [] : [chat.product], Infinity, RELATED)
-      .filter(({ source, round }) => source !== chat.from || round !== agent.round).slice(0, MEMORIES_AT_HAND);
-    const slots = { self: await dialogue.focus(() => message), memories: dialogue.describe(known), message };
-    return await this.#say(dialogue, "reply", slots, chat.product) ?? this.#fallback.reply(agent, chat);
-  }
-
-  /** @param topic The product that is spoken of, or those to choose from. */
-  async #say(dialogue: Dialogue, purpose: PromptName, slots: Slots, topic: number | Menu<number>) {
-    const free = typeof topic !== "number";
-    const about = free && { product: dialogue.choice(["none"], topic.labels) };
-    const fields = { reason: REASON, ...about as { product: Field }, stars: STARS, message: MESSAGE };
-    const { answer, impression } = await this.#askWithGist(dialogue, purpose, slots, fields);
-    if (!answer) return null;
-    const product = free ? topic.itemAt(answer.product) ?? NONE : topic;
-    const stance = product === NONE ? 0 : answer.stars - 3;
-    return { mind, reason: answer.reason, product, stance, words: { text: answer.message, impression } };
-  }
-
-  /** With extended fast memory, the call that decides also says how it will be remembered, once for everyone. */
-  async #askWithGist<Fields extends Record<string, Field>>(
-    dialogue: Dialogue,
-    purpose: PromptName,
-    slots: Slots,
-    fields: Fields,
-  ) {
-    if (!this.#extended) return { answer: await dialogue.ask(purpose, slots, fields) };
-    const answer = await dialogue.ask(purpose, slots, { ...fields, ...GIST }, "gist");
-    const { gist, importance } = (answer ?? {}) as { gist: string; importance: number };
-    return { answer, impression: answer ? await dialogue.impressionOf(gist, importance) : undefined };
+    return await replyTo(this.#dialogueOf(agent), chat) ?? this.#fallback.reply(agent, chat);
   }
 
   async watch(agent: Agent, stream: Message, offered: number[]): Promise<Viewing> {
@@ -214,18 +184,17 @@ export class LlmMind implements Mind {
     const self = await dialogue.focus(() => message);
     const { discount, products } = stream.words;
     const menu = dialogue.menu(offered, (each) => dialogue.pictured(each, describeOffer(agent, each, discount)));
+    const options = ["skip" as const, "watch" as const, "comment" as const];
     const answer = await dialogue.ask("watch", {
       ...situation(dialogue, self, products!),
       message,
       products: menu.parts,
-    }, {
-      reason: REASON,
-      action: dialogue.choice(["skip", "watch", "comment"], menu.labels),
-      comment: words(10),
-    });
+      options: dialogue.explain("watch", options),
+    }, { reason: REASON, action: choice([...menu.labels, ...options]), comment: words(10) });
     if (!answer) return this.#fallback.watch(agent, stream, offered);
-    const { reason, action, comment: text } = answer;
-    const comment = action === "comment" && text ? { text } : undefined;
+    const { reason, action } = answer;
+    const text = action === "skip" ? undefined : stated(answer.comment);
+    const comment = text === undefined ? undefined : { text };
     return { mind, reason, watch: action !== "skip", comment, buy: menu.itemAt(action) ?? NONE };
   }
 
@@ -235,7 +204,8 @@ export class LlmMind implements Mind {
   }
 
   async conclude(agent: Agent, memory: Memory): Promise<Impression> {
-    return await drawInsight(this.#dialogueOf(agent), memory) ?? this.#fallback.conclude(agent, memory);
+    return await drawInsight(this.#dialogueOf(agent), memory, this.context.scenario.memory.fast) ??
+      this.#fallback.conclude(agent, memory);
   }
 
   async reflect(agent: Agent, recent: Memory[]): Promise<Reflection> {
@@ -246,9 +216,9 @@ export class LlmMind implements Mind {
   async interview(agent: Agent, question: string, deeds: string[]): Promise<string | null> {
     const dialogue = this.#newDialogue(agent);
     const answer = await dialogue.ask("interview", {
-      persona: describePersona(agent),
+      persona: dialogue.portrait(false),
       money: describeMoney(agent),
-      purchases: describeTitles(agent, agent.state.owned),
+      purchases: describeHistory(agent, agent.state.owned),
       memories: dialogue.describe(dialogue.recall(await dialogue.embed(question), MEMORIES_IN_INTERVIEW)),
       deeds: bullets(deeds),
       question: quote(question, LONGEST_QUESTION),
@@ -259,9 +229,9 @@ export class LlmMind implements Mind {
   /** Which `count` of these products the agent would buy next. Null where the model's answer stayed invalid. */
   async pick(agent: Agent, products: number[], count: number): Promise<Decision & { products: number[] } | null> {
     const dialogue = this.#newDialogue(agent);
-    const purchases = describeTitles(agent, agent.state.owned);
-    const self = await dialogue.focus(() => `You are shopping, having bought ${purchases || "nothing yet"}`);
-    return pickFrom(dialogue, "pick", { self, purchases }, products, count, (each) => describeListing(agent, each));
+    const self = await dialogue.focus(() => "You are about to shop again.", false);
+    const slots = { self, purchases: describeHistory(agent, agent.state.owned) };
+    return pickFrom(dialogue, "pick", slots, products, count, (each) => describeOffer(agent, each));
   }
 
   /** The control for `pick`: the model is shown the products alone. The agent lends only its seed and its shop. */
@@ -279,8 +249,15 @@ export class LlmMind implements Mind {
 
 /** What every decision about some products is told first. */
 function situation(dialogue: Dialogue, self: string, products: number[]): Slots {
+  const { agent } = dialogue;
   const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND, RELATED));
-  return { self, money: describeMoney(dialogue.agent), memories };
+  const lines = agent.stage.openLines.get(agent.id)?.map(({ product }) => product) ?? [];
+  const unnamed = lines.length > BASKET_SHOWN ? ` and ${lines.length - BASKET_SHOWN} more` : "";
+  return { self, money: describeMoney(agent), memories, basket: describeTitles(agent, lines, BASKET_SHOWN) + unnamed };
+}
+
+function stated(text: string): string | undefined {
+  return NOTHING.test(text) ? undefined : text;
 }
 
 /** A buyer is asked how many only of a product that customers take several of, and may take as many as they have. */
@@ -292,6 +269,6 @@ function quantityField({ stage }: Agent, product: number): { quantity: Field & {
   >;
 }
 
-async function searchFor(dialogue: Dialogue, text: string): Promise<Query> {
-  return { text, vector: await dialogue.embed(text) };
+async function searchFor(dialogue: Dialogue, text: string): Promise<Query | undefined> {
+  return text ? { text, vector: await dialogue.embed(text) } : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Decision } from "../../../world/events.ts";
 import type { PromptName } from "../../../world/settings/mind.ts";
-import { type Dialogue, REASON } from "./dialogue.ts";
+import { choice, type Dialogue, REASON } from "./dialogue.ts";
 import type { Slots } from "./wording.ts";
 
 /** A flat schema cannot forbid naming a product twice, so a model that does is asked again about the rest. */
@@ -19,7 +19,7 @@ export async function pickFrom(
     const rest = products.filter((product) => !picked.has(product));
     const menu = dialogue.menu(rest, (product) => dialogue.pictured(product, describe(product)));
     const names = Array.from({ length: Math.min(count - picked.size, rest.length) }, (_, at) => `pick${at + 1}`);
-    const fields = Object.fromEntries(names.map((name) => [name, dialogue.choice([], menu.labels)]));
+    const fields = Object.fromEntries(names.map((name) => [name, choice(menu.labels)]));
     const answer: Record<string, string> | null = await dialogue.ask(
       purpose,
       { ...slots, products: menu.parts, count: String(names.length) },

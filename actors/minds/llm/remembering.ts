@@ -3,7 +3,7 @@ import type { Impression, Memory, Observation, ObservationKind } from "../../../
 import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { Reflection } from "../../mind.ts";
 import { describeObservation, describeRecollection } from "./descriptions.ts";
-import { type Dialogue, GIST, words } from "./dialogue.ts";
+import { choice, type Dialogue, GIST, words } from "./dialogue.ts";
 
 // The model's part in memory. Each function gives null where the bank or the local mind must answer instead.
 
@@ -31,8 +31,14 @@ export async function compress(
   return answer && await dialogue.impressionOf(answer.gist, answer.importance);
 }
 
-export async function drawInsight(dialogue: Dialogue, memory: Memory): Promise<Impression | null> {
-  const slots = { self: await dialogue.self(), memories: dialogue.describe([memory]) };
+export async function drawInsight(
+  dialogue: Dialogue,
+  memory: Memory,
+  mode: Scenario["memory"]["fast"],
+): Promise<Impression | null> {
+  // That it has browsed yet again is nothing to draw a conclusion from.
+  if (mode === "extended" && ROUTINE.includes(memory.kind)) return null;
+  const slots = { self: await dialogue.self(false), memories: dialogue.describe([memory]) };
   const answer = await dialogue.ask("insight", slots, INSIGHT);
   return answer && await dialogue.impressionOf(answer.insight, answer.importance, true);
 }
@@ -43,7 +49,7 @@ export async function reflectOn(dialogue: Dialogue, recent: Memory[]): Promise<R
   const weightiest = recent.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, REFLECTED_ON);
   const menu = dialogue.menu(weightiest, (memory) => describeRecollection(agent, memory));
   const slots = { self: await dialogue.self(), memories: menu.parts };
-  const answer = await dialogue.ask("reflect", slots, { ...INSIGHT, from: dialogue.choice([], menu.labels) });
+  const answer = await dialogue.ask("reflect", slots, { ...INSIGHT, from: choice(menu.labels) });
   if (!answer) return null;
   const insight = await dialogue.impressionOf(answer.insight, answer.importance, true);
   return { mind: "llm", reason: answer.insight, about: menu.itemAt(answer.from)!, insight };
