@@ -11,8 +11,10 @@ import type { World } from "../actors/world.ts";
 import { InputError, StopError } from "../world/errors.ts";
 import { mergeSettings } from "../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../world/settings/scenario.ts";
+import { beforeSwitchTo } from "../world/settings/model.ts";
 import { type ModelOptions, ModelServices } from "../workers/run/model_services.ts";
 import { openAgent } from "../workers/run/open_agent.ts";
+import { interviewBudget } from "../workers/run/run_spending.ts";
 import { openRun } from "./tables/open_run.ts";
 
 export interface InterviewOptions extends ModelOptions {
@@ -67,7 +69,7 @@ const DEEDS_FOR_MODEL = 12;
 const FACTS_IN_ANSWER = 6;
 const NOTE = "No language model wrote this: it is put together by templates from the agent's memories and events.";
 
-/** Asks an agent of a saved run a question. Nothing in the run's folder changes, and none of its modules is loaded. */
+/** Asks an agent of a saved run a question. Only its cost is noted in the run's folder, and no module is loaded. */
 export async function interview(
   folder: string,
   agentId: number,
@@ -103,11 +105,14 @@ export async function interview(
   if (!playedByModel) return byTemplates("local", 0);
   // A run of format 1 may have longer rounds than a scenario now can.
   const { daysPerRound, ...settings } = tables.run.scenario;
-  const scenario = { ...parseScenario(mergeSettings(settings, options.changes ?? {})), daysPerRound } as Scenario;
+  const changes: InterviewOptions["changes"] = mergeSettings({}, options.changes ?? {});
+  const changed = mergeSettings(beforeSwitchTo(settings, changes.model?.name), changes);
+  const scenario = { ...parseScenario(changed), daysPerRound } as Scenario;
   // A model that is named for the interview answers for a cohort's agent too.
-  if (options.changes?.model?.name) agent.persona.cohort = undefined;
+  if (changes.model?.name) agent.persona.cohort = undefined;
   const shown = byRelevance(deeds, question).slice(0, DEEDS_FOR_MODEL).map(({ sentence }) => sentence);
-  const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, options);
+  const sharedBudget = interviewBudget(folder, options.sharedBudget);
+  const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, { ...options, sharedBudget });
   return answer === null ? byTemplates("fallback", tokens) : { ...asked, answer, mind: "llm", tokens };
 }
 

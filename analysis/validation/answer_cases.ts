@@ -57,8 +57,8 @@ export async function answerCases(
   try {
     const answers = await askAgents(world, scenario, services, cases, options);
     services.gateway?.endRound(ROUND);
-    const { calls, tokens, usd, fallbacks } = services.spending().model;
-    return { ...answers, model: { calls, tokens, usd, fallbacks } };
+    const { calls, tokens, usd, fallbacks, junk } = services.spending().model;
+    return { ...answers, model: { calls, tokens, usd, fallbacks, ...junk && { junk } } };
   } finally {
     await services.close();
   }

@@ -1,3 +1,4 @@
+import type { Junk } from "../../actors/minds/llm/junk.ts";
 import type { FitSummary } from "../../actors/demand/summary.ts";
 import type { Backtest } from "./backtest/result.ts";
 
@@ -76,7 +77,7 @@ export interface Validation {
   concentration: Concentration | Unscored;
   /** As fitted without the hidden purchases. */
   fit: FitSummary;
-  model: { calls: number; tokens: number; usd: number | null; fallbacks: number };
+  model: { calls: number; tokens: number; usd: number | null; fallbacks: number; junk?: Junk };
 }
 
 /** A `VALIDATION_FILE` of any version. The first had no backtest, and less in its fit. */

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { isUntrustworthy, type Junk } from "../../actors/minds/llm/junk.ts";
 import type { RunResult } from "../api/simulate.ts";
 import type { Validation } from "../../analysis/validation/result.ts";
 import { describeHybrid } from "./describe_hybrid.ts";
@@ -66,9 +67,27 @@ function describeScale({ period, daysPerRound: days, peoplePerAgent: people }: R
 }
 
 /** Empty where no model was called. */
-export function describeSpending({ calls, tokens, usd, fallbacks }: Validation["model"]): string {
+export function describeSpending({ calls, tokens, usd, fallbacks, junk }: Validation["model"]): string {
+  if (calls === 0) return "";
   const cost = usd === null ? "" : `, $${usd.toFixed(usd < 1 ? 4 : 2)}`;
-  return calls ? `Model: ${count(calls)} calls, ${count(tokens)} tokens${cost}, ${count(fallbacks)} fallbacks` : "";
+  return [
+    `Model: ${count(calls)} calls, ${count(tokens)} tokens${cost}, ${count(fallbacks)} fallbacks`,
+    ...junk?.answers ? describeJunk(junk) : [],
+  ].join("\n");
+}
+
+function describeJunk(counts: Junk): string[] {
+  const { answers, junk, echoes, contradictions, picks, firstPicks, firstByChance } = counts;
+  return [
+    `Junk: ${percent(junk / answers)} of answers (${count(echoes)} echo the prompt, ${
+      count(contradictions)
+    } contradict their stars)`,
+    picks > 0 &&
+    `First letter: ${percent(firstPicks / picks)} of ${count(picks)} picks, where chance is ${
+      percent(firstByChance / picks)
+    }`,
+    isUntrustworthy(counts) && "This model's answers say little about shoppers: use a larger one.",
+  ].filter((line) => line !== false);
 }
 
 export function shortPath(path: string): string {

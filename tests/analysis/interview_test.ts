@@ -7,7 +7,8 @@ import { modelSandbox } from "../support/model_runs.ts";
 import { command } from "../support/runs.ts";
 
 function contentsOf(folder) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && entry.name !== "interview_spending.json");
   return Object.fromEntries(
     files.map(({ parentPath, name }) => join(parentPath, name)).map((path) => [path, readFileSync(path)]),
   );

@@ -21,6 +21,10 @@ export type Junk = z.infer<typeof junkSchema>;
 const LEAST_ECHO_WORDS = 4;
 /** These may rightly quote a title or a message. */
 const QUOTING = ["query", "gist", "answer"];
+/** Sums of such fractions are exact, so the order of answers cannot change them. */
+const CHANCE_STEPS = 1024;
+/** The fewest cases to judge by, the share of junk, and how far first picks lie from chance towards all. */
+const ALARM = { cases: 20, junk: 0.1, first: 0.6 };
 const FORMAT = /\bmax \d+ words?\b|^\d+ words?$|^reply in json\b/;
 
 const PRAISE = new Set(
@@ -39,8 +43,16 @@ export function noJunk(): Junk {
   return { answers: 0, junk: 0, echoes: 0, contradictions: 0, picks: 0, firstPicks: 0, firstByChance: 0 };
 }
 
-export function addJunk(total: Junk, more: Partial<Junk> = {}): void {
+/** Changes `total`, and returns it. */
+export function addJunk(total: Junk, more: Partial<Junk> = {}): Junk {
   for (const [name, value] of Object.entries(more)) total[name as keyof Junk] += value;
+  return total;
+}
+
+/** Whether there is more junk than a capable model's odd slip, or more first picks than a page's order explains. */
+export function isUntrustworthy({ answers, junk, picks, firstPicks, firstByChance }: Junk): boolean {
+  return (answers >= ALARM.cases && junk > ALARM.junk * answers) ||
+    (picks >= ALARM.cases && firstPicks - firstByChance > ALARM.first * (picks - firstByChance));
 }
 
 /** What one valid answer adds to the counts. Zeros are left out, as it is journaled. */
@@ -56,7 +68,7 @@ export function junkIn(request: ModelRequest, answer: ModelAnswer): Partial<Junk
     ...(echoes || contradictions) && { junk: 1 },
     ...echoes && { echoes: 1 },
     ...contradictions && { contradictions: 1 },
-    ...place >= 0 && { picks: 1, firstByChance: 1 / letters.length },
+    ...place >= 0 && { picks: 1, firstByChance: Math.round(CHANCE_STEPS / letters.length) / CHANCE_STEPS },
     ...place === 0 && { firstPicks: 1 },
   };
 }
