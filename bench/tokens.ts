@@ -11,7 +11,7 @@ import { scratchFolder } from "./support/measure.ts";
 /** What the test server plans. All else that it answers is drawn evenly from what is offered. */
 const PLANS: Record<string, ModelServerOptions["answer"]> = {
   even: undefined,
-  shop: (_, usual) => usual.goal && { goal: "shop" },
+  shop: (_, usual) => usual.goal && { goal: "shop", query: "" },
   post: (_, usual) => usual.goal && { goal: "post" },
 };
 

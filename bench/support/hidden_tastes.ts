@@ -139,10 +139,11 @@ export function answerBy(rules: Rules): ModelServerOptions["answer"] {
       // The rules weigh the price of one, so the server's own random quantity must not stand.
       return { action, ...fields.quantity && { quantity: 1 } };
     }
+    if (fields.A) return Object.fromEntries(items.map((item) => [item.label, rules.buys(item, scene) ? "yes" : "no"]));
     if (options.includes("skip")) {
       if (!chance(rules.chances.watch)) return { action: "skip" };
       const wish = rules.browse(scene);
-      return { action: typeof wish !== "string" && rules.buys(wish, scene) ? wish.label : "watch" };
+      return { action: typeof wish !== "string" && rules.buys(wish, scene) ? wish.label : "watch", comment: "" };
     }
     if (fields.action) {
       const wish = rules.browse(scene);
@@ -151,6 +152,7 @@ export function answerBy(rules: Rules): ModelServerOptions["answer"] {
     if (fields.publish) {
       return { ...kept, stars: rules.stars(items[0], scene), publish: chance(rules.chances.publish) ? "yes" : "no" };
     }
-    return fields.stars ? { ...kept, stars: chance(0.15) ? 2 : chance(0.5) ? 4 : 5 } : kept;
+    const opinion = ["stars", "enthusiasm"].find((name) => name in fields);
+    return opinion ? { ...kept, [opinion]: chance(0.15) ? 2 : chance(0.5) ? 4 : 5 } : kept;
   };
 }

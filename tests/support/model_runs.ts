@@ -5,7 +5,11 @@ import { sandbox } from "./runs.ts";
 
 /** A sandbox whose runs ask a test server. `decide(prompt, usual)` gives fields to lay over the usual answer. */
 export async function modelSandbox({ decide = () => ({}), ...options } = {}) {
-  const answer = (body, usual) => decide(textOf(body), usual);
+  const answer = (body, usual) => {
+    const own = decide(textOf(body), usual);
+    // The server fills every field, and a plan to shop with a query is a search.
+    return own?.goal ? { query: "", ...own } : own;
+  };
   const server = await startModelServer({ cheapTokens: true, sentences: 20, answer, ...options });
   const box = sandbox();
   const base = { agents: 12, rounds: 3, mind: { kind: "llm", images: false }, model: { baseUrl: server.baseUrl } };

@@ -131,12 +131,16 @@ export function bullets(lines: string[]): string {
   return lines.map((line) => `\n- ${line}`).join("");
 }
 
-function describeHappening(agent: Agent, { kind, product, source, stance }: Memory | Observation): string {
+function describeHappening(
+  agent: Agent,
+  { kind, product, source, stance }: Memory | Observation,
+  limit?: number,
+): string {
   const rated = kind === "purchase" || (stance !== 0 && product !== NONE);
   return [
     source !== NONE && nameOf(agent, source),
     HAPPENINGS[kind],
-    product === NONE ? "life" : titleOf(agent, product),
+    product === NONE ? "life" : titleOf(agent, product, limit),
     rated && `${stance + 3}/5`,
   ].filter(Boolean).join(" ");
 }
@@ -158,9 +162,11 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function describeRecollection(agent: Agent, memory: Memory): string {
+/** @param offered These keep their whole titles, so that they are not mistaken for their like on the page. */
+export function describeRecollection(agent: Agent, memory: Memory, offered: number[] = []): string {
+  const happening = describeHappening(agent, memory, offered.includes(memory.product) ? LIMIT.title : undefined);
   const days = (agent.round - memory.round) * roundDays(agent);
-  return `${describeHappening(agent, memory)} (${days < 1 ? "today" : `${describeDays(days)} ago`})` +
+  return `${happening} (${days < 1 ? "today" : `${describeDays(days)} ago`})` +
     (memory.note ? `: ${quote(memory.note.text, LIMIT.note)}` : "");
 }
 

@@ -128,8 +128,8 @@ export class Dialogue {
     return [...candidates.values()].sort((a, b) => b.score - a.score).slice(0, count).map(({ memory }) => memory);
   }
 
-  describe(memories: Memory[]): string {
-    return bullets(memories.map((memory) => describeRecollection(this.agent, memory)));
+  describe(memories: Memory[], offered?: number[]): string {
+    return bullets(memories.map((memory) => describeRecollection(this.agent, memory, offered)));
   }
 
   /** Models favour some positions, so options come in a seeded order. */

@@ -250,7 +250,7 @@ export class LlmMind implements Mind {
 /** What every decision about some products is told first. */
 function situation(dialogue: Dialogue, self: string, products: number[]): Slots {
   const { agent } = dialogue;
-  const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND, RELATED));
+  const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND, RELATED), products);
   const lines = agent.stage.openLines.get(agent.id)?.map(({ product }) => product) ?? [];
   const unnamed = lines.length > BASKET_SHOWN ? ` and ${lines.length - BASKET_SHOWN} more` : "";
   return { self, money: describeMoney(agent), memories, basket: describeTitles(agent, lines, BASKET_SHOWN) + unnamed };

@@ -66,7 +66,7 @@ function describeShop({ products, demand: { taste: { sales } } }: World): string
   return largest.map(([name]) => quote(name, LIMIT.name)).join(", ") + more;
 }
 
-/** All of this comes from its customer's real orders. */
+/** From its customer's orders. Without dates, only its pace beside other customers' is known. */
 function describeOrders(agent: Agent): string {
   const { persona: { seat: { standing, rate, stays, basket }, history }, stage: { world, scenario } } = agent;
   if (standing !== "customer") return "You are new to this shop.";
