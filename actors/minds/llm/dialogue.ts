@@ -79,7 +79,8 @@ export class Dialogue {
   async persona(withPurchases = true): Promise<string> {
     const { agent, agent: { persona: { history, likes } } } = this;
     if (agent.tastes === undefined) {
-      const [purchases, liked] = [history, likes].map((products) => describeHistory(agent, products));
+      const purchases = describeHistory(agent, history);
+      const liked = describeHistory(agent, likes.filter((product) => agent.shop.isOnSale(product)));
       const slots = { persona: this.portrait(false), purchases, likes: liked };
       agent.tastes = (await this.ask("preferences", slots, { tastes: TASTES }))?.tastes ?? "";
     }

@@ -76,7 +76,7 @@ function describeOrders(agent: Agent): string {
   const lines = Math.round(basket);
   return [
     stays > 0 && rate > 0
-      ? `You order here every ${describeDays(gapDays).replace(/^1 /, "")} or so`
+      ? `You ${history.length ? "" : "would "}order here every ${describeDays(gapDays).replace(/^1 /, "")} or so`
       : "You hardly order here any more",
     lines > 1 && `${lines} products at a time`,
     prices.length > 0 && `typically at ${money(prices[prices.length >> 1], world)} each`,
