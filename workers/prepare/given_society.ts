@@ -49,8 +49,12 @@ export async function loadSociety(settings: Settings): Promise<GivenSociety> {
 }
 
 /** Without cohorts in the scenario, a column of that name means something else, such as a year of birth. */
-function checkCohorts({ mind: { cohorts } }: Settings, personas: GivenPersona[] = []): void {
+function checkCohorts({ mind: { cohorts }, model, budget }: Settings, personas: GivenPersona[] = []): void {
   if (cohorts.length === 0) return;
+  const unpriced = cohorts.find((own) => own.model && own.model.name !== model.name && !own.model.prices);
+  if (unpriced && budget.usd !== undefined) {
+    throw new InputError(`Cannot cap spending in dollars: the model of the cohort "${unpriced.name}" has no prices.`);
+  }
   const names = cohorts.map(({ name }) => name);
   const stray = personas.findIndex(({ cohort }) => cohort !== undefined && !names.includes(cohort));
   if (stray >= 0) {

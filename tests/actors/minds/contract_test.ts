@@ -11,6 +11,7 @@ const MINDS = {
   "the local mind": [{ "mind.kind": "local" }, ["local"]],
   "a user's own mind": [{ "mind.kind": "local", "mind.module": OWN_MIND }, ["bargain hunter"]],
   "the llm mind": [{}, ["llm"]],
+  "a society of cohorts": [{ "mind.cohorts": [{ name: "crowd", share: 0.5, kind: "local" }] }, ["llm", "local"]],
   "the paper's agent": [{ "memory.fast": "paper", agents: 8 }, ["llm"]],
   "the llm mind with no fast memory or stage one": [
     { "memory.fast": "off", "mind.selfConsistency": false, agents: 8 },
@@ -25,7 +26,7 @@ for (const [name, [settings, labels]] of Object.entries(MINDS)) {
     assert.equal(whole.status, "done");
     assert.ok(whole.purchases > 0 && whole.messages > whole.purchases * 2);
     assert.deepEqual(await column(whole, "SELECT count(*) FROM events WHERE kind = 'plan'"), [whole.turns]);
-    assert.deepEqual(await column(whole, "SELECT DISTINCT mind FROM events"), labels);
+    assert.deepEqual(await column(whole, "SELECT DISTINCT mind FROM events ORDER BY 1"), labels);
     assert.deepEqual(await column(whole, "SELECT kind FROM events WHERE kind != 'hear' AND reason IS NULL"), []);
     assert.equal(box.server.stats.requests > 0, labels.includes("llm"));
 

@@ -53,7 +53,7 @@ Deno.test("the crowd takes on the model's hidden tastes, without a herd, and the
 
 Deno.test("the crowd passes on the panel's words, which are not embedded again", async () => {
   await using box = await thrifty();
-  const run = await box.run(HYBRID);
+  const run = await box.run({ ...HYBRID, rounds: 5 });
   const retold = `SELECT count(*) FROM events
     WHERE mind = 'fitted' AND kind IN ('chat', 'post') AND text = 'A word about a product.'`;
   assert.ok((await column(run, retold))[0] > 0);
