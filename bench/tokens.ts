@@ -75,19 +75,35 @@ async function play(scenario: Draft) {
     summary.folder,
     "SELECT count(*) AS rests FROM events WHERE kind = 'plan' AND text = 'rest'",
   );
-  return { ...summary, rests };
+  const fifths = await query<{ tokens: number }>(
+    summary.folder,
+    `SELECT sum(input_tokens + output_tokens) / count(DISTINCT round) / ${summary.agents} AS tokens
+     FROM model_calls GROUP BY (round - 1) * 5 // ${summary.rounds} ORDER BY min(round)`,
+  );
+  return { ...summary, rests, fifths: fifths.map(({ tokens }) => tokens) };
 }
 
 async function compareModes(server: ModelServer, society: Draft, modes: string[], seeds: number): Promise<string[][]> {
-  const rows = [["Fast memory", "Active turns", "Calls a turn", "Text tokens a turn", "Saved", "Saved, by seed"]];
+  const rows = [[
+    "Fast memory",
+    "Active turns",
+    "Calls a turn",
+    "Text tokens a turn",
+    "Saved",
+    "Saved, by seed",
+    "By fifth of the last run",
+  ]];
   let baseline: number[] | undefined;
   const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
   for (const fast of modes) {
     const total = { turns: 0, rests: 0, calls: 0 };
     const tokens: number[] = [];
+    let fifths: number[] = [];
     for (let seed = 1; seed <= seeds; seed++) {
       const before = server.stats.textTokens;
-      const { turns, rests, model: { calls } } = await play({ ...society, seed, memory: { fast } });
+      const played = await play(mergeSettings(society, { seed, "memory.fast": fast, "mind.images": false }));
+      const { turns, rests, model: { calls } } = played;
+      fifths = played.fifths;
       tokens.push(server.stats.textTokens - before);
       total.turns += turns;
       total.rests += rests;
@@ -101,6 +117,7 @@ async function compareModes(server: ModelServer, society: Draft, modes: string[]
       count(sum(tokens) / total.turns),
       percent(1 - sum(tokens) / sum(baseline)),
       tokens.map((used, at) => percent(1 - used / baseline![at])).join(" "),
+      fifths.map(count).join(" "),
     ]);
   }
   return rows;

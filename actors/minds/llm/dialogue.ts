@@ -31,9 +31,6 @@ export const RELATED = 0.3;
 export const STARS = { type: "integer", minimum: 1, maximum: 5 } as const;
 export const GIST = { gist: words(10), importance: { type: "integer", minimum: 1, maximum: 10 } } as const;
 
-/** Texts that later prompts or searches rest on. One that only repeats the prompt is worse than none. */
-const CARRIED = ["tastes", "matters", "query"];
-
 type Answers<Fields> = { [Name in keyof Fields]: Fields[Name] extends { type: "integer" } ? number : string };
 
 /** Things to choose from, under slot labels. */
@@ -49,8 +46,8 @@ export interface Menu<Item> {
  * one, so what is kept here cannot depend on either.
  */
 export class Dialogue {
-  /** The latest answer to stage one. */
-  summary?: string;
+  /** The latest answer to stage one, or the plan's. */
+  #summary?: string;
   /** The memory line that came with the last decision, for the observation that follows it. */
   impression?: Impression;
   /** A move that came with the last decision. */
@@ -71,8 +68,12 @@ export class Dialogue {
     const user = [...wording.fill(purpose, slots), ...postscript ? [" ", ...wording.fill(postscript)] : []];
     const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields, model: cohort?.model };
     const answer = await this.context.services.ask(request);
-    for (const name of CARRIED) if (answer && name in answer && isEcho(request, name, answer[name])) answer[name] = "";
-    return answer as Answers<Fields> | null;
+    if (!answer) return null;
+    // Later prompts and searches rest on these, and a text that only repeats the prompt is worse than none.
+    const own = (name: string): string => isEcho(request, name, answer[name]) ? "" : String(answer[name]);
+    if ("matters" in answer && this.context.scenario.mind.selfConsistency) this.#summary = own("matters");
+    for (const name of ["tastes", "query"]) if (name in answer) answer[name] = own(name);
+    return answer as Answers<Fields>;
   }
 
   /** The whole shopper, with the tastes that the model infers the first time that they are needed. */
@@ -95,9 +96,10 @@ export class Dialogue {
   /** Stage one of self-consistency, before a decision. With extended fast memory, the turn's first answer stands. */
   async focus(observation: () => string, withPurchases = true): Promise<string> {
     const { mind, memory } = this.context.scenario;
-    if (mind.selfConsistency && (memory.fast !== "extended" || this.summary === undefined)) {
+    if (mind.selfConsistency && (memory.fast !== "extended" || this.#summary === undefined)) {
       const slots = { persona: await this.persona(), observation: observation() };
-      this.summary = (await this.ask("focus", slots, { matters: SUMMARY }))?.matters ?? "";
+      this.#summary = "";
+      await this.ask("focus", slots, { matters: SUMMARY });
     }
     return this.self(withPurchases);
   }
@@ -105,7 +107,7 @@ export class Dialogue {
   /** Who is asked: the whole shopper, and the latest summary. */
   async self(withPurchases = true): Promise<string> {
     const persona = await this.persona(withPurchases);
-    return this.summary ? `${persona}\nOn your mind: ${quote(this.summary, SUMMARY.maxLength)}` : persona;
+    return this.#summary ? `${persona}\nOn your mind: ${quote(this.#summary, SUMMARY.maxLength)}` : persona;
   }
 
   /** The memories that score highest on similarity to these products or a text's vector, recency and importance. */

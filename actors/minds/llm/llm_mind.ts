@@ -59,14 +59,12 @@ class FallbackMind extends LocalMind {
 export class LlmMind implements Mind {
   readonly #fallback: Mind;
   readonly #wording: Wording;
-  readonly #extended: boolean;
   /** A storefront lasts one round, and these go with it. */
   readonly #dialogues = new WeakMap<Storefront, Map<number, Dialogue>>();
 
   constructor(private readonly context: MindContext) {
     this.#fallback = new FallbackMind(context);
     this.#wording = new Wording(context.scenario.mind.prompts);
-    this.#extended = context.scenario.memory.fast === "extended";
   }
 
   #dialogueOf(agent: Agent): Dialogue {
@@ -96,7 +94,6 @@ export class LlmMind implements Mind {
     }, { matters: SUMMARY, goal: choice(options), query: QUERY });
     if (!answer) return this.#fallback.plan(agent, goals);
     const { matters: reason, goal } = answer;
-    if (this.#extended && this.context.scenario.mind.selfConsistency) dialogue.summary = reason;
     if (goal !== "search" && goal !== "shop") return { mind, reason, goal: goal as Goal };
     const query = await searchFor(dialogue, stated(answer.query) ?? (goal === "search" ? reason : ""));
     return { mind, reason, goal: "shop", query, list: await askForList(dialogue) };

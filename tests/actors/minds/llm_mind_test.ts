@@ -195,8 +195,8 @@ Deno.test("a pick is of distinct offered products, and the unaided one shows no 
   await services.close();
 });
 
-Deno.test("prompts are no longer in round 500 than in round 50, and a turn stays within its tokens", async () => {
-  await using box = await modelSandbox({ record: false, cheapTokens: false });
+Deno.test("prompts are no longer in round 500 than in round 50", async () => {
+  await using box = await modelSandbox({ record: false });
   const run = await box.run({ agents: 3, rounds: 500, "network.k": 2, "budget.tokens": 1e8 });
   const sizes = (first) =>
     column(
@@ -204,6 +204,11 @@ Deno.test("prompts are no longer in round 500 than in round 50, and a turn stays
       `SELECT unnest([avg(input_tokens), max(input_tokens)]) FROM model_calls WHERE round - ${first} BETWEEN 1 AND 100`,
     );
   const [early, late] = [await sizes(20), await sizes(400)];
-  assert.ok(run.model.tokens / run.turns < 1750);
   assert.ok(late[0] < 1.1 * early[0] && late[1] < 1.2 * early[1], `${early} grew to ${late}`);
+});
+
+Deno.test("a turn takes at most 1,750 text tokens", async () => {
+  await using box = await modelSandbox({ record: false, cheapTokens: false });
+  const { model, turns } = await box.run({ agents: 40, rounds: 6 });
+  assert.ok(model.tokens / turns <= 1750, String(model.tokens / turns));
 });
