@@ -51,7 +51,7 @@ export function answerCalls(server: Server, subject: string, calls: Calls, remem
   let sweptAtMs = 0;
   return server.connection.subscribe(subject, {
     callback(error, message) {
-      if (error) return;
+      if (error) return server.log(`Cannot hear the workers: ${error.message}`);
       // A message that cannot be read, or an answer that comes too late to be sent, has nobody waiting for it.
       Promise.try(answer, message.data).then((reply) => message.respond(pack(reply))).catch(() => {});
       if (performance.now() - sweptAtMs < rememberMs) return;

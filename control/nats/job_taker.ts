@@ -14,7 +14,7 @@ import { filesUnder, Parcels } from "./parcels.ts";
 import { admitJob } from "./portable_job.ts";
 import { CONSUMER, HEARTBEAT_MS, namesOf, type Offer } from "./protocol.ts";
 import { RemoteBudget } from "./remote_budget.ts";
-import type { Server, ServerOptions } from "./server.ts";
+import { type Server, type ServerOptions, unlessStalled } from "./server.ts";
 
 export interface Machine extends Pick<ServerOptions, "environment"> {
   server: Server;
@@ -68,7 +68,7 @@ export class JobTaker {
     const pool = new Pool(threads);
     try {
       while (!this.#failed && !signal.aborted && this.isHeard()) {
-        const message = await server.persist(() => queue.next({ expires: 1000 }), this.gone);
+        const message = await server.persist(() => unlessStalled(queue.next({ expires: 1000 })), this.gone);
         if (!message && this.#inHand === 0) return;
         if (!message) continue;
         this.#inHand++;

@@ -15,7 +15,8 @@ export class KnownWorkers {
 
   constructor(private readonly server: Server, private readonly offer: Offer) {
     server.connection.subscribe(this.#inbox, {
-      callback: (_, message) => {
+      callback: (error, message) => {
+        if (error) return server.log(`Cannot hear the workers: ${error.message}`);
         const { worker, version } = readMessage(greetingSchema, message) ?? {};
         if (!worker || !version) return;
         if (version !== offer.version && !this.#heard.has(worker)) {

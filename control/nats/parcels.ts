@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { linkSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { type ObjectStore, Objm } from "@nats-io/obj";
@@ -33,9 +34,28 @@ export class Parcels {
   }
 
   async getBytes(name: string): Promise<Uint8Array> {
-    const bytes = await this.server.persist(() => this.store.getBlob(name), this.signal);
+    const bytes = await this.server.persist(() => this.#download(name), this.signal);
     if (!bytes) throw new InputError(`The NATS server at ${this.server.address} has lost the object "${name}".`);
     return bytes;
+  }
+
+  /**
+   * The library's own `get` makes a consumer for each object. A cluster goes on placing those on a node that has died,
+   * and each then costs a timeout. So the chunks are asked for one by one, from whichever node has them.
+   */
+  async #download(name: string): Promise<Uint8Array | undefined> {
+    const info = await this.store.info(name);
+    if (!info || info.deleted) return;
+    const { bucket, nuid, chunks: count } = info;
+    const chunks: Uint8Array[] = [];
+    for (let seq = 1; chunks.length < count;) {
+      const chunk = await this.server.manager.direct
+        .getMessage(`OBJ_${bucket}`, { seq, next_by_subj: `$O.${bucket}.C.${nuid}` });
+      if (!chunk) throw new Error(`a node lacks part of the object "${name}"`);
+      chunks.push(chunk.data);
+      seq = chunk.seq + 1;
+    }
+    return Buffer.concat(chunks);
   }
 
   put(name: string, value: unknown): Promise<void> {

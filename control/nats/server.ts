@@ -10,7 +10,7 @@ import {
   nkeyAuthenticator,
   type NodeConnectionOptions,
 } from "@nats-io/transport-node";
-import { InputError } from "../../world/errors.ts";
+import { InputError, StopError } from "../../world/errors.ts";
 
 export interface ServerOptions {
   /** Holds the `NATS_` credentials. By default the process's own. */
@@ -19,9 +19,10 @@ export interface ServerOptions {
   log?: (message: string) => void;
 }
 
-const RETRY_MS = 250;
-/** With growing waits, enough for a cluster to elect a leader. */
-const TRIES_WHILE_CONNECTED = 8;
+const ANSWER_MS = 10_000;
+const RETRY_MS = 500;
+/** Enough for a cluster to elect new leaders several times over. */
+const FAILING_MS = 90_000;
 
 /** A connection to a NATS server with JetStream. It outlasts the server's restarts. */
 export class Server implements AsyncDisposable {
@@ -69,7 +70,7 @@ export class Server implements AsyncDisposable {
       throw new InputError(`Cannot connect to the NATS server at ${address} (${error.message}): ${advice}.`);
     });
     // JetStream's package is typed for an older client, which checks the certificate of an IP address wrongly.
-    const client = jetstream(connection as unknown as Parameters<typeof jetstream>[0], { timeout: 15_000 });
+    const client = jetstream(connection as unknown as Parameters<typeof jetstream>[0], { timeout: ANSWER_MS });
     const manager = await client.jetstreamManager().catch(async (error: Error) => {
       await connection.close();
       throw new InputError(
@@ -80,9 +81,9 @@ export class Server implements AsyncDisposable {
     return new Server(address, connection, client, manager, log);
   }
 
-  /** Does something that is safe to repeat, beginning again whenever the connection breaks under it. */
+  /** Does something that is safe to repeat, beginning again whenever it fails or the connection breaks under it. */
   async persist<T>(action: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    for (let failures = 0;; await sleep(RETRY_MS * Math.max(1, failures))) {
+    for (let failingSinceMs: number | undefined;; await sleep(RETRY_MS)) {
       signal.throwIfAborted();
       this.closed.throwIfAborted();
       if (!this.connected) continue;
@@ -92,8 +93,12 @@ export class Server implements AsyncDisposable {
       try {
         return await Promise.race([action(), cut]);
       } catch (error) {
-        if (!broken.aborted && !signal.aborted && ++failures === TRIES_WHILE_CONNECTED) {
-          throw new InputError(`Cannot use the NATS server at ${this.address}: ${(error as Error).message}.`);
+        if (broken.aborted || signal.aborted) continue;
+        const problem = `Cannot use the NATS server at ${this.address}: ${(error as Error).message}`;
+        if (failingSinceMs === undefined) this.log(`${problem}; trying again.`);
+        failingSinceMs ??= performance.now();
+        if (performance.now() - Math.max(failingSinceMs, this.changedAtMs) > FAILING_MS) {
+          throw new StopError(`${problem}.`);
         }
       } finally {
         for (const each of [signal, broken]) each.removeEventListener("abort", reject);
@@ -116,6 +121,13 @@ export class Server implements AsyncDisposable {
     if (this.connected) await this.connection.flush().catch(() => {});
     await this.connection.close();
   }
+}
+
+/** The library waits for ever for a node that has died, if the connection is to another. */
+export function unlessStalled<T>(receiving: Promise<T>): Promise<T> {
+  const { promise: stalled, reject } = Promise.withResolvers<never>();
+  const timer = setTimeout(() => reject(new Error("it stopped sending")), ANSWER_MS);
+  return Promise.race([receiving, stalled]).finally(() => clearTimeout(timer));
 }
 
 /** The text may hold a password, so no message quotes it. */

@@ -56,6 +56,7 @@ export class Cluster {
   readonly folder = Deno.makeTempDirSync({ prefix: "lmagent-nats-" });
   url = "";
   server!: Program;
+  readonly nodes = new Map<string, Program>();
   #port = "-1";
   #monitor = "";
   readonly #programs: Program[] = [];
@@ -63,6 +64,26 @@ export class Cluster {
   static async start(flags?: string[]): Promise<Cluster> {
     const cluster = new Cluster();
     await cluster.startServer(flags);
+    return cluster;
+  }
+
+  /** Three nodes that keep JetStream together. `url` names them all. */
+  static async ofThree(): Promise<Cluster> {
+    const cluster = new Cluster();
+    const listeners = [0, 1, 2].map(() => Deno.listen({ hostname: "127.0.0.1", port: 0 }));
+    const routes = listeners.map(({ addr }) => `nats://127.0.0.1:${addr.port}`);
+    const urls = [];
+    for (const [index, route] of routes.entries()) {
+      const name = `node-${index}`;
+      listeners[index].close();
+      cluster.#port = "-1";
+      const peers = ["--cluster_name", "test", "--cluster", route, "--routes", routes.join()];
+      await cluster.startServer(["-js", "--name", name, ...peers], name);
+      cluster.nodes.set(name, cluster.server);
+      urls.push(cluster.url);
+    }
+    cluster.url = urls.join();
+    await until(() => cluster.nodes.values().some(({ output }) => /cluster (new )?metadata leader/i.test(output)));
     return cluster;
   }
 

@@ -36,7 +36,7 @@ Deno.test("workers ask their own model, with pictures, and a lost job pays again
   assertSame(there, here);
   assert.equal(named.stats.answers, paidHere);
   assert.ok(own.stats.answers <= paidHere + CONCURRENCY, `${own.stats.answers} against ${paidHere}`);
-  assert.equal(there.model.calls, paidHere);
+  assert.ok(there.model.calls <= paidHere + CONCURRENCY && there.model.tokens >= own.stats.tokens);
 
   const pictures = ({ requests }) => new Set(requests.flatMap(({ body }) => picturesOf(body)));
   assert.ok(pictures(named).size > 0);
@@ -63,12 +63,26 @@ Deno.test("one budget holds across workers, and no answer is paid for twice on g
     assert.equal(stopped.status, "stopped");
     assert.match(stopped.reason, /budget of .* tokens is spent/);
     assert.equal(stopped.model.tokens, server.stats.tokens);
+    assert.ok(stopped.reason.includes(`(${server.stats.tokens.toLocaleString("en-US")} used)`), stopped.reason);
     const over = (server.stats.tokens - cap) / (tokens / answers);
     assert.ok(over >= 0 && over < 3 * CONCURRENCY, `${over} calls over`);
     await assertCleared(cluster);
   }
   assertSame(await there(2 * tokens), whole);
   assert.equal(server.stats.answers, answers);
+});
+
+Deno.test("calls that time out on workers count against the one budget", async () => {
+  await using cluster = await Cluster.start();
+  await using server = await modelServer({ lateRate: 2 / 3, lateMs: 300 });
+  await cluster.workers(2, ["--base-url", server.baseUrl]);
+  const hasty = settings(server, 8000);
+  Object.assign(hasty.base.model, { timeoutSeconds: 0.2 });
+  const { reason, model } = await spread(cluster, hasty);
+  await server.close();
+  assert.match(reason, /budget of 8,000 tokens is spent/);
+  assert.ok(server.stats.tokens <= model.tokens, `${server.stats.tokens} billed, ${model.tokens} counted`);
+  assert.ok(server.stats.tokens < 8000 + server.stats.largestCall, `${server.stats.tokens} billed`);
 });
 
 Deno.test("a worker without the key leaves the jobs to one that has it", async () => {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { experiment } from "../../analysis/experiment/experiment.ts";
 import { filesUnder } from "../../control/nats/parcels.ts";
+import { Server } from "../../control/nats/server.ts";
 import { query, resume } from "../../control/api/simulate.ts";
 import { command, sandbox } from "../support/runs.ts";
 import { AS_PLANNED, milderPlan, PLAN_SQL, writeWholesale } from "../support/wholesale_shop.ts";
@@ -92,6 +93,46 @@ Deno.test("an experiment outlasts a server that is killed and started again", as
   await cluster.startServer();
   assertSame(await running, await local());
   assert.match(running.said.join("\n"), /is back/);
+  await assertCleared(cluster);
+});
+
+/** The cluster's streams, once an experiment is well under way. */
+async function streamsMidway(cluster, workers) {
+  await until(() => workers.some(({ output }) => /done\./.test(output)) && workers.some(isBusy));
+  await using server = await Server.open(cluster.url, { environment: {} });
+  return await server.manager.streams.list().next();
+}
+
+Deno.test("an experiment finishes with the same effects when the node that leads a stream dies", async () => {
+  for (const stream of [/^lmagent-/, /^OBJ_/]) {
+    await using cluster = await Cluster.ofThree();
+    const workers = await cluster.workers(2);
+    const running = spread(cluster, SETTINGS, { silenceSeconds: 6 });
+    const streams = await streamsMidway(cluster, workers);
+    assert.deepEqual(streams.map(({ config }) => config.num_replicas), [3, 3]);
+    await cluster.nodes.get(streams.find(({ config }) => stream.test(config.name)).cluster.leader).kill();
+    assertSame(await running, await local());
+  }
+});
+
+Deno.test("a cluster that has lost two nodes of three is reported, and the experiment stops", async () => {
+  await using cluster = await Cluster.ofThree();
+  const workers = await cluster.workers(1);
+  const running = spread(cluster, SETTINGS, { silenceSeconds: 4, patienceSeconds: 3 });
+  await streamsMidway(cluster, workers);
+  await Promise.all(["node-0", "node-1"].map((name) => cluster.nodes.get(name).kill()));
+  const { status, reason } = await running;
+  assert.equal(status, "stopped");
+  assert.match(reason, /queue of jobs .* has not answered/);
+});
+
+Deno.test("an account that demands a size for each stream, and has little room, is enough", async () => {
+  using box = sandbox();
+  const account = "jetstream: { max_file: 100MB, max_mem: 1MB, max_bytes_required: true }, users: [{ user: ada }]";
+  const config = box.write("nats.conf", `accounts: { HOSTED: { ${account} } }\nno_auth_user: ada\n`);
+  await using cluster = await Cluster.start(["-js", "-c", config]);
+  await cluster.workers(2);
+  assertSame(await spread(cluster, SETTINGS), await local());
   await assertCleared(cluster);
 });
 

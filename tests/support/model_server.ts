@@ -17,6 +17,9 @@ export interface ModelServerOptions {
   latencyMs?: number;
   /** Up to this much more latency, at random, which shuffles the order of answers. */
   shuffleMs?: number;
+  /** The share of requests that are answered, and billed, `lateMs` late. */
+  lateRate?: number;
+  lateMs?: number;
   /** The share of requests that get a 429, a 500 or a dropped connection. */
   failureRate?: number;
   /** Requests beyond this many at once get a 429. */
@@ -54,7 +57,7 @@ export interface ModelServer extends AsyncDisposable {
   options: ModelServerOptions;
   requests: RecordedRequest[];
   /** `answers` and the tokens are what would be billed. `textTokens` leaves out the pictures. */
-  stats: Record<"requests" | "answers" | "tokens" | "textTokens" | "pictures" | "mostAtOnce", number>;
+  stats: Record<"requests" | "answers" | "tokens" | "textTokens" | "pictures" | "mostAtOnce" | "largestCall", number>;
   close(): Promise<void>;
 }
 
@@ -66,7 +69,7 @@ const WORDS = ("I it the a and but for with my this really looks seems good fair
 export async function startModelServer(options: ModelServerOptions = {}): Promise<ModelServer> {
   const count = options.cheapTokens ? (text: string) => Math.ceil(text.length / 4) : await loadTokenizer();
   const luck = new Random(options.seed ?? 1, 0);
-  const stats = { requests: 0, answers: 0, tokens: 0, textTokens: 0, pictures: 0, mostAtOnce: 0 };
+  const stats = { requests: 0, answers: 0, tokens: 0, textTokens: 0, pictures: 0, mostAtOnce: 0, largestCall: 0 };
   const requests: RecordedRequest[] = [];
   let atOnce = 0;
 
@@ -74,6 +77,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     const { failureRate = 0, latencyMs = 0, shuffleMs = 0, capacity = Infinity, quota = Infinity } = options;
     if (atOnce > capacity) return failure(429, "Rate limit reached", "rate_limit_exceeded");
     if (latencyMs + shuffleMs > 0) await sleep(latencyMs + shuffleMs * luck.next());
+    if (options.lateRate && luck.next() < options.lateRate) await sleep(options.lateMs);
     if (luck.next() < failureRate) return luck.pick(TRANSIENT_FAILURES)();
     if (options.models && !options.models.includes(body.model)) {
       return failure(404, `The model ${body.model} does not exist`, "model_not_found");
@@ -95,6 +99,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     const input = count(textOf(body)) + MESSAGE_TOKENS * body.messages.length + PICTURE_TOKENS * pictures;
     const output = count(content ?? "");
     stats.answers++;
+    stats.largestCall = Math.max(stats.largestCall, input + output);
     stats.pictures += pictures;
     stats.tokens += input + output;
     stats.textTokens += input + output - PICTURE_TOKENS * pictures;
