@@ -18,8 +18,8 @@ export function fingerprint(...parts: (string | ArrayBufferView)[]): string {
 /** The settings under which an earlier answer no longer stands. A stopped job may go on with the others changed. */
 export function whatDecidesAnswers(settings: Settings): object {
   const { products: _products, orders: _orders, import: _import, budget: _budget, model, ...rest } = settings;
-  const { name, temperature, reasoningEffort, picturePixels } = model;
-  return { ...rest, code: ownCode(settings), model: { name, temperature, reasoningEffort, picturePixels } };
+  const { name, temperature, reasoningEffort, picturePixels, extra } = model;
+  return { ...rest, code: ownCode(settings), model: { name, temperature, reasoningEffort, picturePixels, extra } };
 }
 
 /** The text of each module of the user's own that these settings name. A missing one is reported as it is loaded. */

@@ -2,10 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { summariseFit } from "../../actors/demand/summary.ts";
 import type { World } from "../../actors/world.ts";
+import { allOf, NOTHING, plus, type Spending } from "../../workers/models/budget.ts";
+import { StoredBudget } from "../../workers/models/stored_budget.ts";
 import { calendarOf } from "../../workers/prepare/calendar_of.ts";
 import { DEFAULT_AGENTS, prepareShop, shopKey } from "../../workers/prepare/prepare_world.ts";
 import type { RunOptions } from "../../workers/run/run.ts";
+import { spendingOf } from "../../workers/run/run_spending.ts";
 import { writeJson, writeWhole } from "../../workers/store/files.ts";
+import { lockFolder } from "../../workers/store/lock.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
 import { spanOf, WEEK_DAYS } from "../../world/calendar.ts";
 import { customerCount, type ShopData } from "../../world/catalogue.ts";
@@ -28,7 +32,7 @@ import { forgetOldCache } from "./old_cache.ts";
 import { recordValidation } from "./record.ts";
 import { isScored, type Unscored, type Validation, VALIDATION_FILE } from "./result.ts";
 import { scorePicks } from "./score_picks.ts";
-import { addSpending, afterSpending, NOTHING_SPENT, whyUnplayed } from "./spending.ts";
+import { NOTHING_SPENT, sumSpending, whyUnplayed } from "./spending.ts";
 
 export interface ValidateOptions extends RunOptions {
   /** A new or empty folder, or that of the same validation, which then goes on. By default one under `runs`. */
@@ -70,14 +74,21 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   const name = fingerprint(...shopKey(shop), JSON.stringify([whatDecidesAnswers(settings), customers]), ...afresh);
   const folder = options.out ?? join("runs", `validation-${fingerprint(name, serverOf(settings) ?? "").slice(0, 8)}`);
   claimFolder(folder, name, settings);
+  using _lock = lockFolder(folder);
+  const budget = StoredBudget.open(settings.budget, folder);
+  const paying = { ...options, sharedBudget: allOf(options.sharedBudget, budget) };
 
   forgetOldCache();
   // `weeks` is the length of the backtest alone.
   const unheld = { ...settings, weeks: undefined };
-  const predicted = await testPrediction(shop, unheld, customers, folder, options);
-  const { model, ...simulated } = await testSociety(shop, afterSpending(unheld, predicted.model), folder, options);
-  const spent = addSpending(predicted.model, model);
-  const forecast = await testForecast(shop, afterSpending(settings, spent), join(folder, BACKTEST_FOLDER), options);
+  const predicted = await testPrediction(shop, unheld, customers, folder, paying);
+  // Each part has its own count too, which in format 1 was the only one.
+  const runs = [RUN_FOLDER, BACKTEST_FOLDER].map((name) => spendingOf(join(folder, name)));
+  budget.raiseTo(
+    [predicted.model, ...runs].reduce<Spending>((sum, part) => plus(sum, { ...part, usd: part.usd ?? 0 }), NOTHING),
+  );
+  const { model, ...simulated } = await testSociety(shop, unheld, folder, paying);
+  const forecast = await testForecast(shop, settings, join(folder, BACKTEST_FOLDER), paying);
   const validation: Validation = {
     folder: resolve(folder),
     ...format1Notes(folder),
@@ -88,7 +99,7 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
     prediction: predicted.prediction,
     ...simulated,
     fit: summariseFit(predicted.world, settings),
-    model: addSpending(spent, forecast.model),
+    model: sumSpending([predicted.model, model, forecast.model]),
   };
   writeJson(join(folder, VALIDATION_FILE), validation);
   recordValidation(shop, settings, validation);
@@ -167,7 +178,7 @@ async function testSociety(
   const agents = settings.agents ?? societySize(world, settings);
   const out = join(folder, RUN_FOLDER);
   const run = await runOrResume({ ...settings, agents, daysPerRound }, out, { ...options, world });
-  if (run.status === "stopped") throw new StopError(`In its society, with what was left of the budget: ${run.reason}`);
+  if (run.status === "stopped") throw new StopError(`In its society: ${run.reason}`);
   using tables = await openRun(out);
   return {
     society: { run: RUN_FOLDER, agents: run.agents, rounds: run.round, purchases: run.purchases },

@@ -1,6 +1,9 @@
-import type { Draft } from "../../world/import/load_scenario.ts";
-import type { ScenarioInput } from "../../world/settings/scenario.ts";
+import { StopError } from "../../world/errors.ts";
+import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
+import type { Scenario, ScenarioInput } from "../../world/settings/scenario.ts";
 import { type NewRunOptions, replayRun, type ResumeOptions, resumeRun, runScenario } from "../../workers/run/run.ts";
+import type { Session } from "../../workers/run/session.ts";
+import { modelTurnsAfter, shortfallOf } from "../../workers/run/shortfall.ts";
 import type { RunSummary } from "../../workers/run/summary.ts";
 import { openRun, type Row } from "../../analysis/tables/open_run.ts";
 import { type Overview, overviewOf } from "../../analysis/tables/overview.ts";
@@ -11,7 +14,25 @@ export interface RunResult extends RunSummary {
 
 /** Runs a society into a new folder. A run that stopped and can be resumed has the status `stopped`. */
 export async function simulate(scenario: ScenarioInput | Draft = {}, options?: NewRunOptions): Promise<RunResult> {
-  return await withOverview(await runScenario(scenario, options));
+  const { budget }: ScenarioInput = mergeSettings({}, scenario);
+  const beforeRound = async (session: Session): Promise<void> => {
+    if (session.round === 0 && budget?.tokens === undefined) requireRoom(session.scenario);
+    await options?.beforeRound?.(session);
+  };
+  return await withOverview(await runScenario(scenario, { ...options, beforeRound }));
+}
+
+/** Whoever sets a cap may mean to stop at it. Whoever sets none would pay for a run that cannot end. */
+function requireRoom(scenario: Scenario): void {
+  const shortfall = shortfallOf(modelTurnsAfter(scenario, 0), {
+    ...scenario,
+    budget: { tokens: scenario.budget.tokens },
+  });
+  if (!shortfall) return;
+  throw new StopError(
+    `${shortfall}. Nothing is spent yet: resume with a higher --budget-tokens (--estimate tells how high), ` +
+      "or without one to play as far as the cap",
+  );
 }
 
 /** Continues a stopped run, or a finished one for more rounds. */

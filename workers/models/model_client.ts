@@ -125,7 +125,7 @@ export class ModelClient {
     if (error || choice?.finish_reason as string === "error") {
       const status = typeof error?.code === "number" && error.code >= 400 ? error.code : 500;
       const failure = new this.library.APIError(status, error ?? undefined, "its provider failed", new Headers());
-      if (!reported) throw failure;
+      if (!choice && !reported) throw failure;
       return { ...this.#setback(classify(failure), failure), usage: this.#meter.read(reported, prompt, "") };
     }
     if (!choice && !reported) return { setback: "error", message: "its answer was not a chat completion", waitMs: 0 };

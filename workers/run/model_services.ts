@@ -15,6 +15,7 @@ import { flagColumn, integerColumn, type Table, textColumn } from "../store/colu
 import { FILES } from "../store/layout.ts";
 import { lockFolder } from "../store/lock.ts";
 import { type Manifest, readRun } from "../store/run_folder.ts";
+import { modelTurnsAfter, shortfallOf } from "./shortfall.ts";
 
 export type ModelOptions = Pick<
   GatewayOptions,
@@ -31,6 +32,7 @@ export class ModelServices implements Services {
     private readonly world: World,
     readonly journal: Journal,
     private readonly files: Disposable,
+    private readonly options: ModelOptions,
     readonly gateway?: Gateway,
   ) {}
 
@@ -47,11 +49,11 @@ export class ModelServices implements Services {
     // A second writer would pay for the same answers, and neither would see all that was spent.
     if (paidIn) files.use(lockFolder(paidIn, JOURNAL_LOCK));
     const journal = files.adopt(Journal.open(folder && join(folder, FILES.journal)), (journal) => journal.close());
-    if (mind.kind === "local") return new ModelServices(world, journal, files.move());
+    if (mind.kind === "local") return new ModelServices(world, journal, files.move(), options);
     const { Gateway } = await import("../models/gateway.ts");
     const ownBudget = paidIn ? budgetIn(paidIn, budget) : undefined;
     const gateway = await Gateway.open({ ...options, model, budget, ownBudget, journal, products: world.products });
-    return new ModelServices(world, journal, files.move(), gateway);
+    return new ModelServices(world, journal, files.move(), options, gateway);
   }
 
   readonly ask: Services["ask"] = (request) =>
@@ -62,6 +64,14 @@ export class ModelServices implements Services {
       this.#embedder ??= new Embedder();
       return project(this.world.meaning, await this.#embedder.embed([text]));
     });
+
+  /** Warns where the rounds after this one cannot fit the run's caps. */
+  foresee(scenario: Scenario, round: number): void {
+    const { offline, warn = console.error } = this.options;
+    const { tokens, usd } = this.spending().model;
+    const shortfall = !offline && shortfallOf(modelTurnsAfter(scenario, round), scenario, { tokens, usd: usd ?? 0 });
+    if (shortfall) warn(`${shortfall}. The run will stop there, resumably.`);
+  }
 
   spending(): Pick<Manifest, "model" | "modelByPurpose"> {
     return {

@@ -116,6 +116,7 @@ export class Session {
 
   async advance(): Promise<void> {
     const { services } = this.#parts;
+    if (this.#lastBegun === 0) services.foresee(this.scenario, this.manifest.round);
     this.#betweenRounds = false;
     this.#lastBegun = this.round + 1;
     const accounts = await this.#society.playRound();

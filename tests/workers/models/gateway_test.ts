@@ -103,14 +103,14 @@ Deno.test("at the end of a round, 5% of fallbacks pass and 6% stop the run", asy
   }
 });
 
-Deno.test("a cap is overshot only by calls in flight, holds across resumes, and nothing is paid twice", async () => {
+Deno.test("a cap is overshot by one call at most, holds across resumes, and nothing is paid twice", async () => {
   const model = { concurrency: 4, prices: { input: 1000, output: 1000 } };
   for (const budget of [{ tokens: 2000 }, { usd: 2 }]) {
     await using run = await setUp({ shuffleMs: 3 });
     await assert.rejects(askMany(await run.open({ model, budget }), 100), stopped(/budget of .* is spent/));
     const again = await run.open({ model, budget });
     const { tokens, answers } = run.server.stats;
-    assert.ok(tokens >= 2000 && tokens < 2000 + 4 * 100, `${tokens} tokens`);
+    assert.ok(tokens >= 2000 && tokens < 2000 + run.server.stats.largestCall, `${tokens} tokens`);
     await assert.rejects(askMany(again, 100), stopped(/budget/));
     assert.equal(run.server.stats.answers, answers);
     assert.deepEqual(await askMany(await run.open(), 100), await cleanAnswers(100));
@@ -123,6 +123,24 @@ Deno.test("a cap holds where the server reports no usage", async () => {
     Response.json({ choices: [{ message: { content: JSON.stringify(usual) } }] });
   await using run = await setUp({ answer });
   await assert.rejects(askMany(await run.open({ budget: { tokens: 500 } }), 100), stopped(/budget/));
+});
+
+Deno.test("a question can name another model, which has its own prices and shares the cap", async () => {
+  await using run = await setUp({ models: ["test", "dear", "unpriced"] });
+  const prices = (usd: number) => ({ input: usd, output: usd });
+  const gateway = await run.open({ model: { prices: prices(1e6), temperature: 0.5 }, budget: { usd: 2000 } });
+  const dear = { purpose: "dear", model: { name: "dear", prices: prices(3e6) } };
+  await Promise.all([gateway.ask(question(0)), gateway.ask(question(0, dear))]);
+  const { choose: usual, dear: other } = gateway.ledger();
+  assert.deepEqual([usual.usd, other.usd], [usual.tokens, 3 * other.tokens]);
+  assert.deepEqual(run.server.requests.map(({ body }) => `${body.model} ${body.temperature}`).sort(), [
+    "dear 0.5",
+    "test 0.5",
+  ]);
+  await assert.rejects(askMany(gateway, 20, dear), stopped(/budget of \$2000/));
+  const again = await run.open({ model: { prices: prices(1) }, budget: { usd: 1e9 } });
+  const unpriced = again.ask(question(0, { model: { name: "unpriced" } }));
+  await assert.rejects(unpriced, { name: "InputError", message: /prices of "unpriced"/ });
 });
 
 Deno.test("a money cap with no prices is refused", async () => {
