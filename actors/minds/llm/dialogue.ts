@@ -27,7 +27,7 @@ export const MESSAGE = words(22);
 /** A decision within a turn sees the memories closest to it. The plan has already seen more. */
 export const MEMORIES_AT_HAND = 2;
 /** The cosine under which a memory has nothing to do with a product. */
-export const RELATED = 0.3;
+export const RELATED = 0.45;
 export const STARS = { type: "integer", minimum: 1, maximum: 5 } as const;
 export const GIST = { gist: words(10), importance: { type: "integer", minimum: 1, maximum: 10 } } as const;
 
@@ -52,6 +52,8 @@ export class Dialogue {
   impression?: Impression;
   /** A move that came with the last decision. */
   move?: Move;
+  /** What it has bought in this round's visit. */
+  readonly basket: number[] = [];
   #calls = 0;
 
   constructor(private readonly context: MindContext, private readonly wording: Wording, public agent: Agent) {}
@@ -77,36 +79,37 @@ export class Dialogue {
   }
 
   /** The whole shopper, with the tastes that the model infers the first time that they are needed. */
-  async persona(withPurchases = true): Promise<string> {
+  async persona(without: string[] = []): Promise<string> {
     const { agent, agent: { persona: { history, likes } } } = this;
     if (agent.tastes === undefined) {
       const purchases = describeHistory(agent, history);
       const liked = describeHistory(agent, likes.filter((product) => agent.shop.isOnSale(product)));
-      const slots = { persona: this.portrait(false), purchases, likes: liked };
+      const slots = { persona: this.portrait(["purchases"]), purchases, likes: liked };
       agent.tastes = (await this.ask("preferences", slots, { tastes: TASTES }))?.tastes ?? "";
     }
-    return this.portrait(withPurchases);
+    return this.portrait(without);
   }
 
-  /** @param withPurchases False for a prompt that lists them at length itself, or that decides nothing. */
-  portrait(withPurchases: boolean): string {
-    return this.wording.fill("shopper", { ...portraitOf(this.agent), ...!withPurchases && { purchases: "" } }).join("");
+  /** @param without The slots of the `shopper` prompt that a question can do without. */
+  portrait(without: string[]): string {
+    const blanks = Object.fromEntries(without.map((slot) => [slot, ""]));
+    return this.wording.fill("shopper", { ...portraitOf(this.agent), ...blanks }).join("");
   }
 
   /** Stage one of self-consistency, before a decision. With extended fast memory, the turn's first answer stands. */
-  async focus(observation: () => string, withPurchases = true): Promise<string> {
+  async focus(observation: () => string, without?: string[]): Promise<string> {
     const { mind, memory } = this.context.scenario;
     if (mind.selfConsistency && (memory.fast !== "extended" || this.#summary === undefined)) {
       const slots = { persona: await this.persona(), observation: observation() };
       this.#summary = "";
       await this.ask("focus", slots, { matters: SUMMARY });
     }
-    return this.self(withPurchases);
+    return this.self(without);
   }
 
   /** Who is asked: the whole shopper, and the latest summary. */
-  async self(withPurchases = true): Promise<string> {
-    const persona = await this.persona(withPurchases);
+  async self(without?: string[]): Promise<string> {
+    const persona = await this.persona(without);
     return this.#summary ? `${persona}\nOn your mind: ${quote(this.#summary, SUMMARY.maxLength)}` : persona;
   }
 

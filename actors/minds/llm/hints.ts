@@ -16,7 +16,7 @@ export interface Hints {
 }
 
 /** Two products go together if they share so many times the buyers that chance would give them. */
-const LEAST_LIFT = 2;
+const LEAST_LIFT = 4;
 /** These bound the time and memory for a best seller. */
 const MOST = { buyers: 500, companions: 512 };
 /** The share of the catalogue that is marked as suiting a shopper, and the products from which its edge is found. */

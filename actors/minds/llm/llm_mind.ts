@@ -130,8 +130,16 @@ export class LlmMind implements Mind {
   }
 
   async consider(agent: Agent, product: number): Promise<Verdict> {
-    if (agent.errand?.wanted) return { mind, reason: "It is on my list.", buy: true };
     const dialogue = this.#dialogueOf(agent);
+    const verdict = agent.errand?.wanted
+      ? { mind, reason: "It is on my list.", buy: true }
+      : await this.#weigh(dialogue, product);
+    if (verdict.buy) dialogue.basket.push(product);
+    return verdict;
+  }
+
+  async #weigh(dialogue: Dialogue, product: number): Promise<Verdict> {
+    const { agent } = dialogue;
     const self = await dialogue.focus(() =>
       describeObservation(agent, { kind: "details", product, source: NONE, stance: 0 })
     );
@@ -213,7 +221,7 @@ export class LlmMind implements Mind {
   async interview(agent: Agent, question: string, deeds: string[]): Promise<string | null> {
     const dialogue = this.#newDialogue(agent);
     const answer = await dialogue.ask("interview", {
-      persona: dialogue.portrait(false),
+      persona: dialogue.portrait(["purchases"]),
       money: describeMoney(agent),
       purchases: describeHistory(agent, agent.state.owned),
       memories: dialogue.describe(dialogue.recall(await dialogue.embed(question), MEMORIES_IN_INTERVIEW)),
@@ -226,7 +234,7 @@ export class LlmMind implements Mind {
   /** Which `count` of these products the agent would buy next. Null where the model's answer stayed invalid. */
   async pick(agent: Agent, products: number[], count: number): Promise<Decision & { products: number[] } | null> {
     const dialogue = this.#newDialogue(agent);
-    const self = await dialogue.focus(() => "You are about to shop again.", false);
+    const self = await dialogue.focus(() => "You are about to shop again.", ["purchases"]);
     const slots = { self, purchases: describeHistory(agent, agent.state.owned) };
     return pickFrom(dialogue, "pick", slots, products, count, (each) => describeOffer(agent, each));
   }
@@ -246,11 +254,10 @@ export class LlmMind implements Mind {
 
 /** What every decision about some products is told first. */
 function situation(dialogue: Dialogue, self: string, products: number[]): Slots {
-  const { agent } = dialogue;
+  const { agent, basket } = dialogue;
   const memories = dialogue.describe(dialogue.recall(products, MEMORIES_AT_HAND, RELATED), products);
-  const lines = agent.stage.openLines.get(agent.id)?.map(({ product }) => product) ?? [];
-  const unnamed = lines.length > BASKET_SHOWN ? ` and ${lines.length - BASKET_SHOWN} more` : "";
-  return { self, money: describeMoney(agent), memories, basket: describeTitles(agent, lines, BASKET_SHOWN) + unnamed };
+  const unnamed = basket.length > BASKET_SHOWN ? ` and ${basket.length - BASKET_SHOWN} more` : "";
+  return { self, money: describeMoney(agent), memories, basket: describeTitles(agent, basket, BASKET_SHOWN) + unnamed };
 }
 
 function stated(text: string): string | undefined {

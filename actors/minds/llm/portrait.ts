@@ -1,5 +1,6 @@
 import { dateOf, spanOfRound, weekdayOf } from "../../../world/calendar.ts";
 import type { Agent } from "../../agent.ts";
+import { dealsFor } from "../../demand/deals.ts";
 import { LEANINGS } from "../../persona.ts";
 import type { World } from "../../world.ts";
 import { bullets, describeDays, describeProduct, latestOf, LIMIT, money, roundDays, titleOf } from "./descriptions.ts";
@@ -8,9 +9,10 @@ import { plain, quote, type Slots } from "./wording.ts";
 // Who the shopper is, where and when: what every question starts with.
 
 /** Every prompt names as many of the latest purchases as fit so many characters, which is three or more. */
-const RECENT = { characters: 160, most: 6 };
+const RECENT = { characters: 160, most: 4 };
 /** How many are listed where the question is about taste. */
 const HISTORY_SHOWN = 20;
+const DEALS_NAMED = 3;
 const CATEGORIES_NAMED = 3;
 const LONGEST_IDENTITY = 200;
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
@@ -33,6 +35,9 @@ export function portraitOf(agent: Agent): Slots {
     interests: tastes || interests.length === 0 ? "" : quote(interests.join(", "), LIMIT.words),
     purchases: describeRecent(agent) || "nothing here yet",
     date: describeDate(agent),
+    deals: dealsFor(agent).filter(({ off }) => off > 0).slice(0, DEALS_NAMED).map(({ words }) =>
+      quote(words, LIMIT.words)
+    ).join(", "),
   };
 }
 
@@ -68,15 +73,15 @@ function describeShop({ products, demand: { taste: { sales } } }: World): string
 
 /** From its customer's orders. Without dates, only its pace beside other customers' is known. */
 function describeOrders(agent: Agent): string {
-  const { persona: { seat: { standing, rate, stays, basket }, history }, stage: { world, scenario } } = agent;
-  if (standing !== "customer") return "You are new to this shop.";
+  const { persona: { seat: { standing, rate, stays, basket }, history }, state, stage: { world, scenario } } = agent;
+  if (standing !== "customer" && state.owned.length === 0) return "You are new to this shop.";
   const prices = Array.from(history, (product) => world.products[product].priceCents ?? 0).filter(Boolean)
     .sort((a, b) => a - b);
   const gapDays = (scenario.from ? 1 : roundDays(agent)) / rate;
   const lines = Math.round(basket);
   return [
     stays > 0 && rate > 0
-      ? `You ${history.length ? "" : "would "}order here every ${describeDays(gapDays).replace(/^1 /, "")} or so`
+      ? `You ${state.owned.length ? "" : "would "}order here every ${describeDays(gapDays).replace(/^1 /, "")} or so`
       : "You hardly order here any more",
     lines > 1 && `${lines} products at a time`,
     prices.length > 0 && `typically at ${money(prices[prices.length >> 1], world)} each`,

@@ -14,7 +14,8 @@ You are {identity}.
 Tastes: {tastes}
 Interests: {interests}
 You last bought: {purchases}
-It is {date}.`,
+It is {date}.
+The shop offers you {deals}.`,
 
   // Once for each agent.
   preferences: `{persona}
@@ -86,7 +87,6 @@ Pitch these, and say with how much enthusiasm.`,
   watch: `{self}
 You have {money} to spend.
 You remember:{memories}
-In your basket: {basket}
 The streamer {message}
 On offer:{products}
 Give a letter to buy, or:{options}`,

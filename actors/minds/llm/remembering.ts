@@ -9,6 +9,8 @@ import { choice, type Dialogue, GIST, words } from "./dialogue.ts";
 
 /** What every shopper goes through again and again, so that the bank's sentence will do. */
 const ROUTINE: ObservationKind[] = ["page", "search", "details", "sold_out", "said", "comment"];
+/** What has no bearing on the meaning of a memory. */
+const ASIDE = ["shop", "habits", "date", "deals"];
 const INSIGHT = { insight: words(14), importance: GIST.importance };
 /** How many of its recent memories, the most important, an agent reflects on. */
 const REFLECTED_ON = 5;
@@ -38,7 +40,7 @@ export async function drawInsight(
 ): Promise<Impression | null> {
   // That it has browsed yet again is nothing to draw a conclusion from.
   if (mode === "extended" && ROUTINE.includes(memory.kind)) return null;
-  const slots = { self: await dialogue.self(false), memories: dialogue.describe([memory]) };
+  const slots = { self: await dialogue.persona([...ASIDE, "purchases"]), memories: dialogue.describe([memory]) };
   const answer = await dialogue.ask("insight", slots, INSIGHT);
   return answer && await dialogue.impressionOf(answer.insight, answer.importance, true);
 }
@@ -48,7 +50,7 @@ export async function reflectOn(dialogue: Dialogue, recent: Memory[]): Promise<R
   const weightOf = (memory: Memory): number => memory.importance * agent.memory.recency(memory);
   const weightiest = recent.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, REFLECTED_ON);
   const menu = dialogue.menu(weightiest, (memory) => describeRecollection(agent, memory));
-  const slots = { self: await dialogue.self(), memories: menu.parts };
+  const slots = { self: await dialogue.persona(ASIDE), memories: menu.parts };
   const answer = await dialogue.ask("reflect", slots, { ...INSIGHT, from: choice(menu.labels) });
   if (!answer) return null;
   const insight = await dialogue.impressionOf(answer.insight, answer.importance, true);

@@ -121,6 +121,7 @@ Deno.test("every intervention reaches the prompts, from its own round", async ()
       { wordOfMouth: { products: ["Red"], opinion: "bad", share: 0.5, text: "It stains" } },
       /"Red mug" 1\/5 \(1 week ago\): "It stains"/,
     ],
+    [{ discount: { all: true, off: 0.1, minOrder: 25 } }, /The shop offers you ".*10%.*25/],
     [{ launch: { products: ["Black"] } }, /"Black mug" in "Mugs"/],
   ];
   const interventions = seen.map(([intervention]) => ({ round: 2, ...intervention }));

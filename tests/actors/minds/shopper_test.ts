@@ -25,14 +25,14 @@ const shops = (usual) => usual.goal && { goal: "shop" };
 Deno.test("every decision is told the shop, the shopper, its tastes, its purchases and the date, in that order", async () => {
   await using box = await modelSandbox({ decide: (_, usual) => usual.tastes && { tastes: "Bold colours" } });
   const run = await box.run({ agents: 30, rounds: 5, "memory.reflectAfter": 20 });
-  for (const purpose of ["plan", "browse", "consider", "review", "chat", "post", "reply", "watch", "reflect"]) {
+  for (const purpose of ["plan", "browse", "consider", "review", "chat", "post", "reply", "watch"]) {
     assert.ok(run.modelByPurpose[purpose], purpose);
   }
   const whole = box.prompts(
     /^.*\nThe shop sells ".*\nYou are .*\nYou .*\nTastes: "Bold colours"\nYou last bought: .*\nIt is \w+day \d{4}-\d\d-\d\d\./,
   );
-  const { preferences, insight } = run.modelByPurpose;
-  assert.equal(whole.length, run.model.calls - preferences.calls - (insight?.calls ?? 0));
+  const { preferences, insight, reflect } = run.modelByPurpose;
+  assert.equal(whole.length, run.model.calls - preferences.calls - (insight?.calls ?? 0) - reflect.calls);
   assert.ok(box.prompts(/You order here every \d+ weeks or so.*\n.*\nYou last bought: "/).length > 0);
   for (const prompt of box.prompts(/You remember:/)) assert.match(prompt, /You remember:\n- .* \((today|\d \w+ ago)\)/);
 });
