@@ -25,8 +25,8 @@ export class ContextCheck {
     if (probeTokens - promptTokens < 0.9 * ADDED_WORDS) {
       const remedy = prompt.pictures > 0 ? ", or start again with --set mind.images=false" : "";
       throw new StopError(
-        `Ollama's context is too small for a prompt with ${prompt.pictures} pictures, and it drops the front of such ` +
-          `a prompt; restart it with OLLAMA_CONTEXT_LENGTH=16384 or more and resume${remedy}`,
+        "Ollama's context is too small for a prompt, and it drops the front of such a prompt; restart it with " +
+          `OLLAMA_CONTEXT_LENGTH=16384 or more and resume${remedy}`,
       );
     }
     // A prompt of a byte more for each added word cannot have more tokens than the probe.

@@ -70,7 +70,7 @@ export class ModelServices implements Services {
     const { offline, warn = console.error } = this.options;
     const { tokens, usd } = this.spending().model;
     const shortfall = !offline && shortfallOf(modelTurnsAfter(scenario, round), scenario, { tokens, usd: usd ?? 0 });
-    if (shortfall) warn(`${shortfall}. The run will stop there, resumably.`);
+    if (shortfall) warn(`${shortfall}. It will stop at the cap.`);
   }
 
   spending(): Pick<Manifest, "model" | "modelByPurpose"> {

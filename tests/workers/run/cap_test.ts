@@ -129,7 +129,7 @@ Deno.test("a run that cannot fit says so before it spends, and under the default
   assert.deepEqual([status, box.server.stats.requests, said], ["stopped", 0, []]);
   assert.match(reason, /3,000 turns .* 3,000,000 tokens or more, and the cap is 2,000,000\. Nothing is spent/);
   await resume(folder, { ...options, changes: { budget: { tokens: 1000 } } });
-  assert.match(said.join(), /the cap is 1,000\. The run will stop there, resumably\.,0$/);
+  assert.match(said.join(), /the cap is 1,000\. It will stop at the cap\.,0$/);
   assert.ok(box.server.stats.answers > 0);
 });
 
