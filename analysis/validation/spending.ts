@@ -1,3 +1,4 @@
+import { addJunk, noJunk } from "../../actors/minds/llm/junk.ts";
 import type { Settings } from "../../world/settings/scenario.ts";
 import type { Unscored, Validation } from "./result.ts";
 
@@ -7,9 +8,15 @@ export const NOTHING_SPENT: Spending = { calls: 0, tokens: 0, usd: null, fallbac
 
 export function sumSpending(parts: Spending[]): Spending {
   const paid = parts.filter(({ calls }) => calls > 0);
-  const sum = (unit: keyof Spending): number => paid.reduce((total, part) => total + part[unit]!, 0);
+  const sum = (unit: Exclude<keyof Spending, "junk">): number => paid.reduce((total, part) => total + part[unit]!, 0);
   const isPriced = paid.length > 0 && paid.every(({ usd }) => usd !== null);
-  return { calls: sum("calls"), tokens: sum("tokens"), usd: isPriced ? sum("usd") : null, fallbacks: sum("fallbacks") };
+  return {
+    calls: sum("calls"),
+    tokens: sum("tokens"),
+    usd: isPriced ? sum("usd") : null,
+    fallbacks: sum("fallbacks"),
+    ...paid.length > 0 && { junk: paid.reduce((total, { junk }) => addJunk(total, junk), noJunk()) },
+  };
 }
 
 /** A society of the default size would cost too much to be played unasked. */

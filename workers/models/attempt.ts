@@ -1,3 +1,4 @@
+import type { Junk } from "../../actors/minds/llm/junk.ts";
 import type { ModelAnswer, ModelRequest } from "../../actors/minds/model.ts";
 import type { Usage } from "./ledger.ts";
 
@@ -12,6 +13,7 @@ export interface Attempt extends Usage {
   missingPictures: number;
   answer?: ModelAnswer;
   problem?: string;
+  junk?: Partial<Junk>;
   /** Whether the agent fell back after this attempt. */
   fallback: boolean;
   /** How often its round had been stopped for fallbacks. Failures from before the latest stop no longer count. */

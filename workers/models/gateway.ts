@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import process from "node:process";
+import { addJunk, type Junk, junkIn, noJunk } from "../../actors/minds/llm/junk.ts";
 import type { AskModel, ModelAnswer, ModelRequest } from "../../actors/minds/model.ts";
 import { InputError, StopError } from "../../world/errors.ts";
-import type { BudgetSettings, ModelChoice, ModelSettings } from "../../world/settings/model.ts";
+import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
 import { describeFields } from "./answer_format.ts";
 import { type Attempt, isFinal, type ModelCall, rowOf } from "./attempt.ts";
 import { allOf, type Budget, CappedBudget } from "./budget.ts";
@@ -35,11 +36,11 @@ export interface ModelTotals extends Account {
   /** Answered or fallen back on. `calls` is greater by the invalid and the lost answers. */
   questions: number;
   fallbacks: number;
+  junk: Junk;
 }
 
 export type { ModelCall };
 
-type Question = ModelRequest & { model?: ModelChoice };
 type Paid = Omit<Attempt, "pardons" | "fallback">;
 
 const ATTEMPT = "model ";
@@ -54,6 +55,7 @@ export class Gateway {
   #watch: FallbackWatch;
   #ownBudget: CappedBudget;
   #pictures: Pictures;
+  #junk = noJunk();
   #asking = new Map<string, Promise<ModelAnswer | null>>();
   #calls: [key: string, call: ModelCall][] = [];
   #stopper = new AbortController();
@@ -113,7 +115,7 @@ export class Gateway {
 
   /** Of the whole run, including what the journal held at the start. */
   totals(): ModelTotals {
-    return { ...this.#ledger.accounts(this.#ownBudget.spent).total, ...this.#watch.total };
+    return { ...this.#ledger.accounts(this.#ownBudget.spent).total, ...this.#watch.total, junk: { ...this.#junk } };
   }
 
   /** What the whole run has paid for, by purpose. */
@@ -148,7 +150,8 @@ export class Gateway {
     const attempts: Attempt[] = [];
     let failures = 0;
     const record = (name: string, paid: Paid): Attempt => {
-      const attempt = { ...paid, pardons, fallback: !paid.answer && failures + 1 >= model.attempts };
+      const junk = paid.answer && junkIn(request, paid.answer);
+      const attempt = { ...paid, junk, pardons, fallback: !paid.answer && failures + 1 >= model.attempts };
       journal.put(round, name, attempt);
       this.#count(round, attempt, this.#pardons(round));
       const verdict = attempt.fallback && !signal.aborted && this.#watch.verdictSoFar(round);
@@ -171,7 +174,7 @@ export class Gateway {
     }
   }
 
-  async #call(request: Question, hint: string, record: (paid: Paid) => Attempt): Promise<Attempt> {
+  async #call(request: ModelRequest, hint: string, record: (paid: Paid) => Attempt): Promise<Attempt> {
     const { purpose, agent, round, system, user, fields, model } = request;
     if (!this.#caller) {
       throw new InputError(
@@ -193,6 +196,7 @@ export class Gateway {
 
   #count(round: number, attempt: Attempt, pardons: number): void {
     this.#ledger.add(attempt.purpose, attempt);
+    addJunk(this.#junk, attempt.junk);
     if (isFinal(attempt, pardons)) this.#watch.count(round, attempt.problem);
   }
 
@@ -215,7 +219,7 @@ export class Gateway {
 }
 
 /** Neither the server nor the run's model is part of the key, so a run can go on with another. */
-function keyOf({ purpose, round, agent, sequence, system, user, fields, model }: Question): string {
+function keyOf({ purpose, round, agent, sequence, system, user, fields, model }: ModelRequest): string {
   const content = JSON.stringify([purpose, round, agent, sequence, system, user, fields, ...model ? [model.name] : []]);
   return hash("sha256", content, "base64url").slice(0, 22);
 }

@@ -8,7 +8,12 @@ const LEAST_TOKENS_PER_TURN = 1000;
 /** How many agents a built-in mind plays by asking the model. A mind of the user's own may ask anything, or nothing. */
 export function modelTurnsIn(scenario: Scenario, round: number): number {
   if (hasPanel(scenario)) return panelSize(scenario, round);
-  return scenario.mind.kind === "llm" && !scenario.mind.module ? scenario.agents : 0;
+  const { kind, module, cohorts } = scenario.mind;
+  // A personas file can put any number of agents in a cohort.
+  if (kind !== "llm" || (scenario.personas && cohorts.some((cohort) => cohort.kind === "local"))) return 0;
+  const shareOf = (wanted: string): number =>
+    cohorts.reduce((sum, cohort) => sum + (cohort.kind === wanted ? cohort.share ?? 0 : 0), 0);
+  return Math.floor(scenario.agents * (module ? shareOf("llm") : 1 - shareOf("local")));
 }
 
 /** The model's turns in the rounds after `round`. */

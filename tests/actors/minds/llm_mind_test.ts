@@ -122,6 +122,7 @@ Deno.test("every intervention reaches the prompts, from its own round", async ()
       /"Red mug" 1\/5 \(1 week ago\): "It stains"/,
     ],
     [{ discount: { all: true, off: 0.1, minOrder: 25 } }, /The shop offers you ".*10%.*25/],
+    [{ bundle: { products: ["Red", "Green"], off: 0.15 } }, /The shop offers you .*15%.*Red mug[^]*Your action/],
     [{ launch: { products: ["Black"] } }, /"Black mug" in "Mugs"/],
   ];
   const interventions = seen.map(([intervention]) => ({ round: 2, ...intervention }));
