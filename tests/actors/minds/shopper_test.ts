@@ -6,7 +6,7 @@ import { column, modelSandbox } from "../../support/model_runs.ts";
 const LONG_TITLE = `Loose leaf tea, ${"hand picked and slowly dried, ".repeat(5)}250 g`;
 const DESCRIPTION = `${"It keeps for years. ".repeat(20)}The end.`;
 
-/** Half of the customers buy tea and then a pot, and half buy nails and a saw. One more has bought only tea. */
+/** Five customers buy tea and then a pot, and 35 buy nails and a saw. One more has bought only tea. */
 function twoTrades(box) {
   const products = box.write(
     "products.csv",
@@ -16,7 +16,7 @@ pot,Teapot,Kitchen and Dining Supplies > Pots,20,EUR,
 nails,Nails,Tools,2,EUR,
 saw,Saw,Tools,15,EUR,`,
   );
-  const pairs = Array.from({ length: 40 }, (_, at) => at % 4 ? `c${at},nails\nc${at},saw` : `c${at},tea\nc${at},pot`);
+  const pairs = Array.from({ length: 40 }, (_, at) => at % 8 ? `c${at},nails\nc${at},saw` : `c${at},tea\nc${at},pot`);
   return { products, orders: box.write("orders.csv", `customer_id,product_id\n${pairs.join("\n")}\nlast,tea`) };
 }
 
@@ -52,7 +52,8 @@ Deno.test("a real customer gets no gender, age or job by lot, but keeps any that
   const shop = { ...twoTrades(box), rounds: 1 };
   const run = await box.run(shop);
   assert.deepEqual(await column(run, known), [0]);
-  assert.equal(box.prompts(/^You are \w+ \w\.\nYou order here .*typically at \d+\.00 EUR/m).length, run.model.calls);
+  const plans = box.prompts(/^You are \w+ \w\.\nYou order here .*typically at \d+\.00 EUR[^]*Your goal/m);
+  assert.equal(plans.length, run.turns);
 
   await exportRun(run.folder, { personas: box.path("again.csv") });
   assert.deepEqual(await column(await box.run({ ...shop, personas: box.path("again.csv") }), known), [0]);
@@ -70,8 +71,8 @@ Deno.test("a page shows whole texts, the shop's currency, and what goes with the
   await box.run(scenario);
   const [page] = box.prompts(/The shop shows/);
   assert.ok(page.includes(`"${LONG_TITLE}" in "Kitchen and Dining Supplies > Hot Drinks > Loose Leaf Tea" 4.00 EUR`));
-  assert.match(page, /"Teapot" .* 20\.00 EUR 10 sold; bought with your "Loose leaf tea.*" 10 times/);
-  assert.match(page, /"Saw" in "Tools" 15\.00 EUR 30 sold\n/);
+  assert.match(page, /"Teapot" .* 20\.00 EUR 5 sold; bought with your "Loose leaf tea.*" 5 times/);
+  assert.match(page, /"Saw" in "Tools" 15\.00 EUR 35 sold\n/);
   assert.ok(box.prompts(/You are looking at/)[0].includes(DESCRIPTION));
   assert.deepEqual(box.prompts(/\$/), []);
 
