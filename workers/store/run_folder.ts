@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { hybridReportSchema } from "../../actors/minds/hybrid/report.ts";
+import { junkSchema } from "../../actors/minds/llm/junk.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
@@ -47,7 +48,7 @@ export const manifestSchema = z.object({
   started: z.string(),
   ...progressSchema.shape,
   checkpointRound: count.describe("The round that `resume` starts after; 0 needs no checkpoint."),
-  model: account.extend({ questions: count, fallbacks: count }),
+  model: account.extend({ questions: count, fallbacks: count, junk: junkSchema.optional() }),
   modelByPurpose: z.record(z.string(), account),
   hybrid: hybridReportSchema.optional(),
   currency: z.string().optional().describe("Of the shop's money, where its files say."),
@@ -101,7 +102,10 @@ function readScenario(folder: string, { format }: Manifest): Scenario {
     if (format !== 1) return parseScenario(stored) as Scenario;
     // Format 1 had no limit to the length of a round.
     const { daysPerRound, ...rest } = stored;
-    return { ...parseScenario(rest), daysPerRound: z.number().positive().optional().parse(daysPerRound) } as Scenario;
+    const settings = parseScenario(rest);
+    // Its agents all had a gender, an age and a job, and stay who they were.
+    settings.mind.inventDemographics = true;
+    return { ...settings, daysPerRound: z.number().positive().optional().parse(daysPerRound) } as Scenario;
   });
 }
 
