@@ -11,8 +11,10 @@ import type { World } from "../actors/world.ts";
 import { InputError, StopError } from "../world/errors.ts";
 import { mergeSettings } from "../world/import/load_scenario.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../world/settings/scenario.ts";
+import { beforeSwitchTo } from "../world/settings/model.ts";
 import { type ModelOptions, ModelServices } from "../workers/run/model_services.ts";
 import { openAgent } from "../workers/run/open_agent.ts";
+import { interviewBudget } from "../workers/run/run_spending.ts";
 import { openRun } from "./tables/open_run.ts";
 
 export interface InterviewOptions extends ModelOptions {
@@ -67,7 +69,7 @@ const DEEDS_FOR_MODEL = 12;
 const FACTS_IN_ANSWER = 6;
 const NOTE = "No language model wrote this: it is put together by templates from the agent's memories and events.";
 
-/** Asks an agent of a saved run a question. Nothing in the run's folder changes, and none of its modules is loaded. */
+/** Asks an agent of a saved run a question. Only its cost is noted in the run's folder, and no module is loaded. */
 export async function interview(
   folder: string,
   agentId: number,
@@ -96,13 +98,21 @@ export async function interview(
   };
   const { kind, module } = tables.run.scenario.mind;
   // Beside a fitted or a user's own mind, the model answers only for those whom it played.
-  const playedByModel = (kind === "llm" && !module) || (kind !== "local" && events.some(({ mind }) => mind === "llm"));
+  const { cohort } = agent.persona;
+  const playedByModel = cohort
+    ? cohort.kind === "llm"
+    : (kind === "llm" && !module) || (kind !== "local" && events.some(({ mind }) => mind === "llm"));
   if (!playedByModel) return byTemplates("local", 0);
   // A run of format 1 may have longer rounds than a scenario now can.
   const { daysPerRound, ...settings } = tables.run.scenario;
-  const scenario = { ...parseScenario(mergeSettings(settings, options.changes ?? {})), daysPerRound } as Scenario;
+  const changes: InterviewOptions["changes"] = mergeSettings({}, options.changes ?? {});
+  const changed = mergeSettings(beforeSwitchTo(settings, changes.model?.name), changes);
+  const scenario = { ...parseScenario(changed), daysPerRound } as Scenario;
+  // A model that is named for the interview answers for a cohort's agent too.
+  if (changes.model?.name) agent.persona.cohort = undefined;
   const shown = byRelevance(deeds, question).slice(0, DEEDS_FOR_MODEL).map(({ sentence }) => sentence);
-  const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, options);
+  const sharedBudget = interviewBudget(folder, options.sharedBudget);
+  const { answer, tokens } = await askModel(agent, question, shown, { world, scenario }, { ...options, sharedBudget });
   return answer === null ? byTemplates("fallback", tokens) : { ...asked, answer, mind: "llm", tokens };
 }
 
@@ -156,7 +166,7 @@ function byRelevance(facts: Fact[], question: string): Fact[] {
 
 function answerByTemplates(agent: Agent, question: string, deeds: Fact[]): string {
   const { name, age, occupation, traits, interests, history } = agent.persona;
-  const self = `I am ${name}, ${age}, ${[occupation, ...traits].join(", ")}.` +
+  const self = `I am ${[name, age, occupation, ...traits].filter(Boolean).join(", ").replace(/\.$/, "")}.` +
     (interests.length ? ` My interests: ${interests.join(", ")}.` : "");
   const memories = agent.recall().filter(({ kind }) => kind !== "purchase").toSorted((a, b) => b.round - a.round);
   const bought = deeds.some(({ topic }) => topic === BUYING);
