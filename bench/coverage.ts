@@ -22,6 +22,13 @@ export interface Coverage {
   covered: number;
 }
 
+/** One worker serves many small experiments, since starting it takes longer than one of them. */
+export function executorOn(pool: Pool): Executor {
+  return async (jobs, workload) => {
+    for (const job of jobs) workload.record(job, await runJob(job, { ...workload, pool }));
+  };
+}
+
 /** Runs a real experiment many times, each on seeds of its own, and once on `referenceSeeds` others. */
 export async function coverage(
   experiments: number,
@@ -30,11 +37,8 @@ export async function coverage(
   onProgress?: (done: number) => void,
 ): Promise<Coverage[]> {
   using scratch = scratchFolder();
-  // One worker serves all the experiments, since starting it takes longer than one of them.
   const pool = new Pool(1);
-  const executor: Executor = async (jobs, workload) => {
-    for (const job of jobs) workload.record(job, await runJob(job, { ...workload, pool }));
-  };
+  const executor = executorOn(pool);
   const effectsOf = async (seed: number, seeds: number) => {
     const settings = { ...PRICE_CUT, base: { ...PRICE_CUT.base, seed }, seeds };
     const { effects, folder } = await experiment(settings, { out: join(scratch.path, "experiment"), executor });
@@ -45,7 +49,9 @@ export async function coverage(
     const reference = await effectsOf(1, referenceSeeds);
     const hits = reference.map(() => 0);
     for (let done = 0; done < experiments; done++) {
-      (await effectsOf(1 + referenceSeeds + done * seeds, seeds)).forEach(({ low, high }, index) => {
+      (await effectsOf(1 + referenceSeeds + done * seeds, seeds)).forEach((effect, index) => {
+        // More seeds remove luck, and no error of an estimate.
+        const { low, high } = effect.luck ?? effect;
         hits[index] += Number(low <= reference[index].difference && reference[index].difference <= high);
       });
       onProgress?.(done + 1);
@@ -60,7 +66,7 @@ export async function coverage(
   }
 }
 
-/** How often does a 95% interval cover the effect that 200 other seeds show? */
+/** How often does the 95% interval for luck cover the effect that 200 other seeds show? */
 export async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({
     args,
