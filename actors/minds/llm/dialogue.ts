@@ -5,7 +5,10 @@ import { Purpose } from "../../../world/random.ts";
 import type { Agent } from "../../agent.ts";
 import type { MindContext, Move } from "../../mind.ts";
 import type { Field, PromptPart } from "../model.ts";
-import { bullets, describeIdentity, describePersona, describeRecollection, describeTitles } from "./descriptions.ts";
+import { bullets, describeRecollection } from "./descriptions.ts";
+import { isEcho } from "./junk.ts";
+import { describeHistory, portraitOf } from "./portrait.ts";
+import { OPTIONS } from "./prompts.ts";
 import { quote, type Slots, type Wording } from "./wording.ts";
 
 /** A text of about so many words. */
@@ -13,8 +16,18 @@ export function words(count: number): Field & { type: "text" } {
   return { type: "text", maxLength: 7 * count };
 }
 
+export function choice(options: string[]): Field & { type: "choice" } {
+  return { type: "choice", options };
+}
+
 export const REASON = words(12);
 export const SUMMARY = words(20);
+const TASTES = words(25);
+export const MESSAGE = words(22);
+/** A decision within a turn sees the memories closest to it. The plan has already seen more. */
+export const MEMORIES_AT_HAND = 2;
+/** The cosine under which a memory has nothing to do with a product. */
+export const RELATED = 0.45;
 export const STARS = { type: "integer", minimum: 1, maximum: 5 } as const;
 export const GIST = { gist: words(10), importance: { type: "integer", minimum: 1, maximum: 10 } } as const;
 
@@ -33,55 +46,71 @@ export interface Menu<Item> {
  * one, so what is kept here cannot depend on either.
  */
 export class Dialogue {
-  /** The latest answer to stage one. */
-  summary?: string;
+  /** The latest answer to stage one, or the plan's. */
+  #summary?: string;
   /** The memory line that came with the last decision, for the observation that follows it. */
   impression?: Impression;
   /** A move that came with the last decision. */
   move?: Move;
+  /** What it has bought in this round's visit. */
+  readonly basket: number[] = [];
   #calls = 0;
 
   constructor(private readonly context: MindContext, private readonly wording: Wording, public agent: Agent) {}
 
   /** Null where the model's answer stayed invalid. */
-  ask<Fields extends Record<string, Field>>(
+  async ask<Fields extends Record<string, Field>>(
     purpose: PromptName,
     slots: Slots,
     fields: Fields,
     postscript?: PromptName,
   ): Promise<Answers<Fields> | null> {
-    const { wording, agent: { id: agent, round } } = this;
+    const { wording, agent: { id: agent, round, persona: { cohort } } } = this;
     const system = purpose === "pickUnaided" ? "" : wording.fill("system").join("");
     const user = [...wording.fill(purpose, slots), ...postscript ? [" ", ...wording.fill(postscript)] : []];
-    const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields };
-    return this.context.services.ask(request) as Promise<Answers<Fields> | null>;
+    const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields, model: cohort?.model };
+    const answer = await this.context.services.ask(request);
+    if (!answer) return null;
+    // Later prompts and searches rest on these, and a text that only repeats the prompt is worse than none.
+    const own = (name: string): string => isEcho(request, name, answer[name]) ? "" : String(answer[name]);
+    if ("matters" in answer && this.context.scenario.mind.selfConsistency) this.#summary = own("matters");
+    for (const name of ["tastes", "query"]) if (name in answer) answer[name] = own(name);
+    return answer as Answers<Fields>;
   }
 
-  /** The persona, with the tastes that the model infers the first time that they are needed. */
-  async persona(): Promise<string> {
+  /** The whole shopper, with the tastes that the model infers the first time that they are needed. */
+  async persona(without: string[] = []): Promise<string> {
     const { agent, agent: { persona: { history, likes } } } = this;
     if (agent.tastes === undefined) {
-      const [purchases, liked] = [history, likes].map((products) => describeTitles(agent, products));
-      const slots = { persona: describePersona(agent), purchases, likes: liked };
-      agent.tastes = (await this.ask("preferences", slots, { tastes: SUMMARY }))?.tastes ?? "";
+      const purchases = describeHistory(agent, history);
+      const liked = describeHistory(agent, likes.filter((product) => agent.shop.isOnSale(product)));
+      const slots = { persona: this.portrait(["purchases"]), purchases, likes: liked };
+      agent.tastes = (await this.ask("preferences", slots, { tastes: TASTES }))?.tastes ?? "";
     }
-    return describePersona(agent);
+    return this.portrait(without);
+  }
+
+  /** @param without The slots of the `shopper` prompt that a question can do without. */
+  portrait(without: string[]): string {
+    const blanks = Object.fromEntries(without.map((slot) => [slot, ""]));
+    return this.wording.fill("shopper", { ...portraitOf(this.agent), ...blanks }).join("");
   }
 
   /** Stage one of self-consistency, before a decision. With extended fast memory, the turn's first answer stands. */
-  async focus(observation: () => string): Promise<string> {
+  async focus(observation: () => string, without?: string[]): Promise<string> {
     const { mind, memory } = this.context.scenario;
-    if (mind.selfConsistency && (memory.fast !== "extended" || this.summary === undefined)) {
+    if (mind.selfConsistency && (memory.fast !== "extended" || this.#summary === undefined)) {
       const slots = { persona: await this.persona(), observation: observation() };
-      this.summary = (await this.ask("focus", slots, { matters: SUMMARY }))?.matters ?? "";
+      this.#summary = "";
+      await this.ask("focus", slots, { matters: SUMMARY });
     }
-    return this.self();
+    return this.self(without);
   }
 
-  /** Who is asked: by the latest summary, or by the whole persona where there is none. */
-  async self(): Promise<string> {
-    if (!this.summary) return await this.persona();
-    return `${describeIdentity(this.agent)}. On your mind: ${quote(this.summary, SUMMARY.maxLength)}`;
+  /** Who is asked: the whole shopper, and the latest summary. */
+  async self(without?: string[]): Promise<string> {
+    const persona = await this.persona(without);
+    return this.#summary ? `${persona}\nOn your mind: ${quote(this.#summary, SUMMARY.maxLength)}` : persona;
   }
 
   /** The memories that score highest on similarity to these products or a text's vector, recency and importance. */
@@ -105,8 +134,8 @@ export class Dialogue {
     return [...candidates.values()].sort((a, b) => b.score - a.score).slice(0, count).map(({ memory }) => memory);
   }
 
-  describe(memories: Memory[]): string {
-    return bullets(memories.map((memory) => describeRecollection(this.agent, memory)));
+  describe(memories: Memory[], offered?: number[]): string {
+    return bullets(memories.map((memory) => describeRecollection(this.agent, memory, offered)));
   }
 
   /** Models favour some positions, so options come in a seeded order. */
@@ -115,9 +144,9 @@ export class Dialogue {
     return Array.from(order, (index) => items[index]);
   }
 
-  /** One of a menu's labels, or of some words. */
-  choice(options: string[], labels: string[] = []): Field & { type: "choice" } {
-    return { type: "choice", options: [...labels, ...this.#shuffled(options)] };
+  /** What each option means. The order is drawn here, and never in the schema, which a server compiles and keeps. */
+  explain<Name extends keyof typeof OPTIONS>(purpose: Name, options: (keyof typeof OPTIONS[Name])[]): string {
+    return bullets(this.#shuffled(options).map((option) => `${String(option)}: ${OPTIONS[purpose][option]}`));
   }
 
   menu<Item>(items: Item[], show: (item: Item) => PromptPart | PromptPart[]): Menu<Item> {
@@ -129,6 +158,14 @@ export class Dialogue {
     const labels = items.map((_, at) => String.fromCharCode(65 + at % 26) + (at < 26 ? "" : Math.floor(at / 26)));
     const parts = items.flatMap((item, at) => [`\n${labels[at]}. `, show(item)].flat());
     return { labels, parts, itemAt: (label) => items[labels.indexOf(label)] };
+  }
+
+  /** With extended fast memory, the call that decides also says how it will be remembered, once for everyone. */
+  async askWithGist<Fields extends Record<string, Field>>(purpose: PromptName, slots: Slots, fields: Fields) {
+    if (this.context.scenario.memory.fast !== "extended") return { answer: await this.ask(purpose, slots, fields) };
+    const answer = await this.ask(purpose, slots, { ...fields, ...GIST }, "gist");
+    const { gist, importance } = (answer ?? {}) as { gist: string; importance: number };
+    return { answer, impression: answer ? await this.impressionOf(gist, importance) : undefined };
   }
 
   /** A product's text, and then its picture. */
