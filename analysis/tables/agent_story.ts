@@ -9,9 +9,9 @@ export interface AgentStory {
   persona: {
     agent_id: number;
     name: string;
-    gender: string;
-    age: number;
-    occupation: string;
+    gender: string | null;
+    age: number | null;
+    occupation: string | null;
     traits: string[];
     interests: string[];
     budget: number;

@@ -18,6 +18,7 @@ import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load
 import { loadShop } from "../../world/import/load_shop.ts";
 import { mindName } from "../../world/settings/mind.ts";
 import { parseScenario, type ScenarioInput, type Settings } from "../../world/settings/scenario.ts";
+import { shopFiles } from "../../world/settings/shop_name.ts";
 import { runOrResume } from "../forecast/run_or_resume.ts";
 import { openRun } from "../tables/open_run.ts";
 import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
@@ -91,6 +92,8 @@ export async function validate(scenario: ScenarioInput | Draft, options: Validat
   const forecast = await testForecast(shop, settings, join(folder, BACKTEST_FOLDER), paying);
   const validation: Validation = {
     folder: resolve(folder),
+    started: new Date().toISOString(),
+    files: shopFiles(settings),
     ...format1Notes(folder),
     mind: mindName(settings),
     seed: settings.seed,

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
 import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
@@ -155,11 +156,21 @@ export class Policy {
     return this.modelFor(scenario);
   }
 
+  /** A cohort's model and prices would otherwise be a way round the operator's. */
+  #requireOwnModels({ mind: { cohorts } }: Settings): void {
+    const allowed = this.operator.mind.cohorts.map(({ model }) => model);
+    const stray = cohorts.find(({ model }) => model && !allowed.some((own) => isDeepStrictEqual(own, model)));
+    if (stray) {
+      throw forbidden(`The cohort "${stray.name}" cannot have its own model: whoever starts the server names those.`);
+    }
+  }
+
   /** What to lay over a stored run's settings before its model is called. */
   modelFor(scenario: Scenario): Pick<Settings, "model"> | undefined {
     const { operator } = this;
     if (scenario.mind.kind === "local") return undefined;
     const { baseUrl, name } = scenario.model;
+    this.#requireOwnModels(scenario);
     if (!this.hasModel || baseUrl !== operator.model.baseUrl || name !== operator.model.name) {
       throw forbidden("This run was made with another model than the server's: use the command line for it.");
     }
@@ -178,6 +189,7 @@ export class Policy {
       const advice = weeks && !daysPerRound ? " A round counts as a day unless daysPerRound is set." : "";
       throw forbidden(`Cannot play ${count(agents * rounds * runs)} turns: the limit is ${count(MAX_TURNS)}.${advice}`);
     }
+    this.#requireOwnModels(settings);
     if (mind.kind !== "local" && !this.hasModel) {
       throw forbidden(`The ${mind.kind} mind needs a model: start the server with --model or --base-url.`);
     }

@@ -1,5 +1,4 @@
 // Runs on a player's thread, since a large shop takes seconds to read.
-import { existsSync } from "node:fs";
 import { dateOf, spanOf } from "../../world/calendar.ts";
 import type { Product } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
@@ -9,7 +8,7 @@ import { readTable } from "../../world/import/read_table.ts";
 import { importSettings, orderMapping, productMapping, transactionMapping } from "../../world/import/settings.ts";
 import { segmentNamesOf } from "../../world/segments.ts";
 import type { Settings } from "../../world/settings/scenario.ts";
-import { fileWithin } from "./allowed_files.ts";
+import { mayBeRead } from "./allowed_files.ts";
 import type { PictureSources } from "./policy.ts";
 import type { ColumnChoice, FoundProduct } from "./schemas.ts";
 
@@ -70,7 +69,7 @@ export function pictureRefusal(products: Product[], { folders, urls }: PictureSo
   for (const { id, image } of products) {
     if (!image) continue;
     const isUrl = /^https?:/i.test(image);
-    if (isUrl ? urls : !existsSync(image) || fileWithin(folders, image)) continue;
+    if (isUrl ? urls : mayBeRead(folders, image)) continue;
     return new InputError(
       `The picture of product ${JSON.stringify(id)} is outside the server's folders: go without pictures ` +
         `(mind.images: false), or start the server with ${isUrl ? "--fetch-pictures" : "its folder as --data"}.`,

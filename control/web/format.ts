@@ -35,6 +35,7 @@ export function describeMind(mind: string): string {
   const minds: Record<string, string> = {
     local: "a choice model, not a language model",
     llm: "a language model",
+    mixed: "a language model for some cohorts, and a choice model for the others",
     hybrid: "a panel asks the language model, and a choice model fitted to it serves the rest",
     fitted: "a choice model fitted to the language model's answers",
     fallback: "the local mind, after the model's answers stayed invalid",

@@ -43,6 +43,7 @@ Deno.test("a request cannot name a model, a module or an outside file, nor pass 
     [{ model: { baseUrl: server.url } }, /model\.baseUrl/],
     [{ "model.baseUrl": server.url }, /model\.baseUrl/],
     [{ model: { prices: { input: 0, output: 0 } } }, /model\.prices/],
+    [{ mind: { kind: "llm", cohorts: [{ name: "dear", share: 1, model: { name: "dearest" } }] } }, /own model/],
     [{ mind: "llm" }, /needs a model/],
     [{ mind: { module: "own.ts" } }, /module/],
     [{ shop: { recommender: "own.ts" } }, /module/],

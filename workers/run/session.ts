@@ -81,7 +81,7 @@ export class Session {
     const started = new Date().toISOString();
     const blank = { format: FORMAT, status: "running", started, ...progress, checkpointRound: 0 } as const;
     const scale = world.orders.product.length ? peoplePerAgent(world.demand.customers, scenario.agents) : undefined;
-    const about = { peoplePerAgent: scale, notes: lacksOf(world, scenario) };
+    const about = { peoplePerAgent: scale, currency: world.currency, notes: lacksOf(world, scenario) };
     const session = new Session(parts, society, { ...blank, ...about, ...services.spending() });
     await Promise.all([
       pool.each((worker) => worker.stageSociety()),

@@ -52,7 +52,7 @@ export function RunView({ id, route: [tab = "live", agent = "0"] }: { id: string
             ? activity
             : { task: "Round", done: run.round, total: run.rounds }}
         />
-        <span>seed {run.seed} · {run.mind} mind ({describeMind(run.mind)})</span>
+        <span>· seed {run.seed} · {run.mind} mind ({describeMind(run.mind)})</span>
       </JobHeader>
       <Tabs label="Views of the run" links={links} current={TABS[tab]} />
       {!run.digest
