@@ -45,7 +45,7 @@ export async function reportSteps({ newTab, server, step }) {
   const { page, shoot } = await newTab();
   const pictures = Deno.env.get("SCREENSHOTS");
   for (const [kind, plural] of Object.entries(PLURALS)) {
-    await step(`the report of a ${kind} names its shop, and is whole on A4 and at 390 px`, async () => {
+    await step(`the ${kind} report names its shop, and is whole on A4 and at 390 px`, async () => {
       const done = (await server.get(`/${plural}`)).filter(({ status }) => status === "done");
       const isFresh = done.length === 0 || kind === "run" || kind === "study";
       const fresh = isFresh ? [await server.post(`/${plural}?name=Easter`, REQUESTS[kind])] : [];

@@ -82,7 +82,7 @@ export async function shopSteps(
   const alternative = (number) => page.getByRole("group", { name: `Alternative ${number}` });
 
   await step("a price question, asked without YAML, has the answer of `price`", async () => {
-    await link("Experiments").click();
+    await link("Ask a question").click();
     await field("Percent off").fill("30");
     await pick(alternative(1), "house", "House Blend Coffee");
     await button("Add an alternative").click();
@@ -90,7 +90,7 @@ export async function shopSteps(
     await page.getByText("Precision").click();
     await field("Agents").fill("500");
     await field("Seeds").fill("2");
-    await field("Weeks that it holds").fill("2");
+    await field(/^Weeks$/).fill("2");
     await shoot("ask");
     await hasAnswerOf("--change=-30%", "--change=+10%");
     await page.getByRole("heading", { name: /^Cut the price of House Blend Coffee by 30%, from 2025-12-31 to/ })

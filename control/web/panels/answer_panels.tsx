@@ -48,7 +48,7 @@ export function BreakdownCards({ result, arm }: { result: ExperimentResult; arm:
       <Card
         title={`${sentence(metric)} by ${by}`}
         note={[
-          arm,
+          sentence(arm),
           metric !== "purchases" && result.currency && `In ${result.currency}`,
           metric === "profit" && "Before any streamers' fees",
         ].filter(Boolean).join(". ")}

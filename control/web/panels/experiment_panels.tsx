@@ -15,6 +15,8 @@ const VERDICT_COLOURS = { higher: COLOURS.main, lower: COLOURS.accent, unclear: 
 const MOST_TIMELINES = 8;
 const FIRST_METRICS = ["profit", "revenue"];
 
+const isSame = ({ verdict }: Effect): boolean => verdict === "same";
+
 /** @param settings Its base, arms and seeds, where they are at hand. */
 export function ExperimentPanels({ result, settings }: { result: ExperimentResult; settings?: unknown }): VNode {
   const { agents, rounds, seeds, runs, mind, model, headlines, effects, validation, notes, arms, currency } = result;
@@ -123,7 +125,11 @@ export function MetricCard(
     unit === "share" ? ", in points" : unit === "money" && currency ? ` ${currency}` : ""
   }`;
   return (
-    <Card title={sentence(metricText(name))} note={description}>
+    <Card
+      title={sentence(metricText(name))}
+      note={description}
+      empty={effects.every(isSame) && "Exactly the same in every seed."}
+    >
       <Chart label={`Effects on ${metricText(name)}`} options={intervalChart(rows, axis)} />
       <Legend
         entries={{ Higher: COLOURS.main, Lower: COLOURS.accent, "Cannot be told from zero": VERDICT_COLOURS.unclear }}
@@ -138,7 +144,7 @@ function TimelineCard(
   const targeted = headlines.find((headline) => headline.arm === arm)?.metrics.includes("target_purchases");
   const metric = targeted ? "target_purchases" : "purchases";
   const points = timeline.filter((point) => point.arm === arm && point.metric === metric);
-  if (points.length < 2) return null;
+  if (points.length < 2 || points.every(isSame)) return null;
   const days = period && Math.round((dayOf(period.to) + 1 - dayOf(period.from)) / rounds);
   const labels = points.map(({ round }) => days ? dateOf(dayOf(period.from) + (round - 1) * days) : `Round ${round}`);
   const x = (_point: unknown, at: number): number => at;
@@ -155,7 +161,7 @@ function TimelineCard(
     ],
   });
   return (
-    <Card title={`${sentence(metricText(metric))} over time`} note={`${arm}. The band is a 95% interval.`}>
+    <Card title={`${sentence(metricText(metric))} over time`} note={`${sentence(arm)}. The band is a 95% interval.`}>
       <Chart label={`The effect of ${arm} in each round`} options={options} />
     </Card>
   );

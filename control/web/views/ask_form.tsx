@@ -112,7 +112,7 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
         <button type="button" onClick={() => setPlans([...plans, another(plans.at(-1)!)])}>Add an alternative</button>
       </div>
       <div class="fields">
-        {field(shop.firstDay ? "Weeks that it holds" : "Rounds that it holds", "weeks", {
+        {field(shop.firstDay ? "Weeks" : "Rounds", "weeks", {
           type: "number",
           min: 1,
           max: MOST_WEEKS,
@@ -121,8 +121,9 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
         {field("Name", "title", { maxLength: 200, placeholder: "Optional" })}
       </div>
       <p class="muted">
-        {shop.firstDay && `From ${shop.firstDay} to ${last}. `}The answer also counts the {WEEKS_AFTER}{" "}
-        {shop.firstDay ? "weeks" : "rounds"} after, since what is bought early is not bought later.
+        {shop.firstDay && `Without days of its own, a change holds from ${shop.firstDay} to ${last}. `}The answer also
+        counts the {WEEKS_AFTER} {shop.firstDay ? "weeks" : "rounds"}{" "}
+        after, since what is bought early is not bought later.
       </p>
       <details>
         <summary>Precision</summary>

@@ -47,7 +47,7 @@ export function Corrections({ columns, given, files }: CorrectionsProps): VNode 
               const automatic = chosen[field] || !files.length ? "Automatic" : read ? `${read} (found)` : "Not found";
               const choices = headers.map((header): [string, string] => [header, header]);
               return (
-                <Field key={field} label={sentence(meaning)}>
+                <Field key={field} label={`${sentence(meaning)} (${field})`}>
                   <select name={COLUMN + field}>
                     {options([["", automatic], ...choices, [NO_COLUMN, "Leave unread"]], chosen[field])}
                   </select>

@@ -8,7 +8,7 @@ import { moment, sentence } from "../format.ts";
 import { useFetched, usePolled } from "../hooks.ts";
 import { Card } from "../panels/card.tsx";
 import { Corrections, correctionsIn } from "./corrections.tsx";
-import { Upkeep } from "./job_list.tsx";
+import { JobList, Upkeep } from "./job_list.tsx";
 
 const FILES = {
   products: "One row for each product. Without it, the orders name the products.",
@@ -34,31 +34,34 @@ export function ShopsView(): VNode {
         >
           {server.data ? <UploadForm maxBytes={server.data.maxUploadBytes} /> : <Waiting on={server} />}
         </Card>
-        <Card title="All shops">
-          {shops.data ? <Fault message={shops.fault} /> : <Waiting on={shops} />}
-          <ul class="lines">
-            {shops.data?.map(({ id, name, files, added }) => (
-              <li key={id} class="entry">
-                <div>
-                  <a href={`#/shops/${id}`}>{name}</a>
-                  <p class="muted">
-                    {[files.join(", ") || "Invented, to try things out", added && moment(added)].filter(Boolean).join(
-                      " · ",
-                    )}
-                  </p>
-                </div>
-                {added && (
-                  <Upkeep
-                    path={`/shops/${id}`}
-                    name={name}
-                    lost="Its files go for good. Its runs and results stay."
-                    onChange={shops.refresh}
-                  />
-                )}
-              </li>
-            ))}
-          </ul>
-        </Card>
+        <div class="stack">
+          <Card title="All shops">
+            {shops.data ? <Fault message={shops.fault} /> : <Waiting on={shops} />}
+            <ul class="lines">
+              {shops.data?.map(({ id, name, files, added }) => (
+                <li key={id} class="entry">
+                  <div>
+                    <a href={`#/shops/${id}`}>{name}</a>
+                    <p class="muted">
+                      {[files.join(", ") || "Invented, to try things out", added && moment(added)].filter(Boolean).join(
+                        " · ",
+                      )}
+                    </p>
+                  </div>
+                  {added && (
+                    <Upkeep
+                      path={`/shops/${id}`}
+                      name={name}
+                      lost="Its files go for good. Its runs and results stay."
+                      onChange={shops.refresh}
+                    />
+                  )}
+                </li>
+              ))}
+            </ul>
+          </Card>
+          <JobList kind="validation" />
+        </div>
       </div>
     </>
   );

@@ -11,6 +11,7 @@ import { StudyPanels } from "../panels/study_panels.tsx";
 import { ValidationPanels } from "../panels/validation_panels.tsx";
 import { DownloadRows } from "./downloads.tsx";
 import { isMoving, JobHeader, pathOf } from "./job_header.tsx";
+import { preferShop } from "./section.tsx";
 
 interface Display<Result> {
   Panels(props: { result: Result }): VNode;
@@ -76,12 +77,20 @@ export function TaskView({ kind, id }: { kind: TaskKind; id: string }): VNode {
   const { fault, perform } = useAction();
   if (!loaded.data) return <Waiting on={loaded} />;
   const job = loaded.data;
-  const { status, pending, activity, result } = job;
+  const { status, pending, activity, result, shopId } = job;
   const moving = isMoving(job);
   const steer = () => perform(() => send("POST", `${path}/${moving ? "stop" : "resume"}`).then(loaded.reconnect));
-  const controls = status !== "done" && (
-    <button type="button" disabled={Boolean(pending)} onClick={steer}>{moving ? "Stop" : "Resume"}</button>
-  );
+  const controls = status !== "done"
+    ? <button type="button" disabled={Boolean(pending)} onClick={steer}>{moving ? "Stop" : "Resume"}</button>
+    : kind === "validation" && shopId && (
+      <a
+        class="button primary"
+        href="#/experiments"
+        onClick={() => preferShop(shopId)}
+      >
+        Ask a question
+      </a>
+    );
   const { Panels, tablesOf } = DISPLAYS[kind] as Display<typeof result>;
   return (
     <>
@@ -105,7 +114,7 @@ export function TaskView({ kind, id }: { kind: TaskKind; id: string }): VNode {
         : result && (
           <>
             <Panels result={result} />
-            <Card title="Download" note="Every row, unrounded.">
+            <Card title="Download" note="The figures, unrounded.">
               <div class="row">
                 {Object.entries(tablesOf(result)).filter(([, rows]) => rows.length).map(([name, rows]) => (
                   <DownloadRows key={name} name={name} rows={rows} />
