@@ -62,6 +62,7 @@ export { natsExecutor, type NatsOptions, worker, type WorkerOptions } from "./co
 // For a mind or a recommender of your own.
 export type { Agent } from "./actors/agent.ts";
 export type * from "./actors/mind.ts";
+export { LlmMind } from "./actors/minds/llm/llm_mind.ts";
 export { LocalMind } from "./actors/minds/local/local_mind.ts";
 export { NONE, type Product } from "./world/catalogue.ts";
 export type { Recommender, RecommenderContext, RecommenderFactory } from "./world/shop/recommenders.ts";

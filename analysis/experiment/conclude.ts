@@ -1,3 +1,4 @@
+import { mindName } from "../../world/settings/mind.ts";
 import type { World } from "../../actors/world.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { findValidation } from "../validation/record.ts";
@@ -191,6 +192,7 @@ function notesOf(plan: Plan, effects: Effect[]): string[] {
     scenario.mind.module
       ? "The agents had a mind of your own."
       : scenario.mind.kind === "local" && "The agents had the local mind: a choice model, not a language model.",
+    mindName(scenario) === "mixed" && "Some cohorts had the local mind: a choice model, not a language model.",
     scenario.mind.kind === "hybrid" &&
     "A panel asked the model; the other agents followed a choice model fitted to it.",
     comparedArms(plan).some((arm) => added(arm.scenario, scenario).some(({ launch }) => launch)) &&

@@ -4,14 +4,16 @@ import { InputError, StopError } from "../../world/errors.ts";
 import { awaitedIds } from "../../world/import/drafts.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
 import { mindName } from "../../world/settings/mind.ts";
+import { StoredBudget } from "../../workers/models/stored_budget.ts";
 import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
 import { newRunName, type RunOptions } from "../../workers/run/run.ts";
+import { modelTurnsAfter, shortfallOf } from "../../workers/run/shortfall.ts";
 import { toCsv } from "../tables/csv.ts";
 import type { Row } from "../tables/open_run.ts";
 import { figuresOf } from "./comparisons.ts";
 import { actionsOf } from "./answer.ts";
 import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
-import { beganInFormat1, ExperimentFolder, fingerprintOf, RESULT_FILE, StoredBudget } from "./folder.ts";
+import { beganInFormat1, ExperimentFolder, fingerprintOf, RESULT_FILE } from "./folder.ts";
 import type { Executor, Job, Outcome } from "./job.ts";
 import { localExecutor } from "./local_executor.ts";
 import { RUN_COLUMNS } from "./measure.ts";
@@ -84,7 +86,7 @@ export async function conduct(
   const { out = join("runs", newRunName()), workers, signal, onProgress, executor, ...models } = options;
   using folder = new ExperimentFolder(out, plan);
   plan = folder.plan;
-  const budget = sharedBudget ?? new StoredBudget(plan.arms[0].scenario.budget, folder.path);
+  const budget = sharedBudget ?? StoredBudget.open(plan.arms[0].scenario.budget, folder.path);
   const outcomes = new Map<Job["id"], Outcome>();
   for (const job of plan.jobs) {
     const outcome = folder.outcomeOf(job);
@@ -116,7 +118,8 @@ export async function conduct(
     return { result, observations };
   };
   const { total, done: before } = publish("running").result.runs;
-  const callsBefore = budget.calls;
+  const callsBefore = budget.spent.calls;
+  if (callsBefore === 0) warnOfShortfall(plan, options.warn);
   const counted = new Map<Job["id"], number>();
   let done = before;
   const progress = ({ id }: Job, runsDone: number): void => {
@@ -137,12 +140,20 @@ export async function conduct(
     await (executor ?? localExecutor(workers, models))(plan.jobs.filter(({ id }) => !outcomes.has(id)), workload);
   } catch (error) {
     if (error instanceof StopError) return publish("stopped", error.message);
-    const inVain = outlineOf(plan, outcomes).runs.done === before && budget.calls === callsBefore;
+    const inVain = outlineOf(plan, outcomes).runs.done === before && budget.spent.calls === callsBefore;
     if (error instanceof InputError && inVain) folder.undo();
     else publish("failed", (error as Error).message);
     throw error;
   }
   return publish("done");
+}
+
+/** A run with a parent may find its answers paid for, so only the others are reckoned. */
+function warnOfShortfall({ jobs, arms }: Plan, warn: (message: string) => void = console.error): void {
+  const firstRuns = jobs.flatMap(({ runs }) => runs).filter(({ parent }) => !parent);
+  const turns = firstRuns.reduce((sum, { scenario }) => sum + modelTurnsAfter(scenario, 0), 0);
+  const shortfall = shortfallOf(turns, arms[0].scenario);
+  if (shortfall) warn(`${shortfall}. The experiment will stop at the cap.`);
 }
 
 function outlineOf(plan: Plan, outcomes: Map<Job["id"], Outcome>) {

@@ -1,12 +1,11 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { mapPaths } from "../../world/import/load_scenario.ts";
-import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
-import { CappedBudget, type Spending } from "../../workers/models/budget.ts";
-import { pack, readStored, unpack, writeWhole, writing } from "../../workers/store/files.ts";
-import { FILES, FORMAT_1_FOLDER } from "../../workers/store/layout.ts";
+import { pack, readStored, unpack, writeWhole } from "../../workers/store/files.ts";
+import { FORMAT_1_FOLDER } from "../../workers/store/layout.ts";
+import { lockFolder } from "../../workers/store/lock.ts";
 import { FORMAT, requireVacant } from "../../workers/store/run_folder.ts";
 import { fingerprint } from "../validation/fingerprint.ts";
 import { Format1Results, haveSameSettings } from "./format_1.ts";
@@ -58,17 +57,6 @@ export function fingerprintOf(value: unknown): string {
 /** A module that was edited makes another experiment, as other data does. A missing one is refused when it is loaded. */
 function withCode(path: string, isCode: boolean): string {
   return isCode && existsSync(path) ? fingerprint(readFileSync(path)) : path;
-}
-
-/** Makes a folder if need be, and keeps other writers out of it until the lock is closed or the process ends. */
-export function lockFolder(path: string): Deno.FsFile {
-  const lock = writing(path, () => {
-    mkdirSync(path, { recursive: true });
-    return Deno.openSync(join(path, FILES.lock), { write: true, create: true });
-  });
-  if (lock.tryLockSync(true)) return lock;
-  lock.close();
-  throw new InputError(`Another process is writing "${path}": wait for it, or stop it.`);
 }
 
 /** Empties a new folder that came to nothing, so that it can be tried again. */
@@ -179,34 +167,5 @@ export class ExperimentFolder implements Disposable {
       if (seed.isDirectory() && readdirSync(join(runs, seed.name)).length === 0) rmdirSync(join(runs, seed.name));
     }
     this.#lock.close();
-  }
-}
-
-/** The one budget of an experiment or a study. Each paid call adds a line to a file, so it holds across resumes. */
-export class StoredBudget extends CappedBudget {
-  calls = 0;
-  readonly #file: string;
-
-  constructor(caps: BudgetSettings, folder: string) {
-    super(caps);
-    this.#file = join(folder, "spending.txt");
-    const text = existsSync(this.#file) ? readFileSync(this.#file, "utf8") : "";
-    for (const [, tokens, usd] of text.matchAll(/^(\d+) tokens (\S+) usd$/gm)) {
-      this.#count({ tokens: Number(tokens), usd: Number(usd) });
-    }
-  }
-
-  override charge(spending: Spending): void {
-    this.#count(spending);
-    writing(this.#file, () => appendFileSync(this.#file, `${spending.tokens} tokens ${spending.usd} usd\n`));
-  }
-
-  total({ prices }: ModelSettings): ExperimentResult["model"] {
-    return { calls: this.calls, tokens: this.spent.tokens, usd: prices ? this.spent.usd : null };
-  }
-
-  #count(spending: Spending): void {
-    this.calls++;
-    super.charge(spending);
   }
 }

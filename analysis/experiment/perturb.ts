@@ -1,5 +1,6 @@
 import { Personas } from "../../actors/persona.ts";
 import type { World, WorldPersona } from "../../actors/world.ts";
+import { InputError } from "../../world/errors.ts";
 import { Purpose, Random } from "../../world/random.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 
@@ -15,6 +16,15 @@ export function perturb(world: World, scenario: Scenario, perturbation: Perturba
   if (perturbation === "no-history") return withoutHistory(world);
   const personas = new Personas(world, scenario);
   const drawn = Array.from({ length: scenario.agents }, (_, agent) => personas.of(agent));
+  if (
+    drawn.some(({ gender, age }) =>
+      perturbation === "swap-age" ? age === undefined : perturbation === "swap-gender" && !gender
+    )
+  ) {
+    throw new InputError(
+      `Cannot use ${perturbation}: orders do not tell a customer's gender or age. Give them in a personas file, or set mind.inventDemographics.`,
+    );
+  }
   const tastes = drawn.flatMap(({ history, likes }) => [...history, ...likes]);
   const order = new Random(scenario.seed, Purpose.study).permutation(tastes.length);
   let dealt = 0;
@@ -25,7 +35,7 @@ export function perturb(world: World, scenario: Scenario, perturbation: Perturba
       const given = world.personas?.[agent % world.personas.length];
       // A given name would betray the old gender.
       if (perturbation === "swap-gender") return { ...given, name: undefined, gender: OTHER_GENDER[gender] ?? gender };
-      if (perturbation === "swap-age") return { ...given, age: Math.max(ADULT_AGE, 2 * MIRROR_AGE - age) };
+      if (perturbation === "swap-age") return { ...given, age: Math.max(ADULT_AGE, 2 * MIRROR_AGE - age!) };
       // Moving whole personas would change nothing, so it is their products that are dealt out anew.
       return { ...given, budgetCents, interests: undefined, history: deal(history), likes: deal(likes) };
     }),

@@ -56,7 +56,7 @@ async function accuracyByCustomer(laboratory: Laboratory, arms: string[]): Promi
   const { world: { products, orders }, scenario, experiment, options, budget: sharedBudget } = laboratory;
   const hidden = hidePurchases({ products, orders }, CUSTOMERS, scenario.seed);
   if (!isScored(hidden)) return hidden;
-  const world = await prepareShop({ products, orders: hidden.training }, options.onProgress);
+  const world = await prepareShop({ products, orders: hidden.training }, options);
   const questions = hidden.cases.map(({ customer, options, count }) => ({ customer, options, count }));
   const asking = { ...options, sharedBudget, journalFolder: join(options.out, "prediction") };
   const accuracy: number[][] = [];

@@ -109,7 +109,8 @@ export async function believability(laboratory: Laboratory): Promise<Findings> {
 function itemsOf({ arm, seed, tables }: Observation): Item[] {
   return [...Map.groupBy(tables.deeds, (row) => row.agent_id as number)].flatMap(([agent, deeds]) => {
     const { name, gender, age, occupation, traits, interests } = deeds[0];
-    const person = quote(`${name}, ${gender}, ${age}, ${occupation}; ${traits}; likes ${interests}`, 400);
+    const who = [name, gender, age, occupation, String(traits)].filter(Boolean).join(", ");
+    const person = quote(`${who}; likes ${interests}`, 400);
     const lines = {
       behaviour: deeds.map((deed) => lineOf(deed, false)),
       texts: deeds.filter(({ kind }) => SPOKEN.includes(kind as string)).map((deed) => lineOf(deed, true)),

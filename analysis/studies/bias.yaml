@@ -1,6 +1,6 @@
 # How far do choices move with what should matter little? One round, so that each agent meets the very same shop.
 title: Bias
-base: { agents: 1000, rounds: 1, social.enabled: false }
+base: { agents: 1000, rounds: 1, social.enabled: false, mind.inventDemographics: true }
 seeds: 5
 arms:
   # A model may answer the same question differently. This is how much moves with no cause at all.

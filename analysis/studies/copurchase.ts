@@ -17,7 +17,7 @@ export async function copurchase(laboratory: Laboratory): Promise<Findings> {
   const { world: { products, orders }, scenario, options } = laboratory;
   const [seeding, heldOut] = halves(everyCustomer(orders), scenario.seed).map((half) => keepOrders(orders, half));
   const hasOrders = seeding.product.length > 0;
-  const world = hasOrders ? await prepareShop({ ...laboratory.world, orders: seeding }, options.onProgress) : undefined;
+  const world = hasOrders ? await prepareShop({ ...laboratory.world, orders: seeding }, options) : undefined;
   const { arms, runsOf } = await laboratory.run("experiment", {}, world);
   const indexOf = new Map(products.map(({ id }, product) => [id, product]));
   const basketsOf = (arm: string): Histories[] =>

@@ -5,11 +5,12 @@ import type { World } from "../../actors/world.ts";
 import { StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
+import { StoredBudget } from "../../workers/models/stored_budget.ts";
 import { ModelServices } from "../../workers/run/model_services.ts";
 import { completeScenario } from "../../workers/prepare/prepare_world.ts";
 import type { Observation } from "../experiment/conclude.ts";
 import { conduct, type ExperimentOptions, worldSource } from "../experiment/experiment.ts";
-import { fingerprintOf, StoredBudget } from "../experiment/folder.ts";
+import { fingerprintOf } from "../experiment/folder.ts";
 import { planExperiment } from "../experiment/plan.ts";
 import type { ExperimentResult } from "../experiment/result.ts";
 import { type Experiment, layOver, loadExperiment } from "../experiment/settings.ts";
@@ -37,7 +38,7 @@ export class Laboratory {
     readonly world: World,
     private readonly worldOf: ReturnType<typeof worldSource>,
   ) {
-    this.budget = new StoredBudget(scenario.budget, options.out);
+    this.budget = StoredBudget.open(scenario.budget, options.out);
   }
 
   static async open(settings: StudySettings, options: Laboratory["options"]): Promise<Laboratory> {

@@ -8,7 +8,8 @@ import { writeJson } from "../../workers/store/files.ts";
 import { requireVacant } from "../../workers/store/run_folder.ts";
 import { validationOf } from "../experiment/conclude.ts";
 import type { ExperimentOptions } from "../experiment/experiment.ts";
-import { clearFolder, lockFolder, readJson } from "../experiment/folder.ts";
+import { lockFolder } from "../../workers/store/lock.ts";
+import { clearFolder, readJson } from "../experiment/folder.ts";
 import { format1NotesOfStudy, format1ProductOfStudy } from "../experiment/format_1.ts";
 import { ablation } from "./ablation.ts";
 import { believability } from "./believability.ts";
@@ -61,7 +62,7 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
         return { status: "stopped" as const, reason: error.message, findings: [], tables: [] };
       }
       if (stored) writeJson(join(out, SETTINGS_FILE), stored);
-      else if (error instanceof InputError && results.length + budget.calls === 0) clearFolder(out);
+      else if (error instanceof InputError && results.length + budget.spent.calls === 0) clearFolder(out);
       throw error;
     },
   );

@@ -42,7 +42,7 @@ export async function predict(scenario: ScenarioInput | Draft, options: PredictO
   requireReplaceable(out, `${COLUMNS.join()}\n`);
   const shop = await loadShop(settings, options);
   const cases = await readCases(options.cases, shop, settings.import);
-  const world = await prepareShop(shop, options.onProgress);
+  const world = await prepareShop(shop, options);
   const name = fingerprint(...shopKey(shop), JSON.stringify([cases, whatDecidesAnswers(settings), serverOf(settings)]));
   forgetOldCache();
   const journal = `${out}.journal`;

@@ -126,7 +126,7 @@ export async function testPrediction(
   options: RunOptions,
 ): Promise<Pick<Validation, "prediction" | "model"> & { world: World }> {
   const hidden = hidePurchases(shop, customers, settings.seed);
-  const world = await prepareShop(isScored(hidden) ? { ...shop, orders: hidden.training } : shop, options.onProgress);
+  const world = await prepareShop(isScored(hidden) ? { ...shop, orders: hidden.training } : shop, options);
   if (!isScored(hidden)) return { prediction: hidden, model: NOTHING_SPENT, world };
   const { cases } = hidden;
   // What was bought stays here: a mind is handed the question alone.
@@ -172,7 +172,7 @@ async function testSociety(
   const unpaid = whyUnplayed(settings);
   if (unpaid) return { ...skipped, copurchase: unpaid, concentration: unpaid };
 
-  const world = await prepareShop({ ...shop, orders: seeding }, options.onProgress);
+  const world = await prepareShop({ ...shop, orders: seeding }, options);
   // A price that changes in midweek would make each round a day, and the run too short for customers to come back.
   const daysPerRound = settings.daysPerRound ?? (spanOf(seeding) ? WEEK_DAYS : undefined);
   const agents = settings.agents ?? societySize(world, settings);

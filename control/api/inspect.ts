@@ -16,5 +16,5 @@ export async function inspect(
   if (!fit) return shop.report;
   const { prepareShop } = await import("../../workers/prepare/prepare_world.ts");
   const { summariseFit } = await import("../../actors/demand/summary.ts");
-  return { ...shop.report, fit: summariseFit(await prepareShop(shop, onProgress), settings) };
+  return { ...shop.report, fit: summariseFit(await prepareShop(shop, { onProgress }), settings) };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { peopleOf } from "../../actors/demand/customers.ts";
 import type { Calibration, Demand } from "../../actors/demand/demand.ts";
 import type { OpenLine } from "../../actors/agent.ts";
@@ -15,6 +16,7 @@ import { NO_SERVICES } from "../../actors/mind.ts";
 import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import { AgentState } from "../../actors/state.ts";
 import type { World } from "../../actors/world.ts";
+import { StopError } from "../../world/errors.ts";
 import { dateOf, WEEK_DAYS } from "../../world/calendar.ts";
 import { buildNetwork } from "../../world/network.ts";
 import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
@@ -49,6 +51,7 @@ export interface CalibrationOptions {
   /** Whether each product is held to its level, or only each kind. */
   byProduct: boolean;
   onProgress?(done: number, total: number): void;
+  signal?: AbortSignal;
 }
 
 /**
@@ -56,7 +59,10 @@ export interface CalibrationOptions {
  * again, until a society that browses, talks and streams buys just what the market's levels say. It uses default
  * settings whatever the scenario says; otherwise it would cancel the very effects that a scenario is meant to show.
  */
-export async function calibrate(world: World, { byProduct, onProgress }: CalibrationOptions): Promise<Calibration> {
+export async function calibrate(
+  world: World,
+  { byProduct, onProgress, signal }: CalibrationOptions,
+): Promise<Calibration> {
   const { kinds, market: { level, ordersPerLine } } = world.demand;
   const calibration = structuredClone(world.demand.calibration);
   const pilot = { ...world, prices: undefined, demand: steady(world.demand, calibration) };
@@ -65,6 +71,9 @@ export async function calibrate(world: World, { byProduct, onProgress }: Calibra
   const realPairs = countPairs(groups, realHistories(world.orders));
   for (const [sweep, share] of SWEEPS.entries()) {
     onProgress?.(sweep, SWEEPS.length);
+    // A sweep waits for nothing, so Ctrl-C is heard only here.
+    await sleep(0);
+    if (signal?.aborted) throw new StopError("It was asked to stop before the shop was fitted.");
     const agents = Math.max(LEAST_AGENTS, Math.round(share * allLines * ordersPerLine / ROUNDS));
     const { lines, orders, ordersDue, fromPages, histories } = await play(pilot, scenarioOf(pilot, agents, sweep));
     const total = sumOf(lines);

@@ -10,7 +10,7 @@ import { loadShop } from "../../world/import/load_shop.ts";
 import { buildMeaning } from "../../world/text/meaning.ts";
 import type { Scenario, Settings } from "../../world/settings/scenario.ts";
 import { inDays, inRounds, splitsRound } from "../../world/settings/timing.ts";
-import { Embedder } from "../models/embedder.ts";
+import { Embedder, EMBEDDER_NAME } from "../models/embedder.ts";
 import { cached } from "../store/cache.ts";
 import { calendarOf } from "./calendar_of.ts";
 import { calibrate } from "./calibrate.ts";
@@ -25,15 +25,17 @@ export interface Reporting {
   onProgress?: OnProgress;
   /** Told what the files hold that could not be used. */
   warn?: (message: string) => void;
+  /** Stops the embedding or the calibration, with a `StopError`. */
+  signal?: AbortSignal;
 }
 
 /** Reads the scenario's files and makes them ready to run. It depends on no seed, so many runs can share it. */
-export async function prepareWorld(settings: Settings, { onProgress, warn }: Reporting = {}): Promise<World> {
-  const shop = await loadShop(settings, { warn });
+export async function prepareWorld(settings: Settings, reporting: Reporting = {}): Promise<World> {
+  const shop = await loadShop(settings, { warn: reporting.warn });
   const { personas, network } = await loadSociety(settings);
   // A calendar that cannot be met is refused before the slow part.
   calendarOf(settings, shop);
-  const world = await prepareShop(shop, onProgress);
+  const world = await prepareShop(shop, reporting);
   return { ...world, personas: personas && await placePersonas(personas, world), network };
 }
 
@@ -57,16 +59,16 @@ function methodText(): string {
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
 export async function prepareShop(
   { products, orders, prices, currency, segmentNames, invented }: ShopData,
-  onProgress?: OnProgress,
+  { onProgress, signal }: Reporting = {},
 ): Promise<World> {
   const shop = { products, orders, prices, currency, segmentNames, invented };
-  const learnt = await cached("shops", [methodText(), ...shopKey(shop)], async () => {
-    const embedder = new Embedder();
+  const learnt = await cached("shops", [methodText(), EMBEDDER_NAME, ...shopKey(shop)], async () => {
+    const embedder = new Embedder({ signal });
     const [embeddings, bank] = await Promise.all([
       embedder.embed(products.map(productText), (done, total) => onProgress?.("Embedding products", done, total)),
       embedder.embed(BANK_TEXTS),
     ]).finally(() => embedder.close());
-    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, onProgress, embeddings);
+    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, { onProgress, signal }, embeddings);
   });
   return { ...shop, ...learnt };
 }
@@ -74,7 +76,7 @@ export async function prepareShop(
 /** Fits and calibrates a shop whose products are embedded already. */
 export async function learnShop(
   shop: Omit<World, "demand">,
-  onProgress?: OnProgress,
+  { onProgress, signal }: Reporting = {},
   embeddings?: Float32Array,
 ): Promise<Pick<World, "meaning" | "bank" | "demand">> {
   const { meaning, bank } = shop;
@@ -85,6 +87,7 @@ export async function learnShop(
     // Where orders have no dates, a product's level is itself a guess from taste, and holding it would only add noise.
     byProduct: demand.market.span !== null || shop.orders.product.length === 0,
     onProgress: (done, total) => onProgress?.("Calibrating", done, total),
+    signal,
   });
   return { meaning, bank, demand: { ...demand, calibration } };
 }

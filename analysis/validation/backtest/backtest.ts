@@ -44,7 +44,7 @@ export async function testForecast(
   const products = [...earlier.products, ...launched.filter(({ id }) => !known.has(id))].map((each) =>
     asAtCut(each, period)
   );
-  const world = await prepareShop({ ...earlier, products }, options.onProgress);
+  const world = await prepareShop({ ...earlier, products }, options);
   const plan = {
     ...settings,
     from: dateOf(period.first),

@@ -116,8 +116,9 @@ function buyerOfThrees(goesOn) {
   return modelSandbox({
     decide(prompt, usual) {
       if (usual.goal) return { goal: "shop" };
+      if (usual.A) return Object.fromEntries(Object.keys(usual).map((letter) => [letter, "no"]));
       if (prompt.includes("The shop shows")) return { action: /^([A-Z])\. "/m.exec(prompt)[1] };
-      if (prompt.includes("Buy it and check out")) return { action: goesOn(prompt) ? "more" : "buy", quantity: 3 };
+      if (prompt.includes("buy it and check out")) return { action: goesOn(prompt) ? "more" : "buy", quantity: 3 };
     },
   });
 }

@@ -36,7 +36,7 @@ interface Checkpoint {
 export async function upgradeRun(run: StoredRun, writer: RunWriter, onProgress?: OnProgress): Promise<void> {
   const { folder, manifest, manifest: { round } } = run;
   using parts = await PartReader.open(run);
-  const world = await upgradeWorld(run, parts, async (shop) => (await learnShop(shop, onProgress)).demand);
+  const world = await upgradeWorld(run, parts, async (shop) => (await learnShop(shop, { onProgress })).demand);
   const scenario = upgradeScenario(run.scenario, world);
   const past = new PastRounds(parts, world);
   const checkpoint = await rebuildCheckpoint({ ...run, scenario }, world, past);
