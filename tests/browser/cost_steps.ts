@@ -19,8 +19,8 @@ export async function costSteps(
     "model.outageSeconds=1",
   ];
   await restart(...flags, "--budget-usd", 100);
-  let run, pilotTokens;
-  const paid = () => model.stats.tokens - pilotTokens;
+  let shop, run, earlierTokens;
+  const paid = () => model.stats.tokens - earlierTokens;
   const showsWhatWasPaid = async () => {
     assert.equal((await server.get(run)).spent.tokens, paid());
     await tile("Model cost").getByText(inDollars(paid()), { exact: true }).waitFor();
@@ -35,11 +35,11 @@ export async function costSteps(
 
   await step("a model run on a shop with picture URLs shows its estimate, and asks", async () => {
     const products = "id,title,price,image\n1,Red mug,5,http://127.0.0.1:9/red.png\n2,Blue mug,6,\n";
-    const shop = await server.upload({ products: ["mugs.csv", products] });
+    shop = await server.upload({ products: ["mugs.csv", products] });
     await open(`/shops/${shop.id}`);
     await link("Watch a run").click();
     await field(/^Agents$/).fill("4");
-    await field("Rounds").fill("30");
+    await field("Rounds").fill("1");
     await field("Mind").selectOption("llm");
     await field("Pace").selectOption("Full speed");
     assert.ok(!await field("The model sees product pictures").isChecked());
@@ -50,11 +50,17 @@ export async function costSteps(
     await shoot("estimate");
     await button("Cancel").click();
     assert.equal((await server.get("/runs")).length, before);
+    await button("Estimate the cost").click();
+    await card("What it will cost").waitFor();
+    earlierTokens = model.stats.tokens;
+    await button("Start and pay").click();
+    await status("done");
+    assert.equal(await tile("Model cost").textContent(), inDollars(paid()));
   });
 
   await step("the cost is the model server's own after a budget stop in round 1", async () => {
-    const query = `?shop=${await field("Shop").inputValue()}`;
-    pilotTokens = model.stats.tokens;
+    const query = `?shop=${shop.id}`;
+    earlierTokens = model.stats.tokens;
     run = await server.start(
       { agents: 4, rounds: 30, mind: { kind: "llm", images: false }, budget: { usd: 0.05 } },
       query,
@@ -121,7 +127,7 @@ export async function costSteps(
       const { spent } = await server.get(run);
       assert.ok(spent.tokens >= paid() && spent.tokens < paid() + 10_000, `${spent.tokens} for ${paid()}`);
       await tile("Model cost").getByText(inDollars(spent.tokens), { exact: true }).waitFor();
-      assert.equal((await server.get("/settings")).spent.tokens, pilotTokens + spent.tokens);
+      assert.equal((await server.get("/settings")).spent.tokens, earlierTokens + spent.tokens);
       await link("Runs").click();
       await page.getByText("The server's budget is spent").waitFor();
       await card("All runs").getByText(`model cost ${inDollars(spent.tokens)}`).waitFor();
