@@ -15,7 +15,8 @@ const TINY = { agents: 300, rounds: 3 };
 const TASKS = {
   experiments: { base: TINY, seeds: 3, arms: { sale: { interventions: [SALE] } } },
   forecasts: { agents: 300 },
-  validations: TINY,
+  // Not of the whole built-in shop, whose scores would be kept in the cache.
+  validations: { ...TINY, from: "2026-06-01" },
   studies: { study: "bias", base: { agents: 100 }, seeds: 2 },
 };
 

@@ -105,7 +105,7 @@ function contentOf(folder: string, mayRead: (path: string) => boolean): Content 
     return {
       ...result,
       title,
-      kind: "A study simulated",
+      kind: `The ${result.study} study, simulated`,
       facts: [result.status],
       panels: <StudyPanels result={result} />,
     };
@@ -134,11 +134,9 @@ async function runContent(folder: string, mayRead: (path: string) => boolean): P
     panels: (
       <>
         <Headline dashboard={dashboard} />
-        <div class="halves">
-          <div class="stack">
-            <Rounds dashboard={dashboard} />
-            <Setup dashboard={dashboard} />
-          </div>
+        <Setup dashboard={dashboard} />
+        <div class="halves top">
+          <Rounds dashboard={dashboard} />
           <BestSellers dashboard={dashboard} />
         </div>
         <Analysis dashboard={dashboard} />

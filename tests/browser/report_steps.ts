@@ -17,7 +17,8 @@ const REQUESTS = {
     arms: { "a fifth off every video game in the shop": { interventions: [SALE] } },
   },
   forecast: { agents: 300, weeks: 2 },
-  validation: { agents: 300, rounds: 3 },
+  // Not of the whole built-in shop, whose scores would be kept in the cache.
+  validation: { ...SMALL, from: "2026-06-01" },
   study: { study: "worlds", seeds: 2, purchases: 100, base: { rounds: 4 } },
 };
 

@@ -76,7 +76,7 @@ Deno.test("a study's report holds its findings, its tables, its arms and its sho
   assert.ok(card("Findings").textContent.includes(findings.join("")));
   assert.equal(document.querySelectorAll("tbody tr").length, tables.flatMap(({ rows }) => rows).length);
   assert.match(document.querySelector("header").textContent, /on \d{4}-\d\d-\d\d · Shop: The built-in shop/);
-  assert.match(card("Design").textContent, /small worldSet network.p to 0.1.*50 agents, 2 rounds, 2 seeds/);
+  assert.match(card("Design").textContent, /small worldRewire a tenth.*50 agents, 2 rounds, 2 seeds/);
 });
 
 Deno.test("a validation's report sets the mind's score beside the baselines'", async () => {

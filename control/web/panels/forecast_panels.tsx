@@ -33,7 +33,10 @@ export function ForecastPanels({ result }: { result: StoredForecast }): VNode {
     <>
       <Card title="Forecast" note={`At the real shop's size, from a society of ${count(agents)} agents.`}>
         <p class="verdict">
-          From {period.from} to {period.to}, expect {money(totals[measure], unit)} from {count(totals.orders)} orders.
+          From {period.from} to {period.to}, expect{" "}
+          {measure === "revenue" ? `revenue of ${money(totals.revenue, currency)}` : `${count(totals.units)} units`}
+          {" "}
+          from {count(totals.orders)} orders.
         </p>
         <Notes notes={notes} />
       </Card>

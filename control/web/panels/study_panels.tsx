@@ -23,25 +23,36 @@ export const STUDY_QUESTIONS: Record<StudyName, string> = {
 /** Besides a study's own metrics. */
 const CHARTED = ["purchases", "target_purchases", "concentration"];
 
-const PERTURBATIONS: Record<string, string> = {
-  "swap-gender": "Swap each agent's gender",
-  "swap-age": "Mirror each agent's age about 45",
-  "shuffle-personas": "Deal the agents' tastes out anew",
-  "no-history": "Start with no knowledge of what has sold",
+/** The settings of the studies' arms, in words. */
+const CHANGES: Record<string, string> = {
+  "perturb: swap-gender": "Swap each agent's gender",
+  "perturb: swap-age": "Mirror each agent's age about 45",
+  "perturb: shuffle-personas": "Deal the agents' tastes out anew",
+  "perturb: no-history": "Start with no knowledge of what has sold",
+  "independent: true": "Ask everything afresh",
+  "social.enabled: false": "Nobody chats, posts or streams",
+  "social.streams: false": "Nobody streams",
+  "shop.recommender: random": "Recommend products at random",
+  "shop.pageOrder: reversed": "Show each page last product first",
+  "mind.choice: random": "Take a random product of the page in place of the one chosen",
+  "assumptions.taste: 0": "Give personal taste no weight",
+  "network.p: 0.1": "Rewire a tenth of the ring's friendships at random",
+  "network.p: 1": "Rewire every friendship at random",
 };
 
-/** What an arm changes, a sentence for each setting. */
-function describeArm(settings: object, prefix = ""): string[] {
+/**
+ * What an arm changes, a sentence for each setting.
+ * @param actions Its interventions with their products' titles, which the first release did not store.
+ */
+function describeArm(settings: object, actions?: string[], prefix = ""): string[] {
   return Object.entries(settings).flatMap(([key, value]): string[] => {
     if (key === "interventions") {
-      return value.map((each: unknown) => describeIntervention(interventionSettings.parse(each)));
+      return actions?.map((action) => action.slice(0, -1)) ??
+        value.map((each: unknown) => describeIntervention(interventionSettings.parse(each)));
     }
-    if (key === "perturb") return [PERTURBATIONS[value]];
-    if (key === "independent") return ["Ask everything afresh"];
-    if (value?.constructor === Object) return describeArm(value, `${prefix}${key}.`);
-    return [
-      typeof value === "boolean" ? `Turn ${prefix}${key} ${value ? "on" : "off"}` : `Set ${prefix}${key} to ${value}`,
-    ];
+    if (value?.constructor === Object) return describeArm(value, actions, `${prefix}${key}.`);
+    // A module's folder may name a person.
+    return [CHANGES[`${prefix}${key}: ${value}`] ?? `Set ${prefix}${key} to ${String(value).split(/[/\\]/).at(-1)}`];
   });
 }
 
@@ -83,7 +94,9 @@ export function StudyPanels({ result }: { result: StoredStudy }): VNode {
           <Facts
             facts={{
               ...Object.fromEntries(
-                (design?.arms ?? []).map(({ name, settings }) => [name, describeArm(settings).join(". ") || "Nothing"]),
+                (design?.arms ?? []).map((
+                  { name, settings, actions },
+                ) => [name, describeArm(settings, actions).join(". ") || "Nothing"]),
               ),
               Size: `${count(main.agents)} agents, ${main.rounds} rounds, ${main.seeds.length} seeds`,
               Mind: `${main.mind}: ${describeMind(main.mind)}`,

@@ -23,7 +23,9 @@ export function describeBudget(server: ServerSettings): string {
 }
 
 /** A run's own caps, which cannot pass the server's. */
-export function CapFields({ server: { budget }, first = {} }: { server: ServerSettings; first?: object }): VNode {
+export function CapFields(
+  { server: { budget }, first = {}, otherwise }: { server: ServerSettings; first?: object; otherwise?: string },
+): VNode {
   const { tokens, usd } = first as Partial<typeof budget>;
   return (
     <div class="fields">
@@ -32,7 +34,7 @@ export function CapFields({ server: { budget }, first = {} }: { server: ServerSe
         name="tokens"
         first={tokens}
         max={budget.tokens}
-        otherwise={count(budget.tokens)}
+        otherwise={otherwise ?? count(budget.tokens)}
       />
       <NumberField
         label="Cap in dollars"
@@ -41,7 +43,7 @@ export function CapFields({ server: { budget }, first = {} }: { server: ServerSe
         min={0}
         max={budget.usd}
         step="any"
-        otherwise={String(budget.usd ?? "None")}
+        otherwise={otherwise ?? String(budget.usd ?? "None")}
       />
     </div>
   );
@@ -55,14 +57,16 @@ export function RaiseCap({ path, onRaised }: { path: string; onRaised(): void })
   const server = useFetched<ServerSettings>("/settings").data;
   if (!server) return null;
   if (isSpent(server)) return <p class="notice">{describeBudget(server)}</p>;
-  const raise = (values: Values) => {
-    const { tokens = server.budget.tokens, usd = server.budget.usd } = capsIn(values) ?? {};
-    return send("POST", `${path}/resume`, { budget: { tokens, usd } }).then(onRaised);
+  const raise = async (values: Values): Promise<void> => {
+    const budget = capsIn(values);
+    if (!budget) throw new Error("Give a new cap, in tokens or in dollars.");
+    await send("POST", `${path}/resume`, { budget });
+    onRaised();
   };
   return (
     <Card title="Raise its cap" note={`A cap is on all that it has spent and will spend. ${describeBudget(server)}`}>
       <Form submit="Raise the cap and go on" onSubmit={raise}>
-        <CapFields server={server} />
+        <CapFields server={server} otherwise="As it is" />
       </Form>
     </Card>
   );

@@ -7,6 +7,9 @@ import { describeCost } from "../format.ts";
 import { useAction } from "../hooks.ts";
 import { RaiseCap } from "./cost.tsx";
 
+/** The form that follows stands in for it. */
+const ADVICE_ON_FLAGS = /; go on with a higher --budget-\w+\.?/;
+
 interface HeaderProps {
   kind: Kind;
   job: JobStatus;
@@ -72,7 +75,7 @@ export function JobHeader({ kind, job, fault, hasReport, controls, onChange, chi
           {reason} <CopyLink kind={kind} id={id}>Change it and try again</CopyLink>
         </p>
       )}
-      {status === "stopped" && reason && <p class="notice">Stopped. {reason}</p>}
+      {status === "stopped" && reason && <p class="notice">Stopped. {reason.replace(ADVICE_ON_FLAGS, ".")}</p>}
       {status === "stopped" && /\bbudget\b/.test(reason ?? "") && <RaiseCap path={path} onRaised={onChange} />}
     </>
   );

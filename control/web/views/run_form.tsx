@@ -76,7 +76,7 @@ export function RunForm({ server, shop, copy }: StartProps): VNode {
               defaultChecked={shop.picturesAllowed && Boolean(images)}
             />
             <span>
-              The model sees product pictures
+              The model sees product pictures.
               {!shop.picturesAllowed && (
                 <span class="muted">
                   {" "}This shop's are elsewhere: they need the server's --fetch-pictures or --data.
