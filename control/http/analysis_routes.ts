@@ -2,10 +2,11 @@ import type { OpenAPIHono } from "@hono/zod-openapi";
 import PQueue from "p-queue";
 import { z } from "zod";
 import { dashboardOf } from "../../analysis/tables/dashboard.ts";
-import { csvChunks, TABLE_NAMES, writeNotebookDatabase, writeParquet } from "../../analysis/tables/export_tables.ts";
+import { TABLE_NAMES, writeNotebookDatabase, writeParquet } from "../../analysis/tables/export_tables.ts";
 import { openRun, type RunTables } from "../../analysis/tables/open_run.ts";
 import { queryApart } from "../../analysis/tables/query_apart.ts";
 import { type NetworkSample, sampleNetwork, spreadOf } from "../../analysis/tables/spread.ts";
+import { csvPieces } from "../../analysis/tables/table_csv.ts";
 import { fileWithin } from "./allowed_files.ts";
 import { Downloads, temporaryFile } from "./downloads.ts";
 import type { Jobs } from "./jobs.ts";
@@ -120,7 +121,7 @@ export function addAnalysisRoutes(app: OpenAPIHono, jobs: Jobs): void {
   }
 }
 
-async function* streamCsv(folder: string, table: string): AsyncGenerator<string> {
+async function* streamCsv(folder: string, table: string): AsyncGenerator<Uint8Array> {
   using tables = await openRun(folder);
-  yield* csvChunks(tables, table);
+  for (const write of await csvPieces(tables, table)) yield* temporaryFile(write);
 }

@@ -3,7 +3,7 @@ import { tooMany } from "./refusals.ts";
 
 export const DOWNLOADS_AT_ONCE = 4;
 
-type Chunks = AsyncGenerator<string | Uint8Array>;
+type Chunks = AsyncGenerator<Uint8Array>;
 
 /** A download holds a database or a temporary file until it is read, so there are few, and an unread one is dropped. */
 export class Downloads {
@@ -34,7 +34,7 @@ export class Downloads {
         first = undefined;
         if (closed) return;
         if (done) return void await close().then(() => controller.close());
-        controller.enqueue(typeof value === "string" ? new TextEncoder().encode(value) : value);
+        controller.enqueue(value);
         const drop = () => close().then(() => controller.error(new Error("The download was not read.")));
         timer = setTimeout(drop, patienceSeconds * 1000);
       },
@@ -48,7 +48,7 @@ export class Downloads {
 }
 
 /** The bytes of a file that is written for the purpose, and gone once they have been read. */
-export async function* temporaryFile(write: (path: string) => Promise<void>): Chunks {
+export async function* temporaryFile(write: (path: string) => Promise<unknown>): Chunks {
   const folder = await Deno.makeTempDir({ prefix: "lmagent-" });
   try {
     await write(join(folder, "download"));

@@ -16,12 +16,10 @@ const AT_ONCE = 2;
 /** Foreseeing a cost. With a model, the small pilot is paid from the server's budget. */
 export function addEstimateRoutes(app: OpenAPIHono, { policy, shops, options }: Jobs): void {
   let underWay = 0;
-  async function estimate(scenario: Draft, request: Request): Promise<Estimate> {
+  async function estimate(scenario: Draft): Promise<Estimate> {
     if (underWay >= AT_ONCE) throw tooMany("Other estimates are under way: try again when they have ended.");
     using player = new Player(policy, options.workers);
     underWay++;
-    // Nobody should pay for a pilot whose answer nobody waits for.
-    request.signal.onabort = () => player.call((worker) => worker.stop()).catch(() => {});
     return await player.call((worker) => worker.estimate(scenario)).finally(() => underWay--);
   }
 
@@ -34,20 +32,19 @@ export function addEstimateRoutes(app: OpenAPIHono, { policy, shops, options }: 
       body: scenarioSettings,
       prepare: (body) => mergeSettings({}, body),
     },
-    ({ given, query, context }) =>
-      estimate(policy.admit(given, shops.settingsOf(shops.get(query.shop))), context.req.raw),
+    ({ given, query }) => estimate(policy.admit(given, shops.settingsOf(shops.get(query.shop)))),
   );
 
   addRoute(app, "POST /api/experiments/estimates", {
     summary: "The estimate of an experiment's first run that calls the model, and the number of such `runs`",
     query: shopOption,
     body: experimentSettings,
-  }, async ({ given, query, context }): Promise<SeriesEstimate> => {
+  }, async ({ given, query }): Promise<SeriesEstimate> => {
     const experiment = policy.admitExperiment(given, shops.settingsOf(shops.get(query.shop)));
     const scenarios = scenariosOf(experiment);
     const paid = scenarios.filter(isPaid);
     return {
-      ...await estimate(paid[0] ?? scenarios[0], context.req.raw),
+      ...await estimate(paid[0] ?? scenarios[0]),
       runs: paid.length * countOf(experiment.seeds),
     };
   });

@@ -34,7 +34,7 @@ Deno.test("a download gives up its place when it ends, fails, is cancelled or is
   async function* chunks(fails) {
     try {
       if (fails) throw new Error("No table");
-      for (let chunk = 0; chunk < 5; chunk++) yield "a";
+      for (let chunk = 0; chunk < 5; chunk++) yield new TextEncoder().encode("a");
     } finally {
       closed.resolve();
     }

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import Papa from "papaparse";
+import { toCsv } from "../../analysis/tables/csv.ts";
+import { TABLE_NAMES } from "../../analysis/tables/export_tables.ts";
+import { openRun } from "../../analysis/tables/open_run.ts";
+import { csvPieces } from "../../analysis/tables/table_csv.ts";
 import { serve } from "../../control/http/serve.ts";
 import { AWKWARD_PRODUCTS, AWKWARD_TITLES, testServer } from "../support/http.ts";
 import { startModelServer } from "../support/model_server.ts";
@@ -159,4 +163,17 @@ Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported
     header: true,
   });
   assert.deepEqual(data.map(({ title }) => title), AWKWARD_TITLES.with(2, `'${AWKWARD_TITLES[2]}`));
+
+  // In pieces of one round, every table has the cells that `query --csv` gives.
+  using tables = await openRun((await server.get(run)).folder);
+  const cellsOf = (csv) => Papa.parse(csv.trim(), { delimiter: "," }).data;
+  for (const name of TABLE_NAMES) {
+    let csv = "";
+    for (const write of await csvPieces(tables, name, 1)) {
+      await write(server.path("piece"));
+      csv += Deno.readTextFileSync(server.path("piece"));
+    }
+    const { columns, rows } = await tables.table(`FROM ${name}`);
+    assert.deepEqual(cellsOf(csv).sort(), cellsOf(toCsv(columns, rows)).sort(), name);
+  }
 });
