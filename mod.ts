@@ -65,4 +65,9 @@ export type * from "./actors/mind.ts";
 export { LlmMind } from "./actors/minds/llm/llm_mind.ts";
 export { LocalMind } from "./actors/minds/local/local_mind.ts";
 export { NONE, type Product } from "./world/catalogue.ts";
-export type { Recommender, RecommenderContext, RecommenderFactory } from "./world/shop/recommenders.ts";
+export type {
+  AsyncRecommender,
+  Recommender,
+  RecommenderContext,
+  RecommenderFactory,
+} from "./world/shop/recommenders.ts";

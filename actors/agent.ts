@@ -29,6 +29,8 @@ export interface OpenLine {
   decision: Decision;
   /** Days since 1970; NONE where the run has no dates. */
   day: number;
+  /** The page that showed it, as the impressions number it. */
+  page?: number;
 }
 
 /** What a worker gives its agents for one round. */
@@ -45,6 +47,12 @@ export interface Stage {
   memories: MemoryStore;
   /** By agent. */
   openLines: Map<number, OpenLine[]>;
+  /** Where the scenario keeps them. */
+  impressions?: {
+    /** Returns the page's number. */
+    show(agent: number, channel: "recommender" | "search", products: number[]): number;
+    mark(page: number, product: number, deed: "viewed" | "bought"): void;
+  };
   send(to: number, from: number, kind: MessageKind, statement: Statement): void;
   record(agent: number, kind: EventKind, decision: Decision, details: EventDetails): void;
   recordPurchase(line: OpenLine): void;
@@ -62,6 +70,8 @@ export class Agent {
   errand: Errand;
   /** The page that it saw last in this phase, in its order. */
   page?: number[];
+  /** That page, as the impressions number it. */
+  impression?: number;
   /** How many of its open lines the shop has answered. */
   linesReceived = 0;
   #persona?: Persona;

@@ -13,6 +13,7 @@ export const MESSAGE_KINDS = [
   "order",
   "receipt",
   "review",
+  "click",
 ] as const;
 
 export type MessageKind = typeof MESSAGE_KINDS[number];

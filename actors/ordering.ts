@@ -4,6 +4,7 @@ import { Purpose } from "../world/random.ts";
 import type { Agent, OpenLine } from "./agent.ts";
 import { type Behaviour, notOffered } from "./behaviour.ts";
 import { bestDeal, pullsOn, usualTerms } from "./demand/deals.ts";
+import { weighPurchase } from "./demand/satisfaction.ts";
 import { type Message, NO_WORDS, SHOP } from "./messages.ts";
 import type { Opinion, Verdict } from "./mind.ts";
 import { observe } from "./remembering.ts";
@@ -16,6 +17,8 @@ const LARGEST = 2 ** 31 - 1;
 
 /** One order, as it is being filled. */
 export class Basket {
+  /** How many recommended products were opened in its visit. */
+  finds = 0;
   readonly #lines = new Map<number, OpenLine>();
 
   /** @param number Tells it from the agent's other orders of the round. */
@@ -52,6 +55,7 @@ export class Basket {
       source,
       decision: verdict,
       day,
+      page: agent.impression,
     });
   }
 
@@ -93,10 +97,12 @@ export function* receiveGoods(agent: Agent, { line }: Message): Behaviour {
   agent.record(line!.units ? "purchase" : "sold_out", decision, { product, channel, peer });
   if (line!.units === 0) return yield* observe(agent, { kind: "sold_out", product, source: NONE, stance: 0 });
   agent.stage.recordPurchase(Object.assign(open, { order: line!.order, units: line!.units }));
+  if (open.page !== undefined) agent.stage.impressions!.mark(open.page, product, "bought");
   if (place >= JUDGED_LINES) return agent.state.addPurchase(product);
   const opinion: Opinion = yield agent.mind.judge(agent, product);
   const { stars, review } = opinion;
   if (!STARS.includes(stars)) throw notOffered("the rating", stars, STARS);
+  weighPurchase(agent, product, stars);
   agent.state.addPurchase(product);
   if (review) {
     agent.record("review", opinion, { product, stars, text: review.text });

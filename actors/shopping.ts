@@ -5,6 +5,8 @@ import { Purpose } from "../world/random.ts";
 import type { Listing, Query } from "../world/shop/storefront.ts";
 import type { Agent } from "./agent.ts";
 import { type Behaviour, notOffered } from "./behaviour.ts";
+import { weighVisit } from "./demand/satisfaction.ts";
+import { NO_WORDS, SHOP } from "./messages.ts";
 import type { Errand, Move, Plan, Verdict } from "./mind.ts";
 import { Basket } from "./ordering.ts";
 import { observe } from "./remembering.ts";
@@ -17,6 +19,7 @@ export function* goShopping(agent: Agent, plan: Plan): Behaviour {
     for (const errand of visits[visit]) yield* lookFor(agent, errand, plan, basket);
     basket.takeDeal();
     basket.send();
+    if (visits[visit].length > 0) weighVisit(agent, basket.finds);
   }
 }
 
@@ -32,8 +35,10 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
     const channel = query ? "search" : "recommender";
     if (products.length === 0) {
       products = shown = agent.page = listing(seen);
-      agent.record(query && seen.length === 0 ? "search" : "browse", decision, { channel, text: query?.text });
+      const details = { channel, product: products[0], text: query?.text } as const;
+      agent.record(query && seen.length === 0 ? "search" : "browse", decision, details);
       if (products.length === 0) return;
+      agent.impression = agent.stage.impressions?.show(agent.id, channel, products);
       seen = seen.length ? [...seen, ...products] : products;
       const kind = query ? "search" : "page";
       yield* observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });
@@ -71,6 +76,11 @@ function* viewProduct(
   basket: Basket,
 ): Behaviour<Verdict> {
   agent.record("view", move, { product, channel });
+  agent.stage.impressions?.mark(agent.impression!, product, "viewed");
+  if (channel === "recommender") {
+    basket.finds++;
+    agent.send(SHOP, "click", { product, stance: 0, words: NO_WORDS });
+  }
   yield* observe(agent, { kind: "details", product, source: NONE, stance: 0 });
   const verdict: Verdict = agent.canAfford(product) && !basket.has(product)
     ? yield agent.mind.consider(agent, product)

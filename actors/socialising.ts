@@ -31,9 +31,12 @@ export function* post(agent: Agent): Behaviour {
   yield* say(agent, "post", yield agent.mind.speak(agent, { kind: "post" }), agent.friends);
 }
 
-/** Pitches to its fans the first products that the shop recommends to the superstar itself. */
+/** Pitches to its fans the first products that the shop recommends to the superstar itself or, with none, its own. */
 export function* stream(agent: Agent): Behaviour {
-  const products = openListing(agent)([]).slice(0, PRODUCTS_PER_STREAM);
+  const page = openListing(agent)([]);
+  const own = (): number[] =>
+    [...new Set(agent.state.history.toReversed())].filter((each) => agent.shop.isOnSale(each));
+  const products = (page.length > 0 ? page : own()).slice(0, PRODUCTS_PER_STREAM);
   if (products.length > 0) yield* pitch(agent, products, 0, agent.fans);
 }
 

@@ -5,14 +5,15 @@ import { LEANINGS, type Persona } from "./persona.ts";
 const HISTORY_LENGTH = 32;
 const OF_PERSONA = ["budgetCents", "pace", ...LEANINGS] as const;
 const OF_SEAT = ["customer", "rate", "joins", "stays", "basket", "size"] as const;
-const FIELDS = ["walletCents", ...OF_PERSONA, ...OF_SEAT] as const;
+/** These change, and so are in a checkpoint. */
+const CHANGING = ["walletCents", "satisfaction", "linesBought"] as const;
+const FIELDS = [...CHANGING, ...OF_PERSONA, ...OF_SEAT] as const;
 const FIELD = Object.fromEntries(FIELDS.map((name, index) => [name, index])) as Record<typeof FIELDS[number], number>;
 /** The history's length, how many of its first products are only liked, then the products. */
 const HISTORY_WORDS = 2 + HISTORY_LENGTH;
 
 /** What changes of some agents' states, as a checkpoint holds it. */
-export interface SavedStates {
-  walletCents: Float64Array;
+export interface SavedStates extends Record<typeof CHANGING[number], Float64Array> {
   histories: Int32Array;
 }
 
@@ -44,14 +45,17 @@ export class StateStore {
   }
 
   save(first: number, end: number): SavedStates {
-    return {
-      walletCents: new Float64Array(end - first).map((_, at) => new AgentState(this, first + at).walletCents),
-      histories: this.histories.subarray(first * HISTORY_WORDS, end * HISTORY_WORDS),
-    };
+    const [walletCents, satisfaction, linesBought] = CHANGING.map((name) =>
+      new Float64Array(end - first).map((_, at) => this.numbers[(first + at) * FIELDS.length + FIELD[name]])
+    );
+    const histories = this.histories.subarray(first * HISTORY_WORDS, end * HISTORY_WORDS);
+    return { walletCents, satisfaction, linesBought, histories };
   }
 
-  restore(first: number, { walletCents, histories }: SavedStates): void {
-    walletCents.forEach((cents, at) => new AgentState(this, first + at).walletCents = cents);
+  restore(first: number, { histories, ...saved }: SavedStates): void {
+    for (const name of CHANGING) {
+      saved[name].forEach((value, at) => this.numbers[(first + at) * FIELDS.length + FIELD[name]] = value);
+    }
     this.histories.set(histories, first * HISTORY_WORDS);
   }
 }
@@ -72,6 +76,20 @@ export class AgentState {
 
   set walletCents(cents: number) {
     this.store.numbers[this.#numbers + FIELD.walletCents] = cents;
+  }
+
+  /** With the shop, where the usual is 0. */
+  get satisfaction(): number {
+    return this.store.numbers[this.#numbers + FIELD.satisfaction];
+  }
+
+  set satisfaction(value: number) {
+    this.store.numbers[this.#numbers + FIELD.satisfaction] = value;
+  }
+
+  /** In this run. */
+  get linesBought(): number {
+    return this.store.numbers[this.#numbers + FIELD.linesBought];
   }
 
   get budgetCents(): number {
@@ -128,6 +146,7 @@ export class AgentState {
   addPurchase(product: number): void {
     const { histories } = this.store;
     const first = this.#history + 2;
+    this.store.numbers[this.#numbers + FIELD.linesBought]++;
     if (histories[this.#history] === HISTORY_LENGTH) {
       histories.copyWithin(first, first + 1, first + HISTORY_LENGTH);
       histories[this.#history]--;

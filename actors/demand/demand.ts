@@ -37,6 +37,8 @@ export interface Calibration {
   wants: Wants;
   /** The chance that a look at a product of utility 0 ends in buying it. */
   impulse: number;
+  /** How many recommended products the average visit opens. */
+  finds: number;
   /** Factors on customers' rates, and on their lines beyond the first, which leave room for unplanned purchases. */
   visits: number;
   basket: number;
@@ -97,6 +99,6 @@ export function fitDemand(shop: ShopData, meaning: Meaning, embeddings = meaning
     taste: { ...profiles, repeatShare: repeatShareOf(orders), related },
     lines: findUsualLines(shop, market.slopes, launches, past ?? undefined),
     reputation: findReputation(shop, profiles.sales),
-    calibration: { appeal, wants, impulse: 0.005, visits: 1, basket: 1 },
+    calibration: { appeal, wants, impulse: 0.005, finds: 0.1, visits: 1, basket: 1 },
   };
 }

@@ -1,6 +1,7 @@
 import { historyOf, NONE } from "../../world/catalogue.ts";
 import { Purpose, type Random } from "../../world/random.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
+import { dot } from "../../world/text/vectors.ts";
 import type { Agent } from "../agent.ts";
 import type { World } from "../world.ts";
 import { beliefIn } from "./belief.ts";
@@ -8,11 +9,15 @@ import { CANDIDATE_COUNT, Candidates } from "./candidates.ts";
 import { pullsOn } from "./deals.ts";
 import { slopesFor } from "./elasticity.ts";
 import type { Pulls } from "./market/pulls.ts";
+import { addRow } from "./taste/history.ts";
+import { TEXT_DIMENSIONS } from "./taste/product_profiles.ts";
 import { Scorer } from "./taste/scorer.ts";
 import { fillPairings } from "./wants.ts";
 
 /** How much of a product's utility counts when it is put before a shopper who did not come for it. */
 export const UNPLANNED_TASTE = 0.5;
+/** Taste drifts towards so many of the latest purchases. */
+const DRIFT_LINES = 4;
 /** So that an absurd basket or price cannot hang a round. */
 const MOST_NEEDS = 2000;
 
@@ -27,6 +32,10 @@ export class Shopper {
   readonly #candidates: Candidates;
   readonly #priceSlopes: Float32Array;
   readonly #taste: number;
+  readonly #drift: number;
+  /** The direction, among products' texts, of what the agent has lately bought. */
+  readonly #drifted = new Float32Array(TEXT_DIMENSIONS);
+  #hasDrifted = false;
   readonly #odds = new Float64Array(CANDIDATE_COUNT);
   /** By product: the number of the last list for which it was a usual pick. */
   readonly #pickedFor: Int32Array;
@@ -44,29 +53,38 @@ export class Shopper {
     this.#candidates = new Candidates(demand, this.scorer);
     this.#priceSlopes = slopesFor(demand, scenario).price;
     this.#taste = scenario.assumptions.taste;
+    this.#drift = scenario.assumptions.drift;
     this.#paired = new Float32Array(Math.sqrt(demand.calibration.wants.pairings.length));
     this.#pickedFor = new Int32Array(world.products.length);
   }
 
   /**
-   * Turns to an agent. Its taste is its real customer's, and stays so: the loyalty that buying breeds is in the
-   * shop's levels already. But where customers seldom buy a product twice, neither does it.
+   * Turns to an agent. Its taste is its real customer's, and drifts only a little towards what it buys in the run: the
+   * loyalty that buying breeds is in the shop's levels already. Where customers seldom buy a product twice, neither does it.
    */
   attend(agent: Agent): this {
     if (agent === this.#agent && agent.linesReceived === this.#linesReceived) return this;
     this.#agent = agent;
     this.#linesReceived = agent.linesReceived;
-    const { orders, demand: { taste: { weights } } } = this.world;
+    const { orders, demand: { taste: { weights, texts } } } = this.world;
     const { customer, history } = agent.state;
     this.scorer.attend(customer === NONE ? history : historyOf(orders, customer));
     if (weights.boughtBefore < 0) history.forEach((product) => this.scorer.own(product));
+    const latest = Math.min(agent.state.linesBought, DRIFT_LINES);
+    this.#hasDrifted = latest > 0;
+    this.#drifted.fill(0);
+    for (let age = 1; age <= latest; age++) {
+      addRow(this.#drifted, texts, history[history.length - age], this.#drift / DRIFT_LINES);
+    }
     this.#isPaired = false;
     return this;
   }
 
   /** What a product is worth to it under the usual offer, in log-odds. */
   utility(product: number): number {
-    return this.world.demand.calibration.appeal[product] + this.#taste * this.scorer.affinity(product);
+    const { calibration: { appeal }, taste: { texts } } = this.world.demand;
+    const drift = this.#hasDrifted ? dot(this.#drifted, 0, texts, product * TEXT_DIMENSIONS, TEXT_DIMENSIONS) : 0;
+    return appeal[product] + this.#taste * this.scorer.affinity(product) + drift;
   }
 
   /**

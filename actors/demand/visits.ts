@@ -2,6 +2,7 @@ import type { Span } from "../../world/calendar.ts";
 import { Purpose } from "../../world/random.ts";
 import type { Agent } from "../agent.ts";
 import { JOINING_DAYS } from "./customers.ts";
+import { eagerness } from "./satisfaction.ts";
 import { pullsOn, trafficWithDeals } from "./deals.ts";
 
 /** The share of visits that come for something. Order files cannot reveal it. */
@@ -46,15 +47,20 @@ export function drawVisits(agent: Agent): Visits {
   const { custom } = agent.state;
   const { clock, deals } = agent.shop.view;
   const { traffic } = pullsOn(agent);
-  const { visits } = agent.stage.world.demand.calibration;
+  const { calibration } = agent.stage.world.demand;
+  const visits = calibration.visits * eagerness(agent);
   const due = ordersDue(custom, clock);
   const random = agent.random(Purpose.visits);
   const joining = custom.joins < 0 ? 0 : (clock.end - clock.first) / JOINING_DAYS;
   return {
-    first: Math.floor(due.first * visits + random.next()),
+    first: Math.floor(due.first * calibration.visits + random.next()),
     regular: Math.min(MOST_VISITS, random.poisson(due.regular * visits * traffic)),
     idle: Math.min(MOST_VISITS, random.poisson((due.regular * traffic + joining) * visits * (1 / CONVERSION - 1))),
     tempted: deals.length &&
       Math.min(MOST_VISITS, random.poisson(due.regular * visits * (trafficWithDeals(agent) - traffic))),
   };
+}
+
+export function hasVisits({ first, regular, tempted, idle }: Visits): boolean {
+  return first + regular + tempted + idle > 0;
 }

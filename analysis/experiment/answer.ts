@@ -114,7 +114,7 @@ function basisOf({ arm, control, world, world: { demand }, effect }: Case): stri
   if (own.some(({ discount, bundle }) => bundle ?? discount?.minOrder)) {
     bases.push(["how shoppers meet the offer's condition", "assumed"]);
   }
-  if (bases.length === 0) {
+  if (bases.length === 0 || restingOn(arm, control).includes("satisfaction")) {
     bases.push(["how much shoppers buy unplanned, from pages and tips", "borrowed from published studies"]);
   }
   const list = new Intl.ListFormat("en-GB");

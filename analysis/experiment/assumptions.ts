@@ -30,11 +30,19 @@ const RESTS_ON: Record<Assumption, (arm: Scenario, control: Scenario) => boolean
   badge: (arm, control) => added(arm, control).some(({ badge, show }) => badge || show?.badges !== undefined),
   counts: (arm, control) => added(arm, control).some(({ show }) => show?.counts !== undefined),
   position: (arm, control) => added(arm, control).some(({ show }) => show?.ranked !== undefined),
+  satisfaction: swapsRecommender,
+  drift: swapsRecommender,
   // These are tried only on request.
+  glance: () => false,
   voices: () => false,
   talk: () => false,
   taste: () => false,
 };
+
+function swapsRecommender(arm: Scenario, control: Scenario): boolean {
+  return arm.shop.recommender !== control.shop.recommender ||
+    added(arm, control).some(({ recommender }) => recommender);
+}
 
 export function restingOn(arm: Scenario, control: Scenario): Assumption[] {
   return (Object.keys(RESTS_ON) as Assumption[]).filter((assumption) => RESTS_ON[assumption](arm, control));

@@ -7,7 +7,7 @@ import { added, flipsOf } from "./assumptions.ts";
 import { Comparisons } from "./comparisons.ts";
 import { figure, headlineOf, sensitivityLines } from "./headline.ts";
 import type { Amounts, Figures, Job, Measurement, Outcome } from "./job.ts";
-import { METRICS } from "./measure.ts";
+import { METRICS, recommenderMetrics } from "./measure.ts";
 import { comparedArms, type Plan } from "./plan.ts";
 import { scaleOf, settingOf } from "./real_shop.ts";
 import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity } from "./result.ts";
@@ -171,6 +171,9 @@ function metricsOf({ arms, worlds, questions }: Plan): Metric[] {
   };
   return [
     ...METRICS.filter(({ name }) => applies[name] ?? true),
+    ...arms[0].scenario.shop.impressions
+      ? recommenderMetrics(arms[0].scenario.shop.pageSize).filter(({ name }) => !(name in questions.metrics))
+      : [],
     ...Object.entries(questions.metrics).map(([name, sql]): Metric => ({ name, description: sql, unit: "number" })),
   ];
 }

@@ -19,6 +19,9 @@ export const ASSUMPTIONS: Record<Assumption, string> = {
   badge: "the weight of a badge",
   counts: "the weight of sales counts",
   position: "the weight of position",
+  glance: "the pull of a page's first place",
+  satisfaction: "the weight of satisfaction",
+  drift: "the drift of tastes",
   taste: "the weight of personal taste",
 };
 
@@ -36,12 +39,18 @@ const METRIC_NAMES = new Map([
   ["other_purchases", "purchases of other products"],
   ["campaign_purchases", "purchases from the streams"],
   ["conversion", "visits that buy"],
+  ["sales_gini", "Gini of sales"],
+  ["return_visits", "visitors who return"],
+  ["click_rate", "click rate"],
+  ["click_conversion", "clicks that buy"],
+  ["page_diversity", "diversity of a page"],
+  ["shopper_diversity", "diversity for a shopper"],
   ["concentration", "share of the top ten"],
 ]);
 
 /** A built-in metric in plain words. A user's own keeps its name. */
 export function metricText(name: string): string {
-  return METRIC_NAMES.get(name) ?? name;
+  return METRIC_NAMES.get(name) ?? name.replace(/^click_rate_(\d+)$/, "click rate in place $1");
 }
 
 export function verdictText(verdict: Verdict): string {

@@ -21,6 +21,29 @@ export const METRICS: Metric[] = [
   { name: "concentration", unit: "share", description: "The ten best sellers' share of purchases" },
 ];
 
+const share = (name: string, description: string): Metric => ({ name, unit: "share", description });
+
+/** For runs with impressions. A user's own metric of the same name takes its place. */
+export function recommenderMetrics(pageSize: number): Metric[] {
+  return [
+    share("click_rate", "Recommended products that were opened"),
+    ...Array.from(
+      { length: pageSize },
+      (_, at) => share(`click_rate_${at + 1}`, `Those in place ${at + 1} that were opened`),
+    ),
+    share("click_conversion", "Opened recommendations that were bought"),
+    share("coverage", "The share of the catalogue that was recommended to anyone"),
+    share("page_diversity", "The chance that two products of a recommended page differ in category"),
+    share("shopper_diversity", "The same, for two of all the products recommended to one shopper"),
+    share("sales_gini", "The Gini of purchases over the catalogue"),
+    share("return_visits", "Visitors who come again in a later round"),
+  ];
+}
+
+const RECOMMENDER_SQL = `SELECT click_rate, click_conversion, coverage, page_diversity, shopper_diversity,
+  round(gini, 9) AS sales_gini, returned / nullif(visitors, 0) AS return_visits
+FROM recommendations, sales_gini, return_visits`;
+
 const METRICS_SQL = `WITH plans AS (
   SELECT round, agent_id, text AS goal, mind FROM events WHERE kind = 'plan' AND text IN ('shop', 'stream')
 ), sales AS (
@@ -63,6 +86,12 @@ export async function measure(folder: string, questions: Questions, arm: string)
     byArm!.push([focus.arm, { ...figures, ...await breakDown(run, focus) }]);
   }
   const { metrics, byRound } = await figuresFor(run, targets);
+  if (run.run.scenario.shop.impressions) {
+    Object.assign(metrics, ...await run.query(RECOMMENDER_SQL));
+    for (const { position, click_rate } of await run.query("FROM positions WHERE channel = 'recommender'")) {
+      metrics[`click_rate_${position}`] = click_rate as number;
+    }
+  }
   for (const [name, sql] of Object.entries(questions.metrics)) {
     metrics[name] = await named(`metric "${name}"`, numberFrom(run, sql));
   }

@@ -7,6 +7,7 @@ export const STUDY_NAMES = [
   "copurchase",
   "influence",
   "topology",
+  "feedback",
   "ablation",
   "believability",
   "bias",

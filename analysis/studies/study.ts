@@ -15,6 +15,7 @@ import { ablation } from "./ablation.ts";
 import { believability } from "./believability.ts";
 import { bias } from "./bias.ts";
 import { copurchase } from "./copurchase.ts";
+import { feedback } from "./feedback.ts";
 import { herding } from "./herding.ts";
 import { influence } from "./influence.ts";
 import { Laboratory } from "./laboratory.ts";
@@ -29,6 +30,7 @@ const STUDIES: Record<StudyName, (laboratory: Laboratory) => Promise<Findings>> 
   copurchase,
   influence,
   topology,
+  feedback,
   ablation,
   believability,
   bias,

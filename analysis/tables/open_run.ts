@@ -4,12 +4,12 @@ import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import PQueue from "p-queue";
 import { InputError } from "../../world/errors.ts";
 import { format1TableSql } from "../../workers/run/format_1/tables.ts";
-import { TABLE_NAMES, type TableName } from "../../workers/store/layout.ts";
+import { type TableName, tablesOf } from "../../workers/store/layout.ts";
 import { damagedOutput, mergedParts, partsOf, requireIntact } from "../../workers/store/parts.ts";
 import { partsSql, quoteText } from "../../workers/store/parts_sql.ts";
 import { readRun, type StoredRun } from "../../workers/store/run_folder.ts";
 import { type Batch, batchesOf, type Row } from "./read_result.ts";
-import { VIEWS } from "./views.ts";
+import { viewsOf } from "./views.ts";
 
 export { quoteText, type Row };
 
@@ -123,14 +123,22 @@ export class RunTables implements Disposable {
       }
     } catch (error) {
       const { message } = error as Error;
-      throw this.#damageIn(error as Error) ?? new InputError(`Cannot run the query: ${oneLine(message)}`);
+      throw this.#damageIn(error as Error) ??
+        new InputError(
+          `Cannot run the query: ${
+            /name (impressions|positions|recommendations\w*) does not exist/i.test(message)
+              ? "it needs a run with shop.impressions: true"
+              : oneLine(message)
+          }`,
+        );
     }
   }
 
   /** A table is checked and defined only once a query names it, or asks what there is. */
   async #defineNamesIn(sql: string, connection: DuckDBConnection, within?: string): Promise<void> {
     const words = new Set(sql.toLowerCase().match(/\w+/g));
-    const names = [...TABLE_NAMES, ...Object.keys(VIEWS)];
+    const views = viewsOf(this.run.scenario);
+    const names = [...tablesOf(this.run.scenario), ...Object.keys(views)];
     const wanted = names.filter((name) => words.has(name));
     const listing = wanted.length === 0 ||
       ["show", "information_schema", "duckdb_views"].some((word) => words.has(word));
@@ -138,8 +146,8 @@ export class RunTables implements Disposable {
     const usable = within ? names.slice(0, names.indexOf(within)) : names;
     for (const name of listing ? usable : usable.filter((name) => wanted.includes(name))) {
       if (this.#defined.has(name)) continue;
-      if (name in VIEWS) await this.#defineNamesIn(VIEWS[name], connection, name);
-      const select = VIEWS[name] ?? await this.#scan(name as TableName);
+      if (name in views) await this.#defineNamesIn(views[name], connection, name);
+      const select = views[name] ?? await this.#scan(name as TableName);
       await connection.run(`CREATE OR REPLACE VIEW ${name} AS ${select}`).catch((error) => {
         throw this.#damageIn(error) ?? error;
       });
@@ -183,7 +191,7 @@ export async function openRun(folder: string, options: OpenOptions = {}): Promis
   });
   const connection = await instance.connect();
   if (options.sandboxed) {
-    const tables = TABLE_NAMES.map((name) => quoteText(join(run.folder, name)));
+    const tables = tablesOf(run.scenario).map((name) => quoteText(join(run.folder, name)));
     await connection.run(
       `SET allowed_directories = [${
         tables.join(", ")

@@ -1,4 +1,5 @@
-// Plain SQL over a run's tables, with no imports, so that the notebook in the browser runs the very same text.
+// Plain SQL over a run's tables, so that the notebook in the browser runs the very same text.
+import { IMPRESSION_VIEWS } from "./impression_views.ts";
 
 /**
  * Category PMI over a table with `agent_id` and `product_id`. Each ordered pair of a buyer's n distinct products adds
@@ -75,6 +76,10 @@ FROM purchases JOIN products USING (product_id) GROUP BY ALL ORDER BY purchases 
   count(*) FILTER (kind = 'purchase') AS purchases,
   count(*) FILTER (kind = 'review') AS reviews
 FROM events`,
+  sales_gini: `SELECT 2 * sum(share) / count(*) - 1 - 1 / count(*) AS gini FROM concentration`,
+  return_visits: `SELECT count(*) AS visitors, count(*) FILTER (rounds > 1) AS returned,
+  sum(rounds - 1)::BIGINT AS return_visits
+FROM (SELECT count(*) AS rounds FROM events WHERE kind = 'plan' AND text = 'shop' GROUP BY agent_id)`,
   first_heard: FIRST_HEARD,
   cascades: `SELECT product_id, origin_id, min(round) AS first_round, max(round) AS last_round,
   count(*) AS size, max(depth) AS depth, count(*) FILTER (last_bought >= round) AS buyers
@@ -86,3 +91,7 @@ GROUP BY product_id, origin_id ORDER BY size DESC, product_id, origin_id`,
   reached / (SELECT count(*) FROM agents) AS share
 FROM first_heard GROUP BY product_id, round ORDER BY product_id, round`,
 };
+
+export function viewsOf({ shop }: { shop: { impressions: boolean } }): Record<string, string> {
+  return shop.impressions ? { ...VIEWS, ...IMPRESSION_VIEWS } : VIEWS;
+}

@@ -4,6 +4,7 @@ import { type Experiment, parseExperiment } from "../../analysis/experiment/sett
 import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
+import { isAddress } from "../../world/settings/intervention.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { requirePrices } from "../../workers/models/budget.ts";
 import { StoredBudget, TALLY_FILES } from "../../workers/models/stored_budget.ts";
@@ -105,6 +106,10 @@ export class Policy {
   /** Part of a request's settings, with its files looked up. Throws for anything that is the operator's to say. */
   confine(request: Draft): Draft {
     const settings = mapPaths(request, (path, isCode) => {
+      if (isAddress(path) && isCode) {
+        if (path === this.operator.shop.recommender) return path;
+        throw forbidden("A request cannot name a recommender's address: whoever starts the server does.");
+      }
       if (isCode) throw forbidden(`A request cannot load the module ${JSON.stringify(path)}: use the command line.`);
       const [file] = this.#data.flatMap((folder) => fileWithin(this.#data, resolve(folder, path)) ?? []);
       if (file) return file;
@@ -149,7 +154,7 @@ export class Policy {
     const { operator } = this;
     mapPaths(scenario, (path, isCode) => {
       if (!isCode || path === operator.mind.module || path === operator.shop.recommender) return path;
-      throw forbidden(`This run loads the module ${JSON.stringify(path)}: use the command line for it.`);
+      throw forbidden(`This run uses the module or address ${JSON.stringify(path)}: use the command line for it.`);
     });
     this.#requireRunnable(scenario);
     return this.modelFor(scenario);

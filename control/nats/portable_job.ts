@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../world/errors.ts";
 import { mapPaths } from "../../world/import/load_scenario.ts";
+import { isAddress } from "../../world/settings/intervention.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 import { type Scenario, scenarioSettings } from "../../world/settings/scenario.ts";
 import type { Job } from "../../analysis/experiment/job.ts";
@@ -69,6 +70,9 @@ function relocate(job: Job, from: string, to: string, baseUrl: string | undefine
   const move = (path: string, isCode: boolean): string => {
     if (!isCode) return "(read by the experiment)";
     if (path === from) return to;
+    if (isAddress(path)) {
+      throw new InputError("Cannot use a recommender's URL with --nats: workers call no address that is sent to them.");
+    }
     throw new InputError(`Cannot use the module "${path}" with --nats: workers run no code that is sent to them.`);
   };
   const runs = job.runs.map((run) => {

@@ -1,5 +1,6 @@
 import { Agent, type OpenLine, type Stage } from "../../actors/agent.ts";
 import { type Behaviour, perform } from "../../actors/behaviour.ts";
+import { drawVisits, hasVisits } from "../../actors/demand/visits.ts";
 import type { MessageKind, Statement } from "../../actors/messages.ts";
 import type { Mind, Services } from "../../actors/mind.ts";
 import { Personas } from "../../actors/persona.ts";
@@ -12,10 +13,14 @@ import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
 import type { Network } from "../../world/network.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { MarketView } from "../../actors/demand/market/market.ts";
+import { RECOMMENDERS, type Shopper } from "../../world/shop/recommenders.ts";
+import { fromSlates } from "../../world/shop/slates.ts";
 import { Storefront } from "../../world/shop/storefront.ts";
 import type { Shard } from "../store/layout.ts";
+import { ImpressionLog } from "./impression_log.ts";
 import { type Frame, Mailboxes, Outbox } from "./mail.ts";
 import { type CohortMinds, loadMinds, loadRecommender } from "./modules.ts";
+import { ownRecommender } from "./own_recommender.ts";
 import { RoundLog } from "./round_log.ts";
 
 /** A worker's part of a society. */
@@ -45,6 +50,7 @@ export class Host implements Stage {
   readonly memories: MemoryStore;
   readonly productIds: string[];
   readonly log: RoundLog;
+  readonly impressions?: ImpressionLog;
   readonly openLines = new Map<number, OpenLine[]>();
   /** Set by `open`. */
   shop!: Storefront<MarketView>;
@@ -76,6 +82,7 @@ export class Host implements Stage {
     this.memories = new MemoryStore(agents, scenario.memory, new MemorySpace(world.meaning, world.bank));
     this.productIds = world.products.map(({ id }) => id);
     this.log = new RoundLog(this.productIds);
+    if (scenario.shop.impressions) this.impressions = new ImpressionLog();
     this.#ends = ends;
     this.#outbox = new Outbox(ends);
   }
@@ -87,18 +94,36 @@ export class Host implements Stage {
 
   /** Begins a round. */
   async open(view: MarketView): Promise<void> {
-    const { products, meaning, demand: { taste } } = this.world;
-    const recommender = (await loadRecommender(view.recommender))({
-      products,
-      view,
-      related: taste.related,
-      pastSales: taste.sales,
-      seed: this.scenario.seed,
-    });
-    this.shop = new Storefront(products, view, meaning, recommender, this.scenario.shop.pageSize);
+    const { products, meaning, demand: { taste: { related, sales: pastSales } } } = this.world;
+    const { seed, shop: { pageSize, maxSteps } } = this.scenario;
+    const context = { products, view, related, pastSales, seed };
+    const own = await loadRecommender(view.recommender);
+    const audience = { shoppers: () => this.visitors(view), slateSize: pageSize * maxSteps };
+    const recommender = own
+      ? await ownRecommender(view.recommender, own, context, audience)
+      : view.slates
+      ? fromSlates(view.slates)
+      // What looks at a shop outside a run, as an estimate does, has no server to ask.
+      : (RECOMMENDERS[view.recommender] ?? RECOMMENDERS.personalised)(context);
+    this.shop = new Storefront(products, view, meaning, recommender, pageSize);
+    this.impressions?.clear();
     this.log.clear();
     this.openLines.clear();
     this.incomeCents = 0;
+  }
+
+  /** Those who may look at a recommended page in a round. Only of the local mind is it known ahead who will not. */
+  visitors(view: MarketView): Shopper[] {
+    const { kind, module } = this.scenario.mind;
+    this.shop = new Storefront(this.world.products, view, this.world.meaning, () => [], 0);
+    const visitors: Shopper[] = [];
+    for (let id = this.firstAgent; id < this.endAgent; id++) {
+      const agent = new Agent(id, this);
+      if (kind !== "local" || module || agent.isSuperstar || hasVisits(drawVisits(agent))) {
+        visitors.push({ id, history: agent.state.history });
+      }
+    }
+    return visitors;
   }
 
   /** Every agent takes its turn. Returns what they sent. */

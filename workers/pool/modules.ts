@@ -4,14 +4,23 @@ import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import { InputError } from "../../world/errors.ts";
 import type { Decision } from "../../world/events.ts";
 import type { Cohort } from "../../world/settings/cohorts.ts";
+import { isAddress } from "../../world/settings/intervention.ts";
 import { type RecommenderFactory, RECOMMENDERS } from "../../world/shop/recommenders.ts";
 
 /** The questions whose answers are recorded with a mind and a reason. */
 const DECISIONS = ["plan", "browse", "consider", "judge", "speak", "reply", "watch", "reflect"] as const;
 const METHODS = [...DECISIONS, "nameFor", "perceive", "conclude"] satisfies (keyof Mind)[];
 
-export async function loadRecommender(name: string): Promise<RecommenderFactory> {
-  return Object.hasOwn(RECOMMENDERS, name) ? RECOMMENDERS[name] : await importFactory(name, "recommender");
+/** Undefined for a recommender that is built in, or at a URL. */
+export async function loadRecommender(name: string): Promise<RecommenderFactory | undefined> {
+  if (!Object.hasOwn(RECOMMENDERS, name) && !isAddress(name)) return await importFactory(name, "recommender");
+}
+
+/** What a user's module threw, and where, in one line. */
+export function describeThrown(thrown: unknown): string {
+  const { message = String(thrown), stack } = Object(thrown) as Error;
+  const place = /file:\S+:\d+:\d+/.exec(`${message} ${stack}`)?.[0];
+  return message.split("\n")[0] + (place ? ` at ${place}` : "");
 }
 
 /** By a cohort's `kind`. */
@@ -54,9 +63,7 @@ function checked(mind: Mind, path: string): Mind {
 /** The default export of a file on this machine; never a URL. */
 async function importFactory<Factory>(path: string, role: string): Promise<Factory> {
   const module = await import(pathToFileURL(path).href).catch((cause: Error) => {
-    const place = /file:\S+:\d+:\d+/.exec(cause.message)?.[0];
-    const problem = cause.message.split("\n")[0] + (place ? ` at ${place}` : "");
-    throw new InputError(`Cannot load the ${role} "${path}": ${problem}`, { cause });
+    throw new InputError(`Cannot load the ${role} "${path}": ${describeThrown(cause)}`, { cause });
   });
   if (typeof module.default === "function" && !/^class\b/.test(String(module.default))) return module.default;
   throw new InputError(

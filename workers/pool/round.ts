@@ -27,7 +27,9 @@ export async function playPhases(hosts: Hosts, market: Market, round: number): P
   const acted = await hosts.act(view);
   const answered = await hosts.deliver(acted);
 
-  const ordered = shopMail([...acted, ...answered]) as (Message & Ordered)[];
+  const mail = shopMail([...acted, ...answered]);
+  for (const { kind, product } of mail) if (kind === "click") shop.state.clicks[product]++;
+  const ordered = mail.filter(({ kind }) => kind === "order") as (Message & Ordered)[];
   shop.settle(ordered, round);
   const outbox = new Outbox(hosts.ends);
   for (const message of ordered) outbox.send(message.from, SHOP, "receipt", message);

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { transfer } from "comlink";
 import type { Learner } from "../../actors/minds/hybrid/learner.ts";
 import type { Market, MarketView } from "../../actors/demand/market/market.ts";
+import { isAddress } from "../../world/settings/intervention.ts";
+import type { Lists } from "../../world/shop/slates.ts";
 import type { Progress } from "../store/run_folder.ts";
 import { buffersOf } from "./mail.ts";
 import type { Pool } from "./pool.ts";
@@ -28,9 +30,18 @@ export interface Tally extends Progress {
 
 export const UNSTARTED: Tally = { round: -1, digest: "", events: 0, messages: 0, purchases: 0, walletCents: 0 };
 
+/** Gives the answers of a recommender at a URL. */
+export type SlateSource = (url: string, round: number, visitors: () => Promise<Lists[]>) => Promise<Lists>;
+
 /** Leads the pool's agents and the shop through rounds, and keeps their accounts. */
 export class Society implements Hosts {
-  constructor(private readonly pool: Pool, readonly market: Market, public tally: Tally, readonly learner?: Learner) {}
+  constructor(
+    private readonly pool: Pool,
+    readonly market: Market,
+    public tally: Tally,
+    private readonly slatesOf: SlateSource,
+    readonly learner?: Learner,
+  ) {}
 
   get ends(): number[] {
     return this.pool.ends;
@@ -53,7 +64,12 @@ export class Society implements Hosts {
   }
 
   async act(view: MarketView): Promise<Sent> {
-    return this.#withCrowd(await this.pool.each((worker) => worker.act(view)));
+    const { pool } = this;
+    const { recommender, round } = view;
+    if (isAddress(recommender)) {
+      view.slates = await this.slatesOf(recommender, round, () => pool.each((worker) => worker.visitors(view)));
+    }
+    return this.#withCrowd(await pool.each((worker) => worker.act(view)));
   }
 
   async deliver(sent: Sent): Promise<Sent> {

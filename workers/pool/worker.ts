@@ -4,6 +4,7 @@ import type { Learnt, Lesson } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { hasPanel } from "../../world/settings/panel.ts";
 import type { MarketView } from "../../actors/demand/market/market.ts";
+import { type Lists, packLists } from "../../world/shop/slates.ts";
 import type { Table } from "../store/columns.ts";
 import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
 import { checkpointPath, partPath, type Shard, stagingFolder, type TableName } from "../store/layout.ts";
@@ -45,6 +46,12 @@ export class ShardWorker {
       : await Host.create(this.#world, assignment, this.#services);
   }
 
+  /** Those who may look at a recommended page in this round, with their histories. */
+  visitors(view: MarketView): Lists {
+    const visitors = this.#host.visitors(view);
+    return packLists(visitors.map(({ id }) => id), visitors.map(({ history }) => history));
+  }
+
   async act(view: MarketView): Promise<Frame[]> {
     await this.#host.open(view);
     return handOver(await this.#host.act());
@@ -70,6 +77,9 @@ export class ShardWorker {
       digests.push(digestOf(events, purchases));
       this.#stage("events", events, shard, round);
       this.#stage("purchases", purchases, shard, round);
+    }
+    for (const { shard, impressions } of this.#host.impressions?.tables(round, shards, this.#host.productIds) ?? []) {
+      this.#stage("impressions", impressions, shard, round);
     }
     const walletCents = states.totalWalletCents();
     return { digests, events: log.eventCount, purchases: log.purchases.length, incomeCents, walletCents };

@@ -11,7 +11,7 @@ import { sumOf } from "../../actors/demand/market/levels.ts";
 import { sumsBy } from "../../actors/demand/market/offers.ts";
 import { Market } from "../../actors/demand/market/market.ts";
 import { EXPECTED_STARS } from "../../actors/demand/reputation.ts";
-import { ordersDue } from "../../actors/demand/visits.ts";
+import { CONVERSION, ordersDue } from "../../actors/demand/visits.ts";
 import { NO_SERVICES } from "../../actors/mind.ts";
 import { LocalMind } from "../../actors/minds/local/local_mind.ts";
 import { AgentState } from "../../actors/state.ts";
@@ -43,6 +43,8 @@ interface Bought {
   orders: number;
   ordersDue: number;
   fromPages: number;
+  /** Of recommended products. */
+  clicks: number;
   /** For each buyer, one product from each of its orders. */
   histories: Histories;
 }
@@ -75,7 +77,10 @@ export async function calibrate(
     await sleep(0);
     if (signal?.aborted) throw new StopError("It was asked to stop before the shop was fitted.");
     const agents = Math.max(LEAST_AGENTS, Math.round(share * allLines * ordersPerLine / ROUNDS));
-    const { lines, orders, ordersDue, fromPages, histories } = await play(pilot, scenarioOf(pilot, agents, sweep));
+    const { lines, orders, ordersDue, fromPages, clicks, histories } = await play(
+      pilot,
+      scenarioOf(pilot, agents, sweep),
+    );
     const total = sumOf(lines);
     if (total < 1) continue;
     const step = sweep <= FIRST_AVERAGED ? 1 : share / sumOf(SWEEPS.slice(FIRST_AVERAGED, sweep + 1));
@@ -83,7 +88,10 @@ export async function calibrate(
     improvePairings(calibration.wants, groups, realPairs, histories, PAIRING_STEPS[sweep]);
     if (byProduct) matchShares(calibration.appeal, lines, level, step);
     else matchShares(calibration.wants.kinds, sumsBy(kinds.kind, lines), sumsBy(kinds.kind, level), step);
-    calibration.impulse = Math.min(1, calibration.impulse * moved(fromPages + 1, PAGE_LINES_PER_ORDER * orders + 1));
+    const ofImpulse = moved(fromPages + 1, PAGE_LINES_PER_ORDER * orders + 1);
+    calibration.impulse = Math.min(1, calibration.impulse * ofImpulse);
+    calibration.finds += step *
+      (ofImpulse * clicks / (ordersDue * calibration.visits / CONVERSION) - calibration.finds);
     calibration.visits = Math.min(2, calibration.visits * moved(total, ordersDue / ordersPerLine));
     calibration.basket = Math.min(3, calibration.basket * moved(total / orders - 0.9, 1 / ordersPerLine - 0.9));
   }
@@ -128,8 +136,12 @@ function steady(demand: Demand, calibration: Calibration): Demand {
 
 function scenarioOf({ demand: { market: { span } } }: World, agents: number, seed: number): Scenario {
   const calendar = span && { from: dateOf(span.end), daysPerRound: WEEK_DAYS };
-  // New reviews are a change, and the pilot is the shop as it stands.
-  return { ...parseScenario({ seed, population: { refill: 1 }, assumptions: { reviews: 0 } }), ...calendar, agents };
+  // New reviews and satisfaction are changes, and the pilot is the shop as it stands.
+  return {
+    ...parseScenario({ seed, population: { refill: 1 }, assumptions: { reviews: 0, satisfaction: 0 } }),
+    ...calendar,
+    agents,
+  };
 }
 
 /** Plays a small society on this thread. */
@@ -160,12 +172,18 @@ async function play(world: World, scenario: Scenario): Promise<Bought> {
       bought.ordersDue += first + regular;
     }
   }
-  const { sold, orders } = market.shop.state;
+  const { sold, orders, clicks } = market.shop.state;
   const histories = Array.from(
     Map.groupBy(purchases, ({ agent }) => agent),
     ([agent, own]) => oneOfEachOrder(own, agent),
   );
-  return { ...bought, orders, histories, lines: luck.map((own, product) => sold[product] - own) };
+  return {
+    ...bought,
+    orders,
+    clicks: sumOf(clicks),
+    histories,
+    lines: luck.map((own, product) => sold[product] - own),
+  };
 }
 
 /** What goes together within an order is the basket's doing, and not that of the buyer's taste. */

@@ -8,7 +8,7 @@ import { productText, type ShopData } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { buildMeaning } from "../../world/text/meaning.ts";
-import type { Scenario, Settings } from "../../world/settings/scenario.ts";
+import { hasRemoteRecommender, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { inDays, inRounds, splitsRound } from "../../world/settings/timing.ts";
 import { Embedder, EMBEDDER_NAME } from "../models/embedder.ts";
 import { cached } from "../store/cache.ts";
@@ -103,7 +103,14 @@ export function completeScenario(settings: Settings, world: World): Scenario {
   if (absent !== undefined) {
     throw new InputError(`Persona ${absent + 1} is a superstar, but there are only ${agents} agents: ask for more.`);
   }
-  const laidOut = { ...settings, agents, ...calendarOf(settings, world) };
+  // What a recommender at a URL is fed comes from the run's impressions.
+  const impressions = settings.shop.impressions || hasRemoteRecommender(settings);
+  const laidOut = {
+    ...settings,
+    agents,
+    shop: { ...settings.shop, impressions },
+    ...calendarOf(settings, world),
+  };
   const needsDays = !settings.daysPerRound && laidOut.interventions.some((each) => splitsRound(each, laidOut));
   const scenario = needsDays ? inDays(laidOut) : laidOut;
   return { ...scenario, interventions: scenario.interventions.map((each) => inRounds(each, scenario)) };

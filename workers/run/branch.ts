@@ -2,15 +2,17 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSyn
 import { basename, dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lastRoundOf } from "../../world/settings/intervention.ts";
-import type { Scenario } from "../../world/settings/scenario.ts";
+import { hasRemoteRecommender, type Scenario } from "../../world/settings/scenario.ts";
 import { syncFile, syncFolder, writeJson, writeWhole, writing } from "../store/files.ts";
-import { checkpointFolder, FILES, TABLE_NAMES } from "../store/layout.ts";
+import { checkpointFolder, FILES, tablesOf } from "../store/layout.ts";
 import type { Session } from "./session.ts";
 
 /** How many rounds two scenarios of one world are bound to have in common; null if they differ from the start. */
 export function sharedRounds(a: Scenario, b: Scenario): number | null {
   const [fixedA, fixedB] = [a, b].map((scenario) => ({ ...scenario, rounds: 0, interventions: [] }));
   if (!isDeepStrictEqual(fixedA, fixedB)) return null;
+  // What such a recommender has learnt of one run cannot be copied to another.
+  if (hasRemoteRecommender(a) || hasRemoteRecommender(b)) return null;
   const activeIn = (round: number, { interventions }: Scenario): object[] =>
     interventions.filter((each) => each.round <= round && round <= lastRoundOf(each))
       .map((each) => ({ ...each, until: undefined }));
@@ -28,7 +30,7 @@ export async function branchRun(session: Session, scenario: Scenario, out: strin
   await session.checkpoint();
   const { folder, manifest } = session;
   const draft = join(dirname(out), `.${basename(out)}`);
-  const folders = TABLE_NAMES.map((table) => join(folder, table));
+  const folders = tablesOf(scenario).map((table) => join(folder, table));
   if (manifest.checkpointRound > 0) folders.push(checkpointFolder(folder, manifest.checkpointRound));
   writing(out, () => {
     rmSync(draft, { recursive: true, force: true });

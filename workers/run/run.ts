@@ -8,10 +8,11 @@ import { beforeSwitchTo } from "../../world/settings/model.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/settings/scenario.ts";
 import { Pool } from "../pool/pool.ts";
 import { pack, RESTORE, writeWhole, writing } from "../store/files.ts";
-import { checkpointFolder, FILES, TABLE_NAMES } from "../store/layout.ts";
+import { checkpointFolder, FILES, tablesOf } from "../store/layout.ts";
 import { mergeSmallParts } from "../store/merge_parts.ts";
 import { committedParts, dropStrayParts, remedyFor, requireIntact } from "../store/parts.ts";
 import { beganInFormat1, readRun, readWorld, requireVacant, RunWriter, type StoredRun } from "../store/run_folder.ts";
+import { copySlates } from "./remote_recommender.ts";
 import { type ModelOptions, ModelServices } from "./model_services.ts";
 import { completeScenario, DEFAULT_AGENTS, type OnProgress, prepareWorld } from "../prepare/prepare_world.ts";
 import { Session, type SessionParts } from "./session.ts";
@@ -40,6 +41,8 @@ export interface NewRunOptions extends RunOptions {
   worldFile?: string;
   /** A journal to start from a copy of, so that the same question gets the same answer, unpaid. */
   journalFile?: string;
+  /** A run whose recommender's answers serve again. */
+  slatesOf?: string;
 }
 
 export interface ResumeOptions extends RunOptions {
@@ -102,7 +105,7 @@ function reopen(parts: SessionParts, run: StoredRun): Promise<Session> {
 /** Checks that a run is whole, and brings it up to today's format. */
 async function readUpgraded(writer: RunWriter, { changes = {}, onProgress }: ResumeOptions): Promise<StoredRun> {
   const stored = readRun(writer.folder);
-  await requireIntact(stored, TABLE_NAMES.flatMap((table) => committedParts(stored, table)));
+  await requireIntact(stored, tablesOf(stored.scenario).flatMap((table) => committedParts(stored, table)));
   if (stored.manifest.format !== 1) return stored;
   // Changes that will be refused must leave the run as it was.
   withChanges({ ...stored.scenario, daysPerRound: undefined }, changes, stored.manifest.round);
@@ -134,7 +137,7 @@ export function replayRun(folder: string, options: Omit<NewRunOptions, "world"> 
     pool.warm(scenario.agents);
     const world = readWorld(folder);
     const parts = { scenario: { ...scenario, rounds: manifest.round }, world, pool };
-    const offline = { ...options, offline: true, journalFile: join(folder, FILES.journal) };
+    const offline = { ...options, offline: true, journalFile: join(folder, FILES.journal), slatesOf: folder };
     const summary = await playNew(options.out ?? join("runs", newRunName()), parts, offline, startedMs);
     if (summary.status === "done" && summary.digest !== manifest.digest) {
       throw new Error(
@@ -161,11 +164,12 @@ async function playNew(
   options: NewRunOptions,
   startedMs: number,
 ): Promise<RunSummary> {
-  const { worldFile, journalFile } = options;
+  const { worldFile, journalFile, slatesOf } = options;
   const writer = RunWriter.create(out);
   try {
     writing(out, () => {
       if (journalFile && existsSync(journalFile)) copyFileSync(journalFile, join(out, FILES.journal));
+      if (slatesOf) copySlates(slatesOf, out);
       if (worldFile) linkSync(worldFile, join(out, FILES.world));
       else writeWhole(join(out, FILES.world), pack(parts.world));
     });
@@ -176,7 +180,7 @@ async function playNew(
 }
 
 async function play(
-  parts: Omit<SessionParts, "services">,
+  parts: Omit<SessionParts, "services" | "remote">,
   open: (parts: SessionParts) => Promise<Session>,
   options: RunOptions,
   startedMs: number,
@@ -187,7 +191,7 @@ async function play(
   options.signal?.addEventListener("abort", interrupt);
   try {
     services = await ModelServices.open(writer.folder, scenario, world, options);
-    const session = await open({ ...parts, services });
+    const session = await open({ ...parts, services, remote: options });
     const readyMs = performance.now();
     const fault = await playRounds(session, options).then(() => undefined, (error: Error) => error);
     await services.gateway?.close();

@@ -4,7 +4,7 @@ import { Market, type MarketState } from "../../actors/demand/market/market.ts";
 import type { LearnerState } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import { type Intervention, interventionSettings } from "../../world/settings/intervention.ts";
+import { type Intervention, interventionSettings, isAddress } from "../../world/settings/intervention.ts";
 import { buildNetwork } from "../../world/network.ts";
 import { hasPanel } from "../../world/settings/panel.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
@@ -16,10 +16,11 @@ import { type Accounts, Society, type Tally, UNSTARTED } from "../pool/society.t
 import { productTable, roundTable } from "../pool/society_tables.ts";
 import type { Table } from "../store/columns.ts";
 import { pack, readStored, unpack, writeWhole } from "../store/files.ts";
-import { checkpointPath, partPath, stagingFolder, type TableName } from "../store/layout.ts";
+import { checkpointPath, partPath, stagingFolder, type TableName, TABLES, tablesOf } from "../store/layout.ts";
 import { encodeParquet } from "../store/parquet.ts";
 import { FORMAT, type Manifest, type RunWriter } from "../store/run_folder.ts";
 import type { ModelServices } from "./model_services.ts";
+import { type RemoteOptions, RemoteRecommender } from "./remote_recommender.ts";
 
 /** The main thread's part of a checkpoint. Each shard has its own file beside it. */
 export interface SavedShop extends MarketState {
@@ -34,6 +35,7 @@ export interface SessionParts {
   world: World;
   pool: Pool;
   services: ModelServices;
+  remote: RemoteOptions;
 }
 
 /** A checkpoint is taken once this much work would be lost without one. */
@@ -60,7 +62,10 @@ export class Session {
     this.folder = parts.writer.folder;
   }
 
-  static async #load({ writer, scenario, world, pool, services }: SessionParts, saved?: SavedShop): Promise<Society> {
+  static async #load(
+    { writer, scenario, world, pool, services, remote }: SessionParts,
+    saved?: SavedShop,
+  ): Promise<Society> {
     const network = buildNetwork(scenario, world.network);
     const market = new Market(world, scenario, network.superstars, saved);
     for (const { recommender } of [scenario.shop, ...scenario.interventions]) {
@@ -70,7 +75,8 @@ export class Session {
     const learner = hasPanel(scenario)
       ? new (await import("../../actors/minds/hybrid/learner.ts")).Learner(world, scenario, saved?.learner)
       : undefined;
-    return new Society(pool, market, saved?.tally ?? UNSTARTED, learner);
+    const recommender = new RemoteRecommender(writer.folder, scenario, world.products, remote);
+    return new Society(pool, market, saved?.tally ?? UNSTARTED, recommender.slates.bind(recommender), learner);
   }
 
   /** Writes a new run's society and commits round 0. */
@@ -145,6 +151,9 @@ export class Session {
       const open = next > this.scenario.rounds ? "none is left" : `expected ${next} to ${this.scenario.rounds}`;
       throw new InputError(`Cannot intervene in round ${intervention.round}: ${open}.`);
     }
+    if (isAddress(intervention.recommender ?? "") && !this.scenario.shop.impressions) {
+      throw new InputError("A recommender at a URL needs a run that began with shop.impressions: true.");
+    }
     const { shop } = this.#society.market;
     const scheduled = shop.admit(intervention);
     const scenario = { ...this.scenario, interventions: [...this.scenario.interventions, intervention] };
@@ -185,7 +194,7 @@ export class Session {
     const { writer, services } = this.#parts;
     this.#stage("rounds", roundTable(accounts), this.round);
     this.#stage("model_calls", services.takeCallTable(), this.round);
-    writer.publish(["events", "purchases", "model_calls", "rounds"], this.scenario.agents, this.round);
+    writer.publish(tablesOf(this.scenario).filter((name) => TABLES[name].rounds), this.scenario.agents, this.round);
     const { walletCents: _, ...progress } = this.#society.tally;
     const { learner } = this.#society;
     this.#commit({ ...progress, ...learner && { hybrid: learner.report() } });

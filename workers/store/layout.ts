@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Scenario } from "../../world/settings/scenario.ts";
 
 /** Each table is a folder of Parquet parts: one for each shard, for each round, for each of both, or just one. */
 export const TABLES = {
@@ -7,13 +8,18 @@ export const TABLES = {
   products: { shards: false, rounds: false },
   events: { shards: true, rounds: true },
   purchases: { shards: true, rounds: true },
+  impressions: { shards: true, rounds: true },
   memories: { shards: true, rounds: false },
   model_calls: { shards: false, rounds: true },
   rounds: { shards: false, rounds: true },
 } as const;
 
 export type TableName = keyof typeof TABLES;
-export const TABLE_NAMES = Object.keys(TABLES) as TableName[];
+
+/** The tables that a run of this scenario has. */
+export function tablesOf({ shop }: Pick<Scenario, "shop">): TableName[] {
+  return (Object.keys(TABLES) as TableName[]).filter((name) => name !== "impressions" || shop.impressions);
+}
 
 /** The agents from `first` up to, but not including, `end`. */
 export interface Shard {
@@ -75,6 +81,11 @@ export function checkpointPath(folder: string, round: number, shard?: number): s
   return join(checkpointFolder(folder, round), `${shard === undefined ? "shop" : shardName(shard)}.cbor`);
 }
 
+/** What a recommender at a URL answered in a round. */
+export function slatesPath(folder: string, round: number): string {
+  return join(folder, FILES.slates, `${roundName(round)}.cbor`);
+}
+
 /** Where parts wait until their round is committed. */
 export function stagingFolder(folder: string): string {
   return join(folder, ".staging");
@@ -86,6 +97,7 @@ export const FILES = {
   checksums: "checksums.txt",
   world: "world.cbor",
   journal: "journal.jsonl",
+  slates: "slates",
   lock: ".lock",
   /** In a run that was upgraded: the settings under which its first rounds were played. */
   format1Scenario: "scenario.format-1.json",

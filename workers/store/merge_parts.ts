@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { syncFile, syncFolder, writeFailure, writing } from "./files.ts";
-import { mergedPartPath, partPaths, stagingFolder, TABLE_NAMES, type TableName, TABLES } from "./layout.ts";
+import { mergedPartPath, partPaths, stagingFolder, type TableName, TABLES, tablesOf } from "./layout.ts";
 import { partsOf, replaceParts, requireIntact } from "./parts.ts";
 import { partsSql, quoteText } from "./parts_sql.ts";
 import type { StoredRun } from "./run_folder.ts";
@@ -21,7 +21,9 @@ interface Merge {
 /** Merges the many small parts of a long run into a few for each table. The caller holds the run's lock. */
 export async function mergeSmallParts(run: StoredRun): Promise<void> {
   const { folder } = run;
-  const merges = TABLE_NAMES.filter((table) => TABLES[table].rounds).flatMap((table) => mergesOf(run, table));
+  const merges = tablesOf(run.scenario).filter((table) => TABLES[table].rounds).flatMap((table) =>
+    mergesOf(run, table)
+  );
   if (merges.length === 0) return;
   const replaced = merges.flatMap(({ loose }) => loose);
   // Otherwise damage would get a checksum of its own.

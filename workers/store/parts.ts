@@ -6,7 +6,7 @@ import PQueue from "p-queue";
 import type { InputError } from "../../world/errors.ts";
 import { checksumLine, nameOf } from "./checksums.ts";
 import { damaged, readStored, RESTORE, syncFolder, writeWhole, writing } from "./files.ts";
-import { FILES, MERGED_PART, partPaths, ROUND_PART, TABLE_NAMES, type TableName } from "./layout.ts";
+import { FILES, MERGED_PART, partPaths, ROUND_PART, type TableName, tablesOf } from "./layout.ts";
 import { beganInFormat1, type StoredRun } from "./run_folder.ts";
 
 const READS_AT_ONCE = 16;
@@ -74,7 +74,7 @@ export async function requireIntact(run: StoredRun, parts: string[]): Promise<vo
 
 /** Removes what a kill can leave, and pandas would read: parts of an uncommitted round, or that were merged already. */
 export function dropStrayParts(run: StoredRun): void {
-  for (const table of TABLE_NAMES) {
+  for (const table of tablesOf(run.scenario)) {
     const committed = new Set(committedParts(run, table));
     for (const name of readdirSync(join(run.folder, table))) {
       const path = join(run.folder, table, name);

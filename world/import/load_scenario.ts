@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parse, type ScalarTag } from "yaml";
 import { InputError } from "../errors.ts";
+import { isAddress } from "../settings/intervention.ts";
 
 /** Settings that have not been checked yet. */
 export type Draft = Record<string, unknown>;
@@ -96,7 +97,9 @@ export function mapPaths(draft: Draft, change: (path: string, isCode: boolean) =
   const visit = (owner: unknown, key: string, isCode = false): void => {
     if (!isDraft(owner) || typeof owner[key] !== "string" || owner[key] === "") return;
     const named = key === "recommender" && !/[./\\]/.test(owner[key]);
-    if (!named) owner[key] = change(owner[key], isCode);
+    // An address is no file, but only those who may load code may name one.
+    if (key === "recommender" && isAddress(owner[key])) change(owner[key], true);
+    else if (!named) owner[key] = change(owner[key], isCode);
   };
   for (const key of ["products", "orders", "prices", "personas"]) visit(scenario, key);
   if (Array.isArray(scenario.orders)) {

@@ -17,9 +17,12 @@ export const assumptionSettings = z.strictObject({
   reviews: weight.default(0.2).describe("Log-odds that a product gains when it is believed one star better."),
   badge: weight.default(0.15).describe("Log-odds that a best-seller badge adds to a product."),
   counts: weight.default(0.35).describe("Shown sales draw shoppers in proportion to (count + 1) to this power."),
-  position: weight.default(0.25).describe(
-    "The nth place of a page or list gets n to the minus this of the first's looks.",
+  position: weight.default(0.25).describe("The nth place of a sales ranking draws n to the minus this of the first's."),
+  glance: weight.default(0.5).describe("The nth place of a page gets n to the minus this of the first's looks."),
+  satisfaction: weight.default(0.1).describe(
+    "The share by which a shopper visits more often after finding one more recommended product than usual.",
   ),
+  drift: weight.default(0.5).describe("Log-odds that a product gains from being just like what was bought in the run."),
   taste: weight.default(1).describe("A factor on personal taste: 0 makes all shoppers alike."),
 });
 

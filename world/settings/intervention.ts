@@ -1,10 +1,17 @@
 import { z } from "zod";
 
-const BUILT_IN_RECOMMENDERS = ["personalised", "popular", "co-purchase", "random"] as const;
+const BUILT_IN_RECOMMENDERS = ["personalised", "popular", "co-purchase", "random", "learning", "frozen", "none"];
+
+export function isAddress(recommender: string): boolean {
+  return /^https?:\/\//i.test(recommender);
+}
 
 export const recommenderName = z.string().refine(
-  (name) => (BUILT_IN_RECOMMENDERS as readonly string[]).includes(name) || /\.m?[tj]s$/.test(name),
-  `expected ${BUILT_IN_RECOMMENDERS.join(", ")} or the path of a .ts module`,
+  (name) =>
+    isAddress(name)
+      ? URL.parse(name)?.username === ""
+      : BUILT_IN_RECOMMENDERS.includes(name) || /\.m?[tj]s$/.test(name),
+  `expected ${BUILT_IN_RECOMMENDERS.join(", ")}, the path of a .ts module, or an http(s) URL with no user name`,
 );
 
 /** YAML reads an unquoted 123 as a number, and many shops number their products. */

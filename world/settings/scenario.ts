@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { importSettings } from "../import/settings.ts";
 import { assumptionSettings } from "./assumptions.ts";
-import { interventionSettings, isoDate, productIds, recommenderName, SHOWS } from "./intervention.ts";
+import { interventionSettings, isAddress, isoDate, productIds, recommenderName, SHOWS } from "./intervention.ts";
 import { mindSettings } from "./mind.ts";
 import { budgetSettings, modelSettings } from "./model.ts";
 import { parseSettings } from "./parse_settings.ts";
@@ -27,7 +27,13 @@ const social = z.strictObject({
 
 const shop = z.strictObject({
   recommender: recommenderName.default("personalised").describe(
-    "`personalised`, `popular`, `co-purchase`, `random`, or the path of your own module.",
+    "`personalised`, `popular`, `co-purchase`, `random`, `learning`, `frozen`, `none`, your own module's path, or a URL.",
+  ),
+  recommenderTimeoutSeconds: z.number().positive().max(86_400).default(120).describe(
+    "How long a recommender at a URL may take over one request.",
+  ),
+  impressions: z.boolean().default(false).describe(
+    "Keeps the table `impressions`, a row for each product on each page. A recommender at a URL sets this.",
   ),
   pageSize: z.int().min(1).max(20).default(6).describe("Products on a page."),
   pageOrder: z.enum(["ranked", "reversed"]).default("ranked").describe(
@@ -123,6 +129,10 @@ export type ScenarioInput = z.input<typeof scenarioSettings>;
 export type Settings = z.output<typeof scenarioSettings>;
 /** A scenario that is ready to run. */
 export type Scenario = Settings & { agents: number };
+
+export function hasRemoteRecommender({ shop, interventions }: Settings): boolean {
+  return [shop, ...interventions].some(({ recommender = "" }) => isAddress(recommender));
+}
 
 /** Checks a scenario and fills in its defaults. Throws an `InputError` that names the key at fault. */
 export function parseScenario(input: unknown): Settings {

@@ -26,17 +26,22 @@ export interface Shopper {
  */
 export type Recommender = (shopper: Shopper, random: Random) => Iterable<number>;
 
+/** An async function or generator. It is asked once for each shopper, before the round. */
+export type AsyncRecommender = (shopper: Shopper, random: Random) => Promise<Iterable<number>> | AsyncIterable<number>;
+
 /** Called once a round on each worker. A recommender module's default export has this type. */
-export type RecommenderFactory = (context: RecommenderContext) => Recommender;
+export type RecommenderFactory = (
+  context: RecommenderContext,
+) => Recommender | AsyncRecommender | Promise<Recommender | AsyncRecommender>;
 
 /** The share of a personalised page that is not about the shopper's history. Much less, and nobody leaves a category. */
 const EXPLORATION = 2 / 3;
 
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
-function personalised({ products, view, related }: RecommenderContext): Recommender {
+function personalised({ products, view, related }: RecommenderContext, weights = view.popularity): Recommender {
   const width = related.length / products.length;
   let total = 0;
-  const salesTotals = Float64Array.from(view.popularity, (popularity) => total += popularity);
+  const salesTotals = Float64Array.from(weights, (weight) => total += weight);
   return ({ history }, random) => drawPersonalised(history, random, related, width, salesTotals);
 }
 
@@ -53,6 +58,19 @@ function* drawPersonalised(
     const next = personal ? related[recent(history, random) * width + Math.floor(width * random.next() ** 2)] : NONE;
     yield next === NONE ? random.weighted(salesTotals) : next;
   }
+}
+
+/** To a recommender that learns from clicks, all past sales count as so many of them. */
+const PRIOR_CLICKS = 200;
+
+/** Like `personalised`, but what it shows in general goes by past sales and, at this weight, by its own clicks. */
+function byClicks(weight: number): (context: RecommenderContext) => Recommender {
+  return (context) => {
+    const { pastSales, view: { clicks } } = context;
+    const prior = Float32Array.from(pastSales, (sales) => sales + 1);
+    const total = prior.reduce((sum, own) => sum + own);
+    return personalised(context, prior.map((own, product) => PRIOR_CLICKS * own / total + weight * clicks[product]));
+  };
 }
 
 /** The best-seller list, the same for everyone. */
@@ -83,11 +101,14 @@ function atRandom({ products }: RecommenderContext): Recommender {
   };
 }
 
-export const RECOMMENDERS: Record<string, RecommenderFactory> = {
+export const RECOMMENDERS: Record<string, (context: RecommenderContext) => Recommender> = {
   personalised,
   popular,
   "co-purchase": coPurchase,
   random: atRandom,
+  learning: byClicks(1),
+  frozen: byClicks(0),
+  none: () => () => [],
 };
 
 /** A product of the history, the later the likelier. */

@@ -45,6 +45,7 @@ export interface ShopState {
   /** Lines. */
   sold: Int32Array;
   units: Float64Array;
+  clicks: Int32Array;
   /** `units` as it stood at each round in which a stock limit began. */
   unitsBefore: Map<number, Float64Array>;
   starTotal: Int32Array;
@@ -135,6 +136,7 @@ export class Shop {
       newProducts: new Set([...this.#dated, ...this.#unreleased]),
       popularity: this.#popularity(),
       sales: this.#pastSales.map((past, product) => past + state.sold[product]),
+      clicks: state.clicks,
       boughtWith: state.boughtWith,
       ...this.#shown(state),
       latestReviews: state.latestReviews,
@@ -300,6 +302,7 @@ function emptyState(products: number, agents: number): ShopState {
     orders: 0,
     sold: new Int32Array(products),
     units: new Float64Array(products),
+    clicks: new Int32Array(products),
     unitsBefore: new Map(),
     starTotal: new Int32Array(products),
     reviewCount: new Int32Array(products),

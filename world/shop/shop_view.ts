@@ -1,3 +1,5 @@
+import type { Lists } from "./slates.ts";
+
 export interface Review {
   stars: number;
   text: string;
@@ -58,6 +60,10 @@ export interface ShopView extends Shown {
   sales: Int32Array;
   /** Like `sales`, but with past orders shared out as products sell now, and the run's at the real shop's size. */
   popularity: Float32Array;
+  /** How often it has been opened from a recommended page in this run. */
+  clicks: Int32Array;
+  /** Where the recommender is at a URL: its answers for this round. */
+  slates?: Lists;
   /** A sample of what buyers bought just before or after each product, padded with NONE. */
   boughtWith: Int32Array;
   /** The latest reviews of each product, newest first, as indices into `reviews` padded with NONE. */

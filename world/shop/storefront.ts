@@ -74,6 +74,7 @@ export class Storefront<View extends ShopView = ShopView> {
         if (draw < share) this.#place(products[Math.floor(draw / share * products.length)], page, seen);
       }
       this.#fill(page, proposed, seen);
+      if (this.view.recommender === "none") return this.#arrange(page);
       const start = page.length < this.pageSize ? random.below(this.#onSale.length) : NONE;
       for (let step = 0; page.length < this.pageSize && step < this.#onSale.length; step++) {
         this.#place(this.#onSale[(start + step) % this.#onSale.length], page, seen);

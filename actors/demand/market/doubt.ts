@@ -87,11 +87,10 @@ export function drawModel(demand: Demand, slopes: Slopes, fixed: string[], draw:
       });
     });
   }
-  // Nor does a whole aisle sell less for being cheaper: rivals and later weeks cannot lose more than is gained.
-  drawn.kindRivals = drawn.kindRivals.map((slope, product) => {
-    const shortfall = Math.min(0, lastingResponse(slopes, product)) - lastingResponse(drawn, product);
-    return shortfall > 0 ? slope - shortfall / Math.max(drawn.price[product], 1e-3) : slope;
-  });
+  // Nor does a whole aisle sell less for staying cheaper: rivals and later weeks cannot lose more than is gained.
+  drawn.afterOwnSale = drawn.afterOwnSale.map((slope, product) =>
+    slope + Math.min(0, lastingResponse(drawn, product) - Math.min(0, lastingResponse(slopes, product)))
+  );
   const ofLaunches = factor(launches.size.error ** 2);
   const level = launches.level.map((own) => own && own * ofLaunches * factor(Math.log(1 + LAUNCH_DISPERSION)));
   return {

@@ -29,7 +29,7 @@ import { UNDATED_RATE } from "../../demand/customers.ts";
 import { type Cause, listFor } from "../../demand/deals.ts";
 import { pickPurchases } from "../../demand/picks.ts";
 import { Shopper } from "../../demand/shopper.ts";
-import { CONVERSION, drawVisits } from "../../demand/visits.ts";
+import { CONVERSION, drawVisits, hasVisits } from "../../demand/visits.ts";
 import { COMMENTS, PHRASES, PITCHES, REPLIES, SMALL_TALK } from "./phrases.ts";
 
 /**
@@ -71,9 +71,13 @@ export class LocalMind implements Mind {
   /** Shopping is drawn first, so that switching social contact off gives nobody more time to shop. */
   plan(agent: Agent, goals: Goal[]): Answer<Plan> {
     const mind = this.name;
-    const { first, regular, idle, tempted } = drawVisits(agent);
-    if (first + regular + idle + tempted > 0) {
-      return { mind, reason: first + regular ? "I have something in mind." : "I feel like shopping.", goal: "shop" };
+    const visits = drawVisits(agent);
+    if (hasVisits(visits)) {
+      return {
+        mind,
+        reason: visits.first + visits.regular ? "I have something in mind." : "I feel like shopping.",
+        goal: "shop",
+      };
     }
     const { state } = agent;
     const random = agent.random(Purpose.plan);
@@ -139,10 +143,10 @@ export class LocalMind implements Mind {
       if (!products.includes(sought)) return { mind, reason: "I have seen what I came for.", action: "leave" };
       return { mind, reason: "It is what I was looking for.", action: "view", product: sought };
     }
-    const { position } = agent.stage.scenario.assumptions;
+    const { glance } = agent.stage.scenario.assumptions;
     const glances = agent.random(Purpose.position);
     const product = products.find((each) =>
-      glances.at(each) < (shown.indexOf(each) + 1) ** -position && this.#urge(agent, each) * LOOKS_PER_PURCHASE > 1
+      glances.at(each) < (shown.indexOf(each) + 1) ** -glance && this.#urge(agent, each) * LOOKS_PER_PURCHASE > 1
     );
     if (product !== undefined) return { mind, reason: reasonFor(agent, product), action: "view", product };
     if (last) return { mind, reason: "I have looked for long enough.", action: "leave" };

@@ -14,6 +14,7 @@ export const STUDY_QUESTIONS: Record<StudyName, string> = {
   worlds: "How unequal and unpredictable is success once shoppers see what others chose?",
   copurchase: "Are categories bought together as in the real orders?",
   influence: "What do bad words, good words and a stream do for one product?",
+  feedback: "What does a recommender that learns from its own clicks do over time?",
   topology: "Which network spreads a new habit?",
   ablation: "What do fast memory, pictures and self-consistency cost, and add to accuracy?",
   believability: "How believable does a judging model find the agents?",

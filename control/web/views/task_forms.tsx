@@ -7,7 +7,7 @@ import { STUDY_QUESTIONS } from "../panels/study_panels.tsx";
 import { MoreSettings, readSettings, type Settings, StartForm, type StartProps } from "./start_form.tsx";
 
 /** The others need a model. */
-const LOCAL_STUDIES: StudyName[] = ["influence", "herding", "worlds", "copurchase", "topology", "bias"];
+const LOCAL_STUDIES: StudyName[] = ["influence", "herding", "worlds", "copurchase", "topology", "feedback", "bias"];
 
 export function ForecastForm({ shop, copy }: StartProps): VNode {
   const { weeks = 4, ...others } = copy?.settings ?? {};

@@ -10,7 +10,7 @@ import { RoundLog } from "../../pool/round_log.ts";
 import { UNSTARTED } from "../../pool/society.ts";
 import { learnShop, type OnProgress } from "../../prepare/prepare_world.ts";
 import { damaged, pack, readStored, unpack, writeJson, writeWhole } from "../../store/files.ts";
-import { checkpointPath, FILES, partPath, shardsOf, TABLE_NAMES } from "../../store/layout.ts";
+import { checkpointPath, FILES, partPath, shardsOf, tablesOf } from "../../store/layout.ts";
 import { encodeParquet } from "../../store/parquet.ts";
 import { committedParts } from "../../store/parts.ts";
 import { FORMAT, progressSchema, type RunWriter, type StoredRun } from "../../store/run_folder.ts";
@@ -54,7 +54,7 @@ export async function upgradeRun(run: StoredRun, writer: RunWriter, onProgress?:
     checkpoint.shards.forEach((shard, index) => writeWhole(checkpointPath(folder, round, index), pack(shard)));
     writeWhole(checkpointPath(folder, round), pack(checkpoint.shop));
   }
-  writer.adopt(TABLE_NAMES.flatMap((table) => committedParts(run, table)));
+  writer.adopt(tablesOf(run.scenario).flatMap((table) => committedParts(run, table)));
   writer.saveScenario(scenario);
   const notes = [...notesOf(run, scenario), ...lacksOf(world, scenario)];
   writer.commit({ ...manifest, format: FORMAT, checkpointRound: round, newModelFromRound: round + 1, notes });

@@ -1,0 +1,143 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { experiment } from "../../../analysis/experiment/experiment.ts";
+import { query } from "../../../control/api/simulate.ts";
+import { Policy } from "../../../control/http/policy.ts";
+import { replayRun, resumeRun } from "../../../workers/run/run.ts";
+import { recommenderServer } from "../../support/recommender_server.ts";
+import { BUILT_IN_PRODUCTS, sandbox } from "../../support/runs.ts";
+
+const SMALL = { agents: 400, rounds: 4 };
+const slateOf = ({ agent_id }) => Array.from({ length: 30 }, (_, at) => `p${1 + (agent_id + at) % 200}`);
+const usual = ({ shoppers }) => shoppers.map(slateOf);
+
+Deno.test("impressions change nothing, and agree with the events and the purchases", async () => {
+  using box = sandbox();
+  const [plain, { folder, digest }] = [await box.run(SMALL), await box.run({ ...SMALL, shop: { impressions: true } })];
+  assert.equal(digest, plain.digest);
+  const [own] = await query(
+    folder,
+    `SELECT count(*) FILTER (position = 1) AS pages, count(*) FILTER (viewed) AS views,
+       count(DISTINCT (round, agent_id, page, position)) = count(*) AS unique FROM impressions`,
+  );
+  const [{ pages, views }] = await query(folder, "FROM funnel");
+  assert.deepEqual([own.pages, own.views, own.unique], [pages, views, true]);
+  const unmatched = `SELECT round, agent_id, product_id FROM purchases WHERE channel != 'stream'
+    EXCEPT ALL SELECT round, agent_id, product_id FROM impressions WHERE bought`;
+  assert.deepEqual(await query(folder, unmatched), []);
+  assert.deepEqual(
+    await query(folder, "FROM impressions ANTI JOIN purchases USING (round, agent_id, product_id) WHERE bought"),
+    [],
+  );
+  await assert.rejects(query(plain.folder, "FROM positions"), /shop\.impressions: true/);
+});
+
+Deno.test("on random pages the first place is opened more than the sixth, and bought as often once opened", async () => {
+  using box = sandbox();
+  const shop = { impressions: true, recommender: "random" };
+  const { folder } = await box.run({
+    products: BUILT_IN_PRODUCTS,
+    agents: 8000,
+    rounds: 10,
+    shop,
+    "social.enabled": false,
+  });
+  const [first, , , , , sixth] = await query(folder, "FROM positions WHERE channel = 'recommender'");
+  assert.ok(first.click_rate > 1.5 * sixth.click_rate);
+  assert.ok(Math.abs(first.click_conversion - sixth.click_conversion) < 3 * Math.sqrt(0.3 / sixth.clicks));
+});
+
+Deno.test("a recommender at a URL is fed each impression once, and is not needed to replay", async () => {
+  using box = sandbox(2);
+  const fed = [];
+  let run;
+  {
+    await using server = recommenderServer((request) => (fed.push(...request.feedback), usual(request)));
+    run = await box.run({ ...SMALL, shop: { recommender: server.url } });
+  }
+  assert.deepEqual(fed, await query(run.folder, "FROM impressions WHERE round < 4"));
+  const shown = await query(run.folder, "FROM impressions WHERE channel = 'recommender' AND page = 1");
+  assert.ok(shown.length > 100 && shown.every((row) => slateOf(row)[row.position - 1] === row.product_id));
+  assert.equal((await replayRun(run.folder, { out: box.path(), workers: 1 })).digest, run.digest);
+});
+
+Deno.test("a slow, dead or wrong recommender stops the run, which resumes to the same result", async () => {
+  using box = sandbox();
+  const faults = [
+    [() => sleep(1500).then(() => []), /gave no answer in 1 s/],
+    [() => new Response("oops", { status: 500 }), /status 500/],
+    [() => new Response("<html>"), /answered "<html>": expected/],
+    [() => [["p1"]], /answered 1 slates for \d+ shoppers/],
+    [({ shoppers }) => shoppers.map(() => ["nothing"]), /named "nothing", which is no product's id/],
+  ];
+  let answer = usual;
+  let [whole, stopped, port] = [];
+  {
+    await using server = recommenderServer((request) => request.round === 3 ? answer(request) : usual(request));
+    const scenario = { ...SMALL, shop: { recommender: server.url, recommenderTimeoutSeconds: 1 } };
+    [whole, port] = [await box.run(scenario), server.port];
+    for (const [fault, reason] of faults) {
+      answer = fault;
+      stopped = await (stopped ? resumeRun(stopped.folder, { pool: box.pool }) : box.run(scenario));
+      assert.deepEqual([stopped.status, stopped.round], ["stopped", 2]);
+      assert.match(stopped.reason, reason);
+    }
+  }
+  assert.match((await resumeRun(stopped.folder, { pool: box.pool })).reason, /cannot be reached/);
+  await using _again = recommenderServer(usual, port);
+  assert.equal((await resumeRun(stopped.folder, { pool: box.pool })).digest, whole.digest);
+});
+
+Deno.test("an async module gives what its plain twin does, and one that throws gets a line", async () => {
+  using box = sandbox();
+  const runWith = (name, code) =>
+    box.run({ ...SMALL, shop: { recommender: box.write(`${name}.ts`, `export default ${code}`) } });
+  const list = "Array.from({ length: 30 }, (_, at) => (id + at) % 200)";
+  const { digest } = await runWith("plain", `() => ({ id }) => ${list}`);
+  assert.equal((await runWith("async", `async () => async ({ id }) => ${list}`)).digest, digest);
+  assert.equal(
+    (await runWith("endless", "() => async function* ({ id }) { while (true) yield id++ % 200 }")).digest,
+    digest,
+  );
+  const throwing = [
+    "() => { null.a }",
+    "() => () => null.a",
+    "() => async () => null.a",
+    "() => function* () { null.a }",
+  ];
+  for (const [at, code] of throwing.entries()) {
+    await assert.rejects(runWith(`bad${at}`, code), {
+      name: "InputError",
+      message: /failed: Cannot read .* at file:.*bad\d\.ts:1/,
+    });
+  }
+});
+
+Deno.test("over HTTP only the operator may name an address", () => {
+  using box = sandbox();
+  const [own, other] = ["http://127.0.0.1:1/own", "http://127.0.0.1:1/other"];
+  const policy = new Policy({ settings: { shop: { recommender: own } } }, box.path(""));
+  assert.equal(policy.admit({}, {}).shop.recommender, own);
+  for (const request of [{ "shop.recommender": other }, { interventions: [{ recommender: other }] }]) {
+    assert.throws(() => policy.admit(request, {}), /cannot name a recommender's address/);
+  }
+});
+
+Deno.test("without a recommender shoppers buy less and return less, unless satisfaction is assumed away", async () => {
+  using box = sandbox();
+  const conduct = async (satisfaction) => {
+    const { effects } = await experiment({
+      base: { products: BUILT_IN_PRODUCTS, agents: 2000, "shop.impressions": true, assumptions: { satisfaction } },
+      arms: { none: { "shop.recommender": "none" } },
+      metrics: { visits: "SELECT visits FROM funnel", coverage: "SELECT 7" },
+      seeds: 2,
+      sensitivity: false,
+    }, { out: box.path(), workers: 1 });
+    return Object.fromEntries(effects.map((effect) => [effect.metric, effect]));
+  };
+  const [usual, unmoved] = [await conduct(0.1), await conduct(0)];
+  assert.ok(usual.purchases.lift.percent < -2 && usual.purchases.lift.percent > -25);
+  assert.ok(usual.visits.difference < 0 && usual.return_visits.difference < 0);
+  assert.ok(Math.abs(unmoved.visits.difference) < -usual.visits.difference / 4);
+  assert.equal(usual.coverage.control, 7);
+});

@@ -1,0 +1,53 @@
+// A user's recommender module. It is not type-checked, may be async, and may throw.
+import { InputError } from "../../world/errors.ts";
+import { Purpose, Random } from "../../world/random.ts";
+import type { Recommender, RecommenderContext, RecommenderFactory, Shopper } from "../../world/shop/recommenders.ts";
+import { describeThrown } from "./modules.ts";
+
+const SHOPPERS_AT_ONCE = 256;
+
+export interface Audience {
+  /** Those who may look at a page in this round. */
+  shoppers(): Shopper[];
+  /** The most products that one of them can see in a visit. */
+  slateSize: number;
+}
+
+/** The module's recommender for a round. An async one is asked ahead, once for each shopper. */
+export async function ownRecommender(
+  path: string,
+  factory: RecommenderFactory,
+  context: RecommenderContext,
+  audience: Audience,
+): Promise<Recommender> {
+  const fail = (cause: unknown): never => {
+    throw new InputError(`The recommender "${path}" failed: ${describeThrown(cause)}`, { cause });
+  };
+  const recommend = await Promise.try(factory, context).catch(fail);
+  if (typeof recommend !== "function") fail("expected its default export to return a function");
+  if (!recommend.constructor.name.startsWith("Async")) {
+    return function* (shopper, random): Generator<number> {
+      try {
+        const list = recommend(shopper, random);
+        if (list instanceof Promise) {
+          list.catch(() => {});
+          throw "it returned a promise, so declare it `async`";
+        }
+        yield* list as Iterable<number>;
+      } catch (cause) {
+        fail(cause);
+      }
+    };
+  }
+  const slates = new Map<number, number[]>();
+  const ask = async (shopper: Shopper): Promise<void> => {
+    const slate = slates.getOrInsert(shopper.id, []);
+    const random = new Random(context.seed, Purpose.recommend, shopper.id, context.view.round);
+    for await (const product of await recommend(shopper, random)) if (slate.push(product) === audience.slateSize) break;
+  };
+  const shoppers = audience.shoppers();
+  for (let first = 0; first < shoppers.length; first += SHOPPERS_AT_ONCE) {
+    await Promise.all(shoppers.slice(first, first + SHOPPERS_AT_ONCE).map(ask)).catch(fail);
+  }
+  return ({ id }) => slates.get(id) ?? [];
+}

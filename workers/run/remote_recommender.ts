@@ -1,0 +1,130 @@
+// A recommender at a URL. `docs/recommenders.md` describes what it is sent, and what it answers.
+import { hash } from "node:crypto";
+import { cpSync, existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Product } from "../../world/catalogue.ts";
+import { StopError } from "../../world/errors.ts";
+import type { Scenario } from "../../world/settings/scenario.ts";
+import type { Shopper } from "../../world/shop/recommenders.ts";
+import { type Lists, LONGEST_SLATE, packLists, unpackLists } from "../../world/shop/slates.ts";
+import { pack, readStored, syncFolder, unpack, writeWhole } from "../store/files.ts";
+import { FILES, slatesPath } from "../store/layout.ts";
+import { readRun } from "../store/run_folder.ts";
+import { feedbackOf } from "./feedback.ts";
+
+const SHOPPERS_A_REQUEST = 5000;
+/** Room for a long slate of long ids, for each shopper. */
+const MOST_ANSWER_BYTES = 100_000_000;
+
+export interface RemoteOptions {
+  /** A replay asks no server. */
+  offline?: boolean;
+  signal?: AbortSignal;
+}
+
+export function copySlates(fromRun: string, toRun: string): void {
+  const [from, to] = [fromRun, toRun].map((folder) => join(folder, FILES.slates));
+  if (existsSync(from)) cpSync(from, to, { recursive: true });
+}
+
+/** Gets each round's slates from the run's folder or, the first time, from the server. */
+export class RemoteRecommender {
+  readonly #indices: Map<string, number>;
+  /** By product, its id as JSON. */
+  readonly #quoted: string[];
+
+  constructor(
+    private readonly folder: string,
+    private readonly scenario: Scenario,
+    products: Product[],
+    private readonly options: RemoteOptions,
+  ) {
+    this.#indices = new Map(products.map(({ id }, at) => [id, at]));
+    this.#quoted = products.map(({ id }) => JSON.stringify(id));
+  }
+
+  /** @param visitors Those who may look at a page in this round, with their histories, by rising id. */
+  async slates(url: string, round: number, visitors: () => Promise<Lists[]>): Promise<Lists> {
+    const path = slatesPath(this.folder, round);
+    if (existsSync(path)) return readStored(path, unpack<Lists>);
+    const run = readRun(this.folder);
+    if (this.options.offline || round <= run.manifest.round) {
+      throw new StopError(`The recommender's slates of round ${round} are missing: restore "${path}".`);
+    }
+    const { seed, shop: { pageSize, maxSteps } } = this.scenario;
+    // A server keeps the runs of an experiment apart by this name, which says nothing of the user's folders.
+    const name = hash("sha256", [run.manifest.started, seed, basename(this.folder)].join()).slice(0, 16);
+    const head = JSON.stringify({ run: name, seed, round, size: pageSize * maxSteps }).slice(0, -1);
+    const ask = (shoppers: Shopper[], feedback: string): Promise<number[][]> => {
+      const listed = shoppers.map(({ id, history }) =>
+        `{"agent_id":${id},"history":[${Array.from(history, (product) => this.#quoted[product])}]}`
+      );
+      return this.#post(url, `${head},"shoppers":[${listed}],"feedback":[${feedback}]}`, shoppers.length);
+    };
+    // All feedback goes first, so that the server can retrain before it answers anyone. The next is read meanwhile.
+    let sent: Promise<unknown> = Promise.resolve();
+    const shoppers = (await visitors()).flatMap(unpackLists);
+    let last = "";
+    for await (const rows of feedbackOf(run, this.#lastRoundAsked(), round - 1)) {
+      await sent;
+      if (last) (sent = ask([], last)).catch(() => {});
+      last = rows;
+    }
+    await sent;
+    const slates: number[][] = [];
+    for (let first = 0; first === 0 || first < shoppers.length; first += SHOPPERS_A_REQUEST) {
+      slates.push(...await ask(shoppers.slice(first, first + SHOPPERS_A_REQUEST), first ? "" : last));
+    }
+    const lists = packLists(shoppers.map(({ id }) => id), slates);
+    writeWhole(path, pack(lists));
+    [dirname(path), this.folder].forEach(syncFolder);
+    return lists;
+  }
+
+  /** Its impressions are the first that the server has not been sent. */
+  #lastRoundAsked(): number {
+    const folder = join(this.folder, FILES.slates);
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    return names.reduce((last, name) => Math.max(last, Number(/^round-(\d+)\.cbor$/.exec(name)?.[1] ?? 0)), 1);
+  }
+
+  async #post(url: string, body: string, shoppers: number): Promise<number[][]> {
+    const { recommenderTimeoutSeconds: seconds } = this.scenario.shop;
+    const timeout = AbortSignal.timeout(1000 * seconds);
+    const signal = AbortSignal.any([timeout, ...this.options.signal ? [this.options.signal] : []]);
+    // A query may hold a key.
+    const stop = (problem: string): StopError => new StopError(`The recommender at ${url.split("?")[0]} ${problem}.`);
+    let text: string;
+    try {
+      const headers = { "content-type": "application/json" };
+      const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+      if (!response.ok) throw (await response.body?.cancel(), stop(`answered with status ${response.status}`));
+      let bytes = 0;
+      const bounded = new TransformStream<Uint8Array, Uint8Array>({
+        transform(chunk, controller): void {
+          if ((bytes += chunk.length) > MOST_ANSWER_BYTES) {
+            throw stop(`answered with over ${MOST_ANSWER_BYTES / 1e6} MB`);
+          }
+          controller.enqueue(chunk);
+        },
+      });
+      text = await new Response(response.body?.pipeThrough(bounded)).text();
+    } catch (error) {
+      if (error instanceof StopError) throw error;
+      if (timeout.aborted) throw stop(`gave no answer in ${seconds} s (shop.recommenderTimeoutSeconds)`);
+      throw signal.aborted ? new StopError("It was asked to stop.") : stop("cannot be reached: start it, and resume");
+    }
+    const slates = await Promise.try(() => JSON.parse(text).slates).catch(() => undefined);
+    if (!Array.isArray(slates) || !slates.every(Array.isArray)) {
+      throw stop(`answered ${JSON.stringify(text.slice(0, 80))}: expected {"slates": [[product_id, ...], ...]}`);
+    }
+    if (slates.length !== shoppers) throw stop(`answered ${slates.length} slates for ${shoppers} shoppers`);
+    return slates.map((slate: unknown[]) =>
+      slate.slice(0, LONGEST_SLATE).map((id) => {
+        const product = this.#indices.get(String(id));
+        if (product !== undefined) return product;
+        throw stop(`named ${JSON.stringify(id).slice(0, 80)}, which is no product's id`);
+      })
+    );
+  }
+}
