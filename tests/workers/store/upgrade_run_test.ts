@@ -93,8 +93,9 @@ Deno.test("an upgrade keeps each agent, and the shop's counts", async () => {
   }
   assert.deepEqual([...is.shop.unitsBefore.get(3)], [...was.shop.soldBefore.get(3)]);
 
+  assert.deepEqual(await query(folder, "FROM agents"), await query(old, "FROM agents"));
   const run = readRun(folder);
-  for (const row of await query(old, "FROM agents")) {
+  for (const row of await query(old, "SELECT * EXCLUDE (cohort, segment) FROM agents")) {
     const { persona, state, stage: { world } } = await openAgent(run, row.agent_id);
     const history = Array.from(persona.history, (product) => world.products[product].id);
     const { agent_id: id, superstar: _, ...stored } = row;

@@ -9,6 +9,8 @@ import type { StoredRun } from "../../store/run_folder.ts";
  * are read, since an upgrade that was cut short leaves parts of both kinds.
  */
 const COLUMNS: Partial<Record<TableName, string>> = {
+  agents: `agent_id, name, gender, age, occupation, traits, interests, budget, superstar, NULL::VARCHAR AS cohort,
+    browse, search, criticise, chat, post, history, NULL::VARCHAR AS segment`,
   purchases: `round, agent_id, product_id, price, channel, source_id, mind,
     (row_number() OVER (ORDER BY round, agent_id, file_row_number))::INT AS order_id,
     NULL::DATE AS date, 1 AS quantity, price AS amount`,

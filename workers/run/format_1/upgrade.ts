@@ -15,7 +15,7 @@ import { encodeParquet } from "../../store/parquet.ts";
 import { committedParts } from "../../store/parts.ts";
 import { FORMAT, progressSchema, type RunWriter, type StoredRun } from "../../store/run_folder.ts";
 import type { SavedShop } from "../session.ts";
-import { memoriesOf, rebuildStates } from "./agents.ts";
+import { memoriesOf, rebuildStates, rewriteAgents } from "./agents.ts";
 import { PastRounds } from "./past_rounds.ts";
 import { upgradeScenario } from "./settings.ts";
 import { PartReader } from "./tables.ts";
@@ -48,6 +48,7 @@ export async function upgradeRun(run: StoredRun, writer: RunWriter, onProgress?:
   if (!existsSync(join(folder, FILES.format1Scenario))) {
     writeJson(join(folder, FILES.format1Scenario), run.scenario);
   }
+  await rewriteAgents(run, parts);
   await rewritePurchases(run, world, past);
   writeWhole(join(folder, FILES.world), pack(world));
   if (round > 0) {
