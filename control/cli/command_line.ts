@@ -38,7 +38,10 @@ export async function runCommandLine(args: string[]): Promise<void> {
   process.stdout.on("error", () => process.exit());
   try {
     await program.parseAsync(args, { from: "user" });
-  } catch (error) {
+  } catch (cause) {
+    // Files name their own failures, so this one is from printing.
+    const isFull = (cause as NodeJS.ErrnoException).code === "ENOSPC";
+    const error = isFull ? new StopError("The disk is full, so the output is not whole: free some space.") : cause;
     if (error instanceof CommanderError) return void (Deno.exitCode = error.exitCode && 2);
     const expected = error instanceof InputError || error instanceof StopError;
     console.error("%s", expected ? `error: ${printable(error.message)}` : (error as Error).stack ?? error);

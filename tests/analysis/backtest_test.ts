@@ -61,7 +61,7 @@ Deno.test("the backtest leads the scorecard, the record and the report, and sees
 
   const page = async () => parseHTML(await reportHtml(result.folder, () => false)).document;
   const report = await page();
-  const dots = (title) => report.querySelectorAll(`[aria-label="${title}"] circle`).length;
+  const dots = (title) => report.querySelectorAll(`[aria-label="${title}"] .wide circle`).length;
   assert.deepEqual(["Units by week", "Products", "Price cuts"].map(dots), [12 + 2 * 4, 32, 3 * priceCuts.kinds.length]);
   assert.equal(report.querySelector("img"), null);
 

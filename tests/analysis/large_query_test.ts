@@ -47,6 +47,7 @@ Deno.test("a terminal gets no escape code, a pipe gets the text, and a full disk
   const { status, stderr } = shell('$QUERY "$SQL" --csv >/dev/full', folder, sql);
   assert.equal(status, 3);
   assert.match(stderr, /^error: The disk is full[^\n]*\n$/);
+  assert.match(shell("${QUERY% query *} settings >/dev/full", folder).stderr, /^error: The disk is full[^\n]*\n$/);
 });
 
 Deno.test("a result too large to hold is refused, and can be streamed between other queries", async () => {
