@@ -100,13 +100,14 @@ export function describeListing(agent: Agent, product: number, discount = 0): st
 export function describeOffer(agent: Agent, product: number, discount = 0): string {
   const listing = describeListing(agent, product, discount);
   if (agent.state.owned.includes(product)) return `${listing}, which you own`;
-  const { boughtWith: [first, ...others], times, suits } = hintsFor(agent, product);
+  const { boughtWith: [first, ...others], times, favour } = hintsFor(agent, product);
   return [
     listing,
     times > 0 &&
     `bought with your ${titleOf(agent, first, LIMIT.companion)} ${counted(times, "time")}` +
       (others.length ? `, and with ${others.length} more of yours` : ""),
-    suits && "popular with customers like you",
+    favour &&
+    `customers like you buy it ${Number(favour.toPrecision(favour < 1 ? 1 : 2))}x as often as a typical product`,
   ].filter(Boolean).join("; ");
 }
 

@@ -1,8 +1,8 @@
 import { customerCount, historyOf } from "../../../world/catalogue.ts";
-import { dot } from "../../../world/text/vectors.ts";
+import type { Scenario } from "../../../world/settings/scenario.ts";
 import type { Agent } from "../../agent.ts";
-import { addRow, CONTEXT_LENGTH, HISTORY_LENGTH, recencyShare } from "../../demand/taste/history.ts";
-import { TASTE_DIMENSIONS } from "../../demand/taste/placement.ts";
+import { Shopper } from "../../demand/shopper.ts";
+import { HISTORY_LENGTH } from "../../demand/taste/history.ts";
 import type { World } from "../../world.ts";
 
 /** What a page tells one shopper about a product, from the orders before the run. */
@@ -11,44 +11,46 @@ export interface Hints {
   boughtWith: number[];
   /** How many of them bought the first of those. */
   times: number;
-  /** Whether customers with purchases like its own favour the product. */
-  suits: boolean;
+  /** How many times as often as a typical product it is bought by customers with purchases like its own. */
+  favour?: number;
 }
 
 /** Two products go together if they share so many times the buyers that chance would give them. */
 const LEAST_LIFT = 4;
 /** These bound the time and memory for a best seller. */
 const MOST = { buyers: 500, companions: 512 };
-/** The share of the catalogue that is marked as suiting a shopper, and the products from which its edge is found. */
-const SUITING = { share: 0.2, sample: 100 };
+/** The typical product is the median of so many. */
+const SAMPLE = 64;
 
 const tables = new WeakMap<World, SharedBuyers>();
-const audiences = new WeakMap<Agent, (product: number) => boolean>();
+const shoppers = new WeakMap<Scenario, Shopper>();
+const typicalUtilities = new WeakMap<Agent, number>();
 
 export function hintsFor(agent: Agent, product: number): Hints {
   const { world, scenario } = agent.stage;
   const { owned } = agent.state;
-  if (!scenario.mind.hints || owned.length === 0) return { boughtWith: [], times: 0, suits: false };
+  if (!scenario.mind.hints || owned.length === 0) return { boughtWith: [], times: 0 };
   const shared = tables.getOrInsertComputed(world, () => new SharedBuyers(world)).of(product);
   const boughtWith = [...new Set(owned.toReversed())].filter((own) => shared.has(own))
     .sort((a, b) => shared.get(b)! - shared.get(a)!);
   return {
     boughtWith,
     times: shared.get(boughtWith[0]) ?? 0,
-    suits: world.demand.taste.sales[product] > 0 && audiences.getOrInsertComputed(agent, suitingOf)(product),
+    favour: world.demand.taste.sales[product] > 0 ? favourOf(agent, product) : undefined,
   };
 }
 
-/** By the demand model's placement of products, in which those lie together that the same customers buy. */
-function suitingOf({ state: { owned }, stage: { world } }: Agent): (product: number) => boolean {
-  const { signals, audiences, sales } = world.demand.taste;
-  const taste = new Float32Array(TASTE_DIMENSIONS);
-  const latest = owned.subarray(-CONTEXT_LENGTH).toReversed();
-  latest.forEach((product, age) => addRow(taste, signals, product, recencyShare(age, latest.length)));
-  const fit = (product: number): number => dot(taste, 0, audiences, product * TASTE_DIMENSIONS, TASTE_DIMENSIONS);
-  const sample = new Float64Array(SUITING.sample).map((_, at) => fit(Math.floor(at * sales.length / SUITING.sample)));
-  const edge = sample.sort()[(1 - SUITING.share) * SUITING.sample - 1];
-  return (product) => fit(product) > edge;
+/** By the demand model, which here plays the shop's own scoring of products for a customer. */
+function favourOf(agent: Agent, product: number): number {
+  const { world, scenario } = agent.stage;
+  const shopper = shoppers.getOrInsertComputed(scenario, () => new Shopper(world, scenario)).attend(agent);
+  const typical = typicalUtilities.getOrInsertComputed(
+    agent,
+    () =>
+      new Float64Array(SAMPLE).map((_, at) => shopper.utilityForNeed(Math.floor(at * world.products.length / SAMPLE)))
+        .sort()[SAMPLE / 2],
+  );
+  return Math.exp(shopper.utilityForNeed(product) - typical);
 }
 
 /** For each product that is asked about, how many of its buyers bought each of the others that go with it. */
