@@ -2,7 +2,7 @@ import { quoteText, type RunTables } from "./open_run.ts";
 
 const EVENTS_A_PIECE = 2_000_000;
 /** The tables that grow with the agents and with the rounds, and are stored in the order of the rounds. */
-const LONG_TABLES = ["events", "purchases"];
+const LONG_TABLES = ["events", "purchases", "impressions"];
 
 /**
  * Writers of the pieces of a table as CSV, with the cells that `toCsv` gives. DuckDB writes them ten times as fast, and

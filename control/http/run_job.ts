@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { proxy } from "comlink";
+import { viewsOf } from "../../analysis/tables/views.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import type { Intervention } from "../../world/settings/intervention.ts";
@@ -11,7 +12,7 @@ import { emptyAccount } from "../../workers/models/ledger.ts";
 import { DEFAULT_AGENTS, type OnProgress } from "../../workers/prepare/prepare_world.ts";
 import { type RunSpending, spendingOf } from "../../workers/run/run_spending.ts";
 import { type RunState, summarise } from "../../workers/run/summary.ts";
-import { FILES } from "../../workers/store/layout.ts";
+import { FILES, tablesOf } from "../../workers/store/layout.ts";
 import { isBeingWritten, readRun, type StoredRun } from "../../workers/store/run_folder.ts";
 import { describeChanges, endIntervention } from "./interventions.ts";
 import { Job } from "./job.ts";
@@ -79,6 +80,7 @@ export class RunJob extends Job {
       elsewhere: this.isElsewhere,
       shop: shop?.name ?? shopName(shopFiles(settings)),
       budget: settings.budget,
+      tables: [...tablesOf(settings), ...Object.keys(viewsOf(settings))],
       interventions: settings.interventions.length,
     };
   }

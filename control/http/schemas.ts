@@ -42,6 +42,7 @@ export const runStatus = manifestSchema.omit({ format: true, checkpointRound: tr
   mind: z.string(),
   spent: cost.extend({ interviews: cost }).describe("On the model, by now, with its interviews."),
   budget: caps.describe("Its own caps."),
+  tables: z.array(z.string()).describe("Its tables and views."),
   interventions: z.int().describe("How many the scenario holds."),
   paceSeconds: pace,
   seconds: z.object({ setup: z.number(), rounds: z.number(), analysis: z.number() }).optional()

@@ -84,6 +84,8 @@ function createApp(jobs: Jobs, token: string, listensOnLoopback: boolean): OpenA
   app.use(sameOrigin(listensOnLoopback));
   app.use("/api/*", requireToken(token), (context, next) => {
     const { method, path } = context.req;
+    // No route reads its body, and to wrap that would make Deno print a warning.
+    if (method === "DELETE") return next();
     const maxSize = method === "POST" && path === "/api/shops" ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES;
     const onError = (): never => {
       throw new HTTPException(413, { message: `This request may hold at most ${maxSize / 1e6} MB.` });

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import Papa from "papaparse";
 import { toCsv } from "../../analysis/tables/csv.ts";
-import { TABLE_NAMES } from "../../analysis/tables/export_tables.ts";
 import { openRun } from "../../analysis/tables/open_run.ts";
 import { csvPieces } from "../../analysis/tables/table_csv.ts";
 import { serve } from "../../control/http/serve.ts";
@@ -32,7 +31,7 @@ Deno.test("without the token, or from another site, no route reads or changes an
     }
     for (const Origin of ["https://other.example", "null", otherPort]) assert.match(await refusal({ Origin }), /^403 /);
   }
-  assert.deepEqual(await server.get("/runs"), [before]);
+  assert.deepEqual(await server.get("/runs"), [{ ...before, changes: [] }]);
   assert.deepEqual(await server.get("/experiments"), []);
 });
 
@@ -150,7 +149,7 @@ Deno.test("a server does not start on a shop that is not there", () => {
 
 Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported CSV", async () => {
   await using server = testServer({}, { "products.csv": AWKWARD_PRODUCTS });
-  const run = await server.start({ agents: 100, rounds: 3, products: "products.csv" });
+  const run = await server.start({ agents: 100, rounds: 3, products: "products.csv", "shop.impressions": true });
   await server.until(run, "done");
   const { rows } = await server.post(`${run}/query`, { sql: "SELECT product_id, title FROM products ORDER BY 1" });
   assert.deepEqual(rows.map(({ title }) => title), AWKWARD_TITLES);
@@ -165,9 +164,10 @@ Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported
   assert.deepEqual(data.map(({ title }) => title), AWKWARD_TITLES.with(2, `'${AWKWARD_TITLES[2]}`));
 
   // In pieces of one round, every table has the cells that `query --csv` gives.
-  using tables = await openRun((await server.get(run)).folder);
+  const { folder, tables: names } = await server.get(run);
+  using tables = await openRun(folder);
   const cellsOf = (csv) => Papa.parse(csv.trim(), { delimiter: "," }).data;
-  for (const name of TABLE_NAMES) {
+  for (const name of names) {
     let csv = "";
     for (const write of await csvPieces(tables, name, 1)) {
       await write(server.path("piece"));

@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 import { AsyncDuckDB, type AsyncDuckDBConnection, VoidLogger } from "@duckdb/duckdb-wasm";
 import type { Result, Row } from "../../../analysis/tables/open_run.ts";
-import { VIEWS } from "../../../analysis/tables/views.ts";
+import { viewsOf } from "../../../analysis/tables/views.ts";
 import { request } from "../api.ts";
 import { cellAt, type Column } from "./arrow_values.ts";
 
@@ -28,8 +28,11 @@ export class Database {
     // Extensions would be downloads from another host.
     await connection.query(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
       ATTACH 'run.duckdb' AS run (READ_ONLY)`);
-    const tables = (await connection.query("SELECT table_name FROM duckdb_tables()")).toArray();
-    const views = [...tables.map(({ table_name }) => [table_name, `FROM run.${table_name}`]), ...Object.entries(VIEWS)];
+    const tables = (await connection.query("SELECT table_name FROM duckdb_tables()")).toArray().map(({ table_name }) =>
+      table_name
+    );
+    const derived = viewsOf({ shop: { impressions: tables.includes("impressions") } });
+    const views = [...tables.map((name) => [name, `FROM run.${name}`]), ...Object.entries(derived)];
     for (const [name, sql] of views) await connection.query(`CREATE VIEW ${name} AS ${sql}`);
     return connection;
   }

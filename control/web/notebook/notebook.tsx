@@ -8,7 +8,6 @@ import { saveFile } from "../api.ts";
 import { Fault, Waiting } from "../controls.tsx";
 import { count } from "../format.ts";
 import { useAction } from "../hooks.ts";
-import { STORED_TABLES } from "../views/downloads.tsx";
 import type { RunProps } from "../views/run.tsx";
 import { Database } from "./database.ts";
 import { ResultView, ROWS_SHOWN } from "./result.tsx";
@@ -60,7 +59,7 @@ function Cells({ path, run, saved }: RunProps & { saved: SavedCells }): VNode {
               ? "Loading the run into your browser…"
               : `DuckDB in your browser, on a copy of the run at round ${round}.`}
           </p>
-          <p class="muted">Tables: {[...STORED_TABLES, ...Object.keys(VIEWS)].join(", ")}</p>
+          <p class="muted">Tables: {run.tables.join(", ")}</p>
         </div>
         <div class="row">
           <span class="muted" role="status">

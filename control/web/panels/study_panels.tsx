@@ -34,6 +34,7 @@ const CHANGES: Record<string, string> = {
   "social.enabled: false": "Nobody chats, posts or streams",
   "social.streams: false": "Nobody streams",
   "shop.recommender: random": "Recommend products at random",
+  "shop.recommender: learning": "Let the recommender learn from its own clicks",
   "shop.pageOrder: reversed": "Show each page last product first",
   "mind.choice: random": "Take a random product of the page in place of the one chosen",
   "assumptions.taste: 0": "Give personal taste no weight",

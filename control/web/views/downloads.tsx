@@ -2,23 +2,11 @@
 import type { VNode } from "preact";
 import { toCsv } from "../../../analysis/tables/csv.ts";
 import type { Row } from "../../../analysis/tables/open_run.ts";
-import { VIEWS } from "../../../analysis/tables/views.ts";
 import { download, saveFile } from "../api.ts";
 import { Field, Form } from "../controls.tsx";
 import { Card } from "../panels/card.tsx";
 
-export const STORED_TABLES = [
-  "purchases",
-  "events",
-  "agents",
-  "products",
-  "edges",
-  "memories",
-  "rounds",
-  "model_calls",
-];
-
-export function Downloads({ path }: { path: string }): VNode {
+export function Downloads({ path, tables }: { path: string; tables: string[] }): VNode {
   const save = ({ table, format }: Record<string, string>) =>
     download(`${path}/tables/${table}?format=${format}`, `${table}.${format}`);
   return (
@@ -27,7 +15,7 @@ export function Downloads({ path }: { path: string }): VNode {
         <div class="fields">
           <Field label="Table">
             <select name="table">
-              {[...STORED_TABLES, ...Object.keys(VIEWS)].map((name) => <option key={name}>{name}</option>)}
+              {tables.map((name) => <option key={name} selected={name === "purchases" || undefined}>{name}</option>)}
             </select>
           </Field>
           <Field label="Format">

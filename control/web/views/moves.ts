@@ -91,6 +91,8 @@ export const MOVES: Record<string, Move> = {
   "Recommend best sellers": { action: "recommender", fixed: "popular" },
   "Recommend what is bought together": { action: "recommender", fixed: "co-purchase" },
   "Recommend by personal taste": { action: "recommender", fixed: "personalised" },
+  "Recommend by what is clicked": { action: "recommender", fixed: "learning" },
+  "Recommend nothing": { action: "recommender", fixed: "none" },
   "Recommend at random": { action: "recommender", fixed: "random" },
 };
 

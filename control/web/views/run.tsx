@@ -91,7 +91,7 @@ function Results({ tab, ...props }: RunProps & { tab: string }): VNode {
               <Setup dashboard={dashboard}>
                 <SettingsText settings={dashboard.scenario} />
               </Setup>
-              <Downloads path={path} />
+              <Downloads path={path} tables={run.tables} />
             </div>
           </>
         )
