@@ -61,6 +61,10 @@ export class Personas {
     return cohorts.find(({ name }) => name === named) ?? cohortAt(cohorts, agent, this.#cohortLot);
   }
 
+  get segmentNames(): string[] {
+    return this.world.demand.segments.names;
+  }
+
   /** Every draw is made whether or not the user gave that field, so that changing one field changes no other. */
   of(agent: number): Persona {
     const { personas, orders, demand, invented } = this.world;
@@ -89,6 +93,8 @@ export class Personas {
       return own ?? drawn;
     };
     const seat = this.#seatOf(agent, given);
+    // A personas file may have a column of this name for its own ends, so other names are passed over.
+    if (this.segmentNames.includes(given.segment!)) seat.segment = this.segmentNames.indexOf(given.segment!);
     const past = seat.customer === NONE ? Int32Array.from(given.history ?? []) : historyOf(orders, seat.customer);
     const history = seat.standing === "customer" ? past : NO_PRODUCTS;
     const likes = history.length ? NO_PRODUCTS : past.length ? past.subarray(-LIKES) : this.#likesOf(agent, given);

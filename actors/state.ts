@@ -4,7 +4,7 @@ import { LEANINGS, type Persona } from "./persona.ts";
 /** How many of its latest products an agent has in its state. */
 const HISTORY_LENGTH = 32;
 const OF_PERSONA = ["budgetCents", "pace", ...LEANINGS] as const;
-const OF_SEAT = ["customer", "rate", "joins", "stays", "basket", "size"] as const;
+const OF_SEAT = ["customer", "rate", "joins", "stays", "basket", "size", "segment"] as const;
 /** These change, and so are in a checkpoint. */
 const CHANGING = ["walletCents", "satisfaction", "linesBought"] as const;
 const FIELDS = [...CHANGING, ...OF_PERSONA, ...OF_SEAT] as const;
@@ -100,7 +100,7 @@ export class AgentState {
     return this.store.numbers[this.#numbers + FIELD.pace];
   }
 
-  /** This and the next three are as in its `Seat`. */
+  /** This and the next four are as in its `Seat`. */
   get customer(): number {
     return this.store.numbers[this.#numbers + FIELD.customer] | 0;
   }
@@ -111,6 +111,10 @@ export class AgentState {
 
   get size(): number {
     return this.store.numbers[this.#numbers + FIELD.size];
+  }
+
+  get segment(): number {
+    return this.store.numbers[this.#numbers + FIELD.segment];
   }
 
   get custom(): Custom {

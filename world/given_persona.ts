@@ -11,6 +11,8 @@ export interface GivenPersona {
   budgetCents?: number;
   /** The name of one of the scenario's `mind.cohorts`. */
   cohort?: string;
+  /** The name of one of the shop's segments. */
+  segment?: string;
   superstar?: boolean;
   /** How much of the population is like this, relative to the other personas. */
   weight?: number;

@@ -1,6 +1,7 @@
 import { quantile } from "simple-statistics";
 import { spanOf } from "./calendar.ts";
 import { customerCount, NONE, type ShopData } from "./catalogue.ts";
+import { InputError } from "./errors.ts";
 
 const BUILT_IN = ["regular", "new", "lapsed", "high-spending"] as const;
 const [REGULAR, NEW, LAPSED, HIGH_SPENDING] = BUILT_IN.keys();
@@ -24,9 +25,12 @@ export function segmentNamesOf({ segmentNames }: ShopData): string[] {
   return segmentNames ?? [...BUILT_IN];
 }
 
-/** @param customer The past customer that an agent is, or takes after. May be NONE. */
-export function segmentOf({ ofCustomer, ofNewcomers }: Segments, customer: number, isNew: boolean): number {
-  return isNew && ofNewcomers !== NONE ? ofNewcomers : ofCustomer[customer] ?? 0;
+/** Throws an `InputError` for a name that is no segment of the shop's. */
+export function findSegment(shop: ShopData, name: string): number {
+  const names = segmentNamesOf(shop);
+  const segment = names.findIndex((own) => own.toLowerCase() === name.toLowerCase());
+  if (segment >= 0) return segment;
+  throw new InputError(`The shop has no segment ${JSON.stringify(name)}: expected ${names.join(", ")}.`);
 }
 
 /** The user's own segments, or else ones that a shop could work out from its orders too. */

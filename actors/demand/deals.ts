@@ -1,7 +1,6 @@
 // How a shopper meets discounts and bundles. It responds to one as to a price cut, if the order that it would then make
 // meets the deal's condition. Otherwise it shops as if there were none.
 import { Purpose } from "../../world/random.ts";
-import { segmentOf } from "../../world/segments.ts";
 import type { Deal } from "../../world/shop/shop_view.ts";
 import type { Agent } from "../agent.ts";
 import type { Pulls } from "./market/pulls.ts";
@@ -19,11 +18,11 @@ export interface Priced {
 }
 
 /** The deals for an agent's segment, deepest first. Those that have ended have `off` 0. */
-export function dealsFor({ shop, state, stage }: Agent): (Deal & Pulls)[] {
+export function dealsFor({ shop, state }: Agent): (Deal & Pulls)[] {
   const { dealPulls } = shop.view;
-  if (dealPulls.length === 0) return dealPulls;
-  const segment = segmentOf(stage.world.demand.segments, state.customer, state.custom.joins >= 0);
-  return dealPulls.filter((deal) => (deal.segment ?? segment) === segment);
+  return dealPulls.length === 0
+    ? dealPulls
+    : dealPulls.filter(({ segment = state.segment }) => segment === state.segment);
 }
 
 function hasCondition({ minOrderCents, bundle }: Deal): boolean {

@@ -1,6 +1,5 @@
 import { customerCount, NONE, type Orders } from "../../world/catalogue.ts";
 import { Purpose, Random } from "../../world/random.ts";
-import { segmentOf } from "../../world/segments.ts";
 import { type Customers, JOINING_DAYS, peopleOf, relativeRate } from "./customers.ts";
 import type { Demand } from "./demand.ts";
 import type { Custom } from "./visits.ts";
@@ -18,7 +17,8 @@ export interface Seat extends Custom {
   basket: number;
   /** As in `UsualLines.customerSizes`. */
   size: number;
-  segment: string;
+  /** An index into the names of the segments. */
+  segment: number;
 }
 
 /** Deals a shop's people out to agents. Where there are more agents than people, each person has several copies. */
@@ -95,7 +95,8 @@ export class Seats {
     };
   }
 
-  #segment(customer: number, joins: number): string {
-    return this.demand.segments.names[segmentOf(this.demand.segments, customer, joins >= 0)];
+  #segment(customer: number, joins: number): number {
+    const { ofCustomer, ofNewcomers } = this.demand.segments;
+    return joins >= 0 && ofNewcomers !== NONE ? ofNewcomers : ofCustomer[customer] ?? 0;
   }
 }

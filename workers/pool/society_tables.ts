@@ -66,7 +66,7 @@ export function agentTable(personas: Personas, network: Network, productIds: str
     cohort: textColumn(rows, ({ cohort }) => cohort?.name ?? ""),
     ...Object.fromEntries(LEANINGS.map((name) => [name, numberColumn(rows, (persona) => persona[name])])),
     history: coded(histories, productIds, offsets),
-    segment: textColumn(rows, ({ seat }) => seat.segment),
+    segment: textColumn(rows, ({ seat }) => personas.segmentNames[seat.segment]),
   };
 }
 

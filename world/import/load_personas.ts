@@ -16,6 +16,7 @@ const COLUMNS = {
   superstar: "superstar issuperstar influencer",
   weight: "weight weights sampleweight samplingweight surveyweight populationshare share",
   cohort: "cohort",
+  segment: "segment",
   history: "history",
   browse: "browse",
   search: "search",
@@ -51,7 +52,7 @@ export async function loadPersonas(path: string, settings?: ImportSettings): Pro
   const rowOfId = new Map<string, number>();
   const personas = rows.map((number, row) => {
     const persona: GivenPersona = {};
-    for (const field of ["id", "name", "gender", "occupation", "cohort"] as const) {
+    for (const field of ["id", "name", "gender", "occupation", "cohort", "segment"] as const) {
       const cell = columns[field]?.[row];
       if (cell) persona[field] = cell;
     }

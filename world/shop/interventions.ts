@@ -3,7 +3,7 @@ import type { Product, ShopData } from "../catalogue.ts";
 import { InputError } from "../errors.ts";
 import { type Intervention, lastRoundOf, type Target, targetOf } from "../settings/intervention.ts";
 import { describeIntervention } from "../settings/describe_intervention.ts";
-import { segmentNamesOf } from "../segments.ts";
+import { findSegment } from "../segments.ts";
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
 import type { Deal, ShopView } from "./shop_view.ts";
@@ -86,11 +86,6 @@ function dealOf(intervention: Intervention, targets: number[], { mind }: Scenari
   if (mind.kind === "hybrid") {
     throw new InputError("A hybrid crowd cannot learn a discount or a bundle: use the local or the llm mind.");
   }
-  const names = segmentNamesOf(shop);
-  const segment = names.findIndex((name) => name.toLowerCase() === terms.segment?.toLowerCase());
-  if (terms.segment !== undefined && segment < 0) {
-    throw new InputError(`The shop has no segment ${JSON.stringify(terms.segment)}: expected ${names.join(", ")}.`);
-  }
   if (bundle && targets.length < 2) throw new InputError("A bundle needs two different products.");
   const covered = new Uint8Array(shop.products.length);
   for (const product of targets) covered[product] = 1;
@@ -100,7 +95,7 @@ function dealOf(intervention: Intervention, targets: number[], { mind }: Scenari
   return {
     covered,
     off: terms.off,
-    segment: segment < 0 ? undefined : segment,
+    segment: terms.segment === undefined ? undefined : findSegment(shop, terms.segment),
     minOrderCents: Math.round(100 * (discount?.minOrder ?? 0)),
     bundle: bundle ? targets : [],
     words: describeIntervention(intervention, { titles, currency: shop.currency }),

@@ -81,16 +81,17 @@ Deno.test("a page shows whole texts, the shop's currency, and what goes with the
   assert.deepEqual(box.prompts(/bought with|customers like you/), []);
 });
 
-Deno.test("products are marked for the customers who favour them, and most are not", async () => {
+Deno.test("a page says how much customers like the shopper favour each product", async () => {
   await using box = await modelSandbox({ decide: (_, usual) => shops(usual) ?? { action: "leave" } });
   const marked = async (recommender) => {
     box.server.requests.length = 0;
     await box.run({ agents: 60, rounds: 1, "shop.recommender": recommender });
     const lines = box.prompts(/You last bought: "/).flatMap((prompt) => prompt.match(/^[A-F]\. .*/gm) ?? []);
-    return lines.filter((line) => line.includes("customers like you")).length / lines.length;
+    const figures = lines.flatMap((line) => Number(/like you buy it ([\d.]+)x/.exec(line)?.[1]) || []);
+    return figures.sort((a, b) => a - b)[figures.length >> 1];
   };
   const [random, related] = [await marked("random"), await marked("co-purchase")];
-  assert.ok(random > 0.08 && random < 0.3 && related > 1.5 * random, `${random} and ${related}`);
+  assert.ok(random > 0.5 && random < 2 && related > 1.5 * random, `${random} and ${related}`);
 });
 
 Deno.test("a plan to shop keeps its query, and a viewer who buys keeps its comment", async () => {
