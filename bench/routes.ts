@@ -13,7 +13,12 @@ const REPEATS = 3;
 const SALE = { price: { categories: ["Grocery"], factor: 0.8 } };
 const TINY = { agents: 300, rounds: 3 };
 const TASKS = {
-  experiments: { base: TINY, seeds: 3, arms: { sale: { interventions: [SALE] } } },
+  experiments: {
+    base: TINY,
+    seeds: 3,
+    tables: { top: "FROM best_sellers" },
+    arms: { sale: { interventions: [SALE] } },
+  },
   forecasts: { agents: 300 },
   // Not of the whole built-in shop, whose scores would be kept in the cache.
   validations: { ...TINY, from: "2026-06-01" },
@@ -123,6 +128,7 @@ async function askOfTheRest(server: Server, ask: Ask): Promise<void> {
     const { id } = await ask(`POST /${plural}`, {}, settings);
     await server.until(`/${plural}/${id}`, "done");
     for (const action of ["stop", "resume"]) await ask(`POST /${plural}/{id}/${action}`, { id });
+    if (plural === "experiments") await ask("GET /experiments/{id}/tables/{table}", { id, table: "top" });
     await keepHouse(ask, plural, id);
   }
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import PQueue from "p-queue";
 import { z } from "zod";
@@ -8,7 +9,7 @@ import { queryApart } from "../../analysis/tables/query_apart.ts";
 import { type NetworkSample, sampleNetwork, spreadOf } from "../../analysis/tables/spread.ts";
 import { csvPieces } from "../../analysis/tables/table_csv.ts";
 import { fileWithin } from "./allowed_files.ts";
-import { Downloads, temporaryFile } from "./downloads.ts";
+import { bytesOf, Downloads, temporaryFile } from "./downloads.ts";
 import type { Jobs } from "./jobs.ts";
 import { type Kind, PLURALS } from "./kinds.ts";
 import { conflict, notFound } from "./refusals.ts";
@@ -94,6 +95,15 @@ export function addAnalysisRoutes(app: OpenAPIHono, jobs: Jobs): void {
       ? streamCsv(folderOf(id), table)
       : temporaryFile((path) => read(id, (tables) => writeParquet(tables, table, path)));
     return downloads.send(`${table}.${format}`, chunks);
+  });
+
+  addRoute(app, "GET /api/experiments/:id/tables/:table", {
+    summary: "Download one of the experiment's own `tables`",
+    answer: "text/csv",
+  }, ({ params: { id, table } }) => {
+    const { folder, tables } = jobs.get("experiment", id).status();
+    if (!tables.includes(table)) throw notFound("The experiment has gathered no such table.");
+    return downloads.send(`${table}.csv`, bytesOf(join(folder, "tables", `${table}.csv`)));
   });
 
   addRoute(

@@ -47,12 +47,16 @@ export class Downloads {
   }
 }
 
+export async function* bytesOf(path: string): Chunks {
+  yield* (await Deno.open(path)).readable;
+}
+
 /** The bytes of a file that is written for the purpose, and gone once they have been read. */
 export async function* temporaryFile(write: (path: string) => Promise<unknown>): Chunks {
   const folder = await Deno.makeTempDir({ prefix: "lmagent-" });
   try {
     await write(join(folder, "download"));
-    yield* (await Deno.open(join(folder, "download"))).readable;
+    yield* bytesOf(join(folder, "download"));
   } finally {
     await Deno.remove(folder, { recursive: true });
   }

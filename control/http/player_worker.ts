@@ -5,6 +5,7 @@ import type { Executor, Workload } from "../../analysis/experiment/job.ts";
 import type { Interview, InterviewOptions } from "../../analysis/interview.ts";
 import type { StudySettings } from "../../analysis/studies/settings.ts";
 import type { ShopData } from "../../world/catalogue.ts";
+import type { FileReport } from "../../world/import/import_report.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import type { Intervention } from "../../world/settings/intervention.ts";
@@ -112,8 +113,8 @@ export class PlayerWorker {
     return readShop(settings, this.#pictures);
   }
 
-  columnChoices(settings: Settings): Promise<ColumnChoice[]> {
-    return columnChoices(settings);
+  columnChoices(settings: Settings, read: FileReport[]): Promise<ColumnChoice[]> {
+    return columnChoices(settings, read);
   }
 
   async interview(

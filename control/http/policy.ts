@@ -150,6 +150,12 @@ export class Policy {
     return experiment;
   }
 
+  /** New caps for what has begun. They are stored, so one that could never be met is refused first. */
+  requireCaps(budget?: Partial<Settings["budget"]>): void {
+    this.confine({ budget });
+    requirePrices(this.operator.model, { ...this.operator.budget, ...budget });
+  }
+
   /** The model with which a stored run goes on. The run may have come from anywhere. */
   admitStored(scenario: Scenario): Pick<Settings, "model"> | undefined {
     const { operator } = this;

@@ -2,7 +2,7 @@
 import { dateOf, spanOf } from "../../world/calendar.ts";
 import type { Product } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
-import type { ImportReport } from "../../world/import/import_report.ts";
+import type { FileReport, ImportReport } from "../../world/import/import_report.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { readTable } from "../../world/import/read_table.ts";
 import { importSettings, orderMapping, productMapping, transactionMapping } from "../../world/import/settings.ts";
@@ -42,11 +42,20 @@ export async function readShop(settings: Settings, pictures: PictureSources): Pr
   };
 }
 
-/** Each field that could be read from a shop's files, with the headers to choose from. It needs no more than headers. */
-export async function columnChoices({ products, orders = [], import: given }: Settings): Promise<ColumnChoice[]> {
-  const headersOf = async (path: string): Promise<string[]> =>
-    (await readTable(path, { what: "columns", layouts: [{ columns: {} }] }, given).catch(() => ({ unused: [] })))
-      .unused;
+/**
+ * Each field that could be read from a shop's files, with the headers to choose from.
+ * @param read What was read. Where nothing could be, the headers are looked for alone.
+ */
+export async function columnChoices(settings: Settings, read: FileReport[]): Promise<ColumnChoice[]> {
+  const { products, orders = [], import: given } = settings;
+  const headersOf = async (path: string): Promise<string[]> => {
+    const file = read.find((file) => file.path === path);
+    if (file) return [...Object.values(file.columns), ...file.unusedColumns];
+    return await readTable(path, { what: "columns", layouts: [{ columns: {} }] }, given).then(
+      ({ unused }) => unused,
+      () => [],
+    );
+  };
   const files = [
     { of: "products" as const, paths: products ? [products] : [], mapping: productMapping },
     { of: "orders" as const, paths: [orders].flat(), mapping: products ? orderMapping : transactionMapping },

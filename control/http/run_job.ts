@@ -144,7 +144,7 @@ export class RunJob extends Job {
   }
 
   resume({ rounds, budget, paceSeconds = this.record.paceSeconds }: ResumeOptions): void {
-    this.context.policy.confine({ budget });
+    this.context.policy.requireCaps(budget);
     if (!this.#mayGoOn(rounds)) return;
     // A thread that is playing has its number of rounds and its caps already.
     if (rounds !== undefined || budget) this.leave();

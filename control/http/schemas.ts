@@ -30,6 +30,7 @@ const jobStatus = z.object({
   folder: z.string(),
   shop: z.string().describe("The shop's name."),
   shopId: z.string().optional(),
+  tables: z.array(z.string()).describe("A run's tables and views, or the `tables` that an experiment has gathered."),
   spent: cost.describe("On the model, by now."),
 });
 
@@ -42,7 +43,6 @@ export const runStatus = manifestSchema.omit({ format: true, checkpointRound: tr
   mind: z.string(),
   spent: cost.extend({ interviews: cost }).describe("On the model, by now, with its interviews."),
   budget: caps.describe("Its own caps."),
-  tables: z.array(z.string()).describe("Its tables and views."),
   interventions: z.int().describe("How many the scenario holds."),
   paceSeconds: pace,
   seconds: z.object({ setup: z.number(), rounds: z.number(), analysis: z.number() }).optional()

@@ -4,6 +4,7 @@ import { join, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
 import { InputError } from "../../world/errors.ts";
+import type { FileReport } from "../../world/import/import_report.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
 import { parseScenario } from "../../world/settings/scenario.ts";
 import { shopFiles, shopName } from "../../world/settings/shop_name.ts";
@@ -112,13 +113,17 @@ export class Shops {
   async #readAfresh(shop: Shop): Promise<ShopReading & { columns: ColumnChoice[] }> {
     const settings = parseScenario(this.#located(shop));
     using player = new Player(this.policy);
-    const columns = shop.added ? await player.call((worker) => worker.columnChoices(settings)) : [];
-    const reading = await player.call((worker) => worker.readShop(settings)).catch((error: Error) => {
+    const columnsOf = async (read: FileReport[]): Promise<ColumnChoice[]> =>
+      shop.added ? await player.call((worker) => worker.columnChoices(settings, read)) : [];
+    const reading = await player.call((worker) => worker.readShop(settings)).catch(async (error: Error) => {
       if (!(error instanceof InputError)) throw error;
       const folders = ["products", "orders", "prices"].map((role) => join(this.folder, shop.id, role) + sep);
-      throw new UnreadShop(folders.reduce((text, folder) => text.replaceAll(folder, ""), error.message), columns);
+      throw new UnreadShop(
+        folders.reduce((text, folder) => text.replaceAll(folder, ""), error.message),
+        await columnsOf([]),
+      );
     });
-    return { ...reading, columns };
+    return { ...reading, columns: await columnsOf(reading.report.files) };
   }
 
   async add({ name, products, orders, prices, import: corrections }: Upload): Promise<Shop> {

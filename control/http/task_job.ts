@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
@@ -51,6 +51,7 @@ export class TaskJob extends Job {
       : written === "running"
       ? ["stopped", "Its process ended."]
       : [written ?? "stopped", result?.reason ?? stopped];
+    const tables = join(folder, "tables");
     const elsewhere = this.isElsewhere;
     const status = this.isQueued ? "queued" : this.isLive || elsewhere ? "running" : atRest;
     const study = result && "study" in result ? result.study : settings?.study;
@@ -65,6 +66,7 @@ export class TaskJob extends Job {
       shop: this.record.shop?.name ?? this.#shopName(),
       spent: this.#spent(result),
       folder,
+      tables: existsSync(tables) ? readdirSync(tables).flatMap((file) => /^(\w+)\.csv$/.exec(file)?.[1] ?? []) : [],
       result,
     };
   }
@@ -116,6 +118,7 @@ export class TaskJob extends Job {
 
   resume({ budget }: Pick<ResumeOptions, "budget">): void {
     this.requireOurs();
+    this.context.policy.requireCaps(budget);
     let { settings } = this.record;
     if (!settings) throw conflict(`The command line made this ${this.#kind}: give it the folder to go on.`);
     if (budget) settings = mergeSettings(settings, TASKS[this.#kind].isScenario ? { budget } : { base: { budget } });

@@ -171,6 +171,7 @@ Deno.test("an experiment runs, and its result has an interval for each effect", 
     base: { agents: 200, rounds: 3 },
     seeds: 3,
     arms,
+    tables: { top: "SELECT title FROM best_sellers LIMIT 1" },
     sensitivity: false,
   });
   const { result } = await server.until(`/experiments/${id}`, "done");
@@ -178,5 +179,10 @@ Deno.test("an experiment runs, and its result has an interval for each effect", 
   assert.ok(effectOf("sale").low < effectOf("sale").high);
   assert.equal(effectOf("unchanged").difference, 0);
   assert.deepEqual((await server.get("/experiments")).map(({ status }) => status), ["done"]);
+  assert.match(
+    await (await server.send("GET", `/experiments/${id}/tables/top`)).text(),
+    /^arm,seed,.*title\ncontrol,1,/,
+  );
+  assert.match(await server.refusal("GET", `/experiments/${id}/tables/..%2Fby_seed`), /^404 /);
   assert.deepEqual(await server.get("/runs"), []);
 });

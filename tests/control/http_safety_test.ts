@@ -114,6 +114,8 @@ Deno.test("all runs, experiments and interviews draw on the operator's one budge
   assert.match(await server.refusal("POST", `${first}/agents/0/interview`, { question: "Why?" }), /^409 .*budget/);
   assert.match(await server.refusal("POST", "/estimates", scenario), /^409 .*budget/);
   assert.match(await server.refusal("POST", `${first}/resume`, { budget: { tokens: 3001 } }), /^403 .*raise budget/);
+  assert.match(await server.refusal("POST", `${first}/resume`, { budget: { usd: 1 } }), /^400 .*prices/);
+  assert.match(await server.refusal("POST", "/experiments/estimates", { arms: { own: scenario } }), /^409 .*budget/);
   assert.match(await server.refusal("POST", "/studies", { study: "bias", base: scenario }), /^403 .*local mind/);
   assert.match(await server.refusal("POST", "/experiments?paid=false", { arms: { own: scenario } }), /^402 /);
   assert.equal(model.stats.answers, answers);

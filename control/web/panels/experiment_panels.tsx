@@ -126,7 +126,7 @@ export function MetricCard(
   }`;
   return (
     <Card
-      title={sentence(metricText(name))}
+      title={sentence(metricText(name)).replaceAll("_", " ")}
       note={description}
       empty={effects.every(isSame) && "Exactly the same in every seed."}
     >

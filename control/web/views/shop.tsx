@@ -75,7 +75,7 @@ export function ShopView({ id }: { id: string }): VNode {
         <JobList kind="validation" shopId={id} />
       </div>
       <div class="halves top">{report.files.map((file) => <FileCard key={file.path} {...file} />)}</div>
-      {shop.columns.length > 0 && (
+      {shop.added && (
         <Card title="Correct a column" note="The files are read again. What was run before keeps its figures.">
           <details>
             <summary>Columns, dates and numbers</summary>

@@ -68,7 +68,7 @@ export function ShopsView(): VNode {
 }
 
 function UploadForm({ maxBytes }: { maxBytes: number }): VNode {
-  const [columns, setColumns] = useState<ColumnChoice[]>([]);
+  const [columns, setColumns] = useState<ColumnChoice[]>();
   const limit = `${maxBytes / 1e6} MB`;
   async function upload(values: Values, form: HTMLFormElement): Promise<void> {
     const body = new FormData();
@@ -95,14 +95,14 @@ function UploadForm({ maxBytes }: { maxBytes: number }): VNode {
             name={role}
             type="file"
             multiple={role === "orders"}
-            onChange={() => setColumns([])}
+            onChange={() => setColumns(undefined)}
           />
         </Field>
       ))}
       <p class="muted">Drop each file on its field. Up to {limit} in all. They stay in the server's folder of runs.</p>
-      {columns.length > 0 && (
+      {columns && (
         <details open>
-          <summary>Say which column holds what</summary>
+          <summary>Say how to read the files</summary>
           <Corrections columns={columns} given={{}} files={[]} />
         </details>
       )}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { TaskKind } from "../../http/kinds.ts";
 import type { Results, TaskStatus } from "../../http/schemas.ts";
-import { send } from "../api.ts";
+import { download, send } from "../api.ts";
 import { Fault, Progress, Waiting } from "../controls.tsx";
 import { useAction, useStatus } from "../hooks.ts";
 import { Card } from "../panels/card.tsx";
@@ -118,6 +118,15 @@ export function TaskView({ kind, id }: { kind: TaskKind; id: string }): VNode {
               <div class="row">
                 {Object.entries(tablesOf(result)).filter(([, rows]) => rows.length).map(([name, rows]) => (
                   <DownloadRows key={name} name={name} rows={rows} />
+                ))}
+                {job.tables.map((name) => (
+                  <button
+                    key={name}
+                    type="button"
+                    onClick={() => perform(() => download(`${path}/tables/${name}`, `${name}.csv`))}
+                  >
+                    {name}.csv
+                  </button>
                 ))}
               </div>
             </Card>
