@@ -11,7 +11,10 @@ const LOCAL_STUDIES: StudyName[] = ["influence", "herding", "worlds", "copurchas
 
 export function ForecastForm({ shop, copy }: StartProps): VNode {
   const { weeks = 4, ...others } = copy?.settings ?? {};
-  const requestOf = ({ weeks, more }: Values) => ({ settings: { weeks: Number(weeks), ...readSettings(more) } });
+  const requestOf = ({ weeks, more }: Values) => ({
+    settings: { weeks: Number(weeks), ...readSettings(more) },
+    query: { name: `${weeks}-week forecast` },
+  });
   return (
     <StartForm kind="forecast" shop={shop} submit="Forecast" disabled={!shop.firstDay} requestOf={requestOf}>
       <NumberField label="Weeks" name="weeks" first={weeks} max={52} />
