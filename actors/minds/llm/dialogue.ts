@@ -114,7 +114,7 @@ export class Dialogue {
   }
 
   /** The memories that score highest on similarity to these products or a text's vector, recency and importance. */
-  recall(cue: number[] | Float32Array, count = this.context.scenario.memory.recall, leastSimilarity = -1): Memory[] {
+  recall(cue: number[] | Float32Array, count: number, leastSimilarity = -1): Memory[] {
     const { memory, stage: { memories: { space } } } = this.agent;
     const vectors = Array.isArray(cue) ? cue.map((product) => space.vector(product)) : [cue];
     const candidates = new Map<string, { memory: Memory; score: number }>();

@@ -45,6 +45,7 @@ import { LONGEST_QUESTION, quote, type Slots, Wording } from "./wording.ts";
 
 const mind = "llm";
 const QUERY = words(5);
+const MEMORIES_IN_PLAN = 4;
 const MEMORIES_IN_INTERVIEW = 10;
 const BASKET_SHOWN = 3;
 /** What a model writes where a schema demands a text and it has none. */
@@ -88,7 +89,7 @@ export class LlmMind implements Mind {
     const answer = await dialogue.ask("plan", {
       persona: await dialogue.persona(),
       money: describeMoney(agent),
-      memories: dialogue.describe(dialogue.recall([agent.state.latest])),
+      memories: dialogue.describe(dialogue.recall([agent.state.latest], MEMORIES_IN_PLAN)),
       period: describeDays(roundDays(agent)),
       options: dialogue.explain("plan", options),
     }, { matters: SUMMARY, goal: choice(options), query: QUERY });

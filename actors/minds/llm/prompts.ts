@@ -129,10 +129,10 @@ Answer from the above alone, and say so if you do not know.`,
 /** What fills a prompt's {options}: those of these that are open. */
 export const OPTIONS = {
   plan: {
-    shop: "see the shop's suggestions",
+    shop: "see suggestions",
     search: "shop for your query",
-    chat: "write to one friend",
-    post: "write to all friends",
+    chat: "tell one friend",
+    post: "tell all friends",
     stream: "show products to your fans",
     rest: "do nothing",
   },

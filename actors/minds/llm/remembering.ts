@@ -10,10 +10,10 @@ import { choice, type Dialogue, GIST, words } from "./dialogue.ts";
 /** What every shopper goes through again and again, so that the bank's sentence will do. */
 const ROUTINE: ObservationKind[] = ["page", "search", "details", "sold_out", "said", "comment"];
 /** What has no bearing on the meaning of a memory. */
-const ASIDE = ["shop", "habits", "date", "deals"];
+const ASIDE = ["shop", "habits", "purchases", "date", "deals"];
 const INSIGHT = { insight: words(14), importance: GIST.importance };
 /** How many of its recent memories, the most important, an agent reflects on. */
-const REFLECTED_ON = 5;
+const REFLECTED_ON = 4;
 
 /** Sensor memory, in the three modes of fast memory. */
 export async function compress(
@@ -40,7 +40,7 @@ export async function drawInsight(
 ): Promise<Impression | null> {
   // That it has browsed yet again is nothing to draw a conclusion from.
   if (mode === "extended" && ROUTINE.includes(memory.kind)) return null;
-  const slots = { self: await dialogue.persona([...ASIDE, "purchases"]), memories: dialogue.describe([memory]) };
+  const slots = { self: await dialogue.persona(ASIDE), memories: dialogue.describe([memory]) };
   const answer = await dialogue.ask("insight", slots, INSIGHT);
   return answer && await dialogue.impressionOf(answer.insight, answer.importance, true);
 }

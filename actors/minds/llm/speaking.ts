@@ -5,7 +5,7 @@ import type { Message } from "../../messages.ts";
 import type { Occasion, Speech } from "../../mind.ts";
 import type { Field, ModelAnswer } from "../model.ts";
 import { describeExperience, describeMessage, describeOffer, describeTitles, nameOf, titleOf } from "./descriptions.ts";
-import { choice, type Dialogue, MEMORIES_AT_HAND, MESSAGE, REASON, RELATED, STARS } from "./dialogue.ts";
+import { choice, type Dialogue, MEMORIES_AT_HAND, MESSAGE, RELATED, STARS } from "./dialogue.ts";
 import type { Slots } from "./wording.ts";
 
 // What an agent says to others. It is asked for stars only of what it has tried. Each function gives null where the
@@ -63,6 +63,7 @@ export async function pitch(
   ));
 }
 
+/** Its words are its reason, as a review's are. */
 async function say(
   dialogue: Dialogue,
   purpose: PromptName,
@@ -71,10 +72,9 @@ async function say(
   topicOf: (answer: ModelAnswer) => Topic,
 ): Promise<Speech | null> {
   const { answer, impression } = await dialogue.askWithGist(purpose, slots, {
-    reason: REASON,
     ...fields,
     message: MESSAGE,
   });
   return answer &&
-    { mind: "llm", reason: answer.reason, ...topicOf(answer), words: { text: answer.message, impression } };
+    { mind: "llm", reason: answer.message, ...topicOf(answer), words: { text: answer.message, impression } };
 }
