@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
 import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
+import { isAddress } from "../../world/settings/intervention.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { requirePrices } from "../../workers/models/budget.ts";
 import { StoredBudget, TALLY_FILES } from "../../workers/models/stored_budget.ts";
@@ -105,6 +107,10 @@ export class Policy {
   /** Part of a request's settings, with its files looked up. Throws for anything that is the operator's to say. */
   confine(request: Draft): Draft {
     const settings = mapPaths(request, (path, isCode) => {
+      if (isAddress(path) && isCode) {
+        if (path === this.operator.shop.recommender) return path;
+        throw forbidden("A request cannot name a recommender's address: whoever starts the server does.");
+      }
       if (isCode) throw forbidden(`A request cannot load the module ${JSON.stringify(path)}: use the command line.`);
       const [file] = this.#data.flatMap((folder) => fileWithin(this.#data, resolve(folder, path)) ?? []);
       if (file) return file;
@@ -149,10 +155,19 @@ export class Policy {
     const { operator } = this;
     mapPaths(scenario, (path, isCode) => {
       if (!isCode || path === operator.mind.module || path === operator.shop.recommender) return path;
-      throw forbidden(`This run loads the module ${JSON.stringify(path)}: use the command line for it.`);
+      throw forbidden(`This run uses the module or address ${JSON.stringify(path)}: use the command line for it.`);
     });
     this.#requireRunnable(scenario);
     return this.modelFor(scenario);
+  }
+
+  /** A cohort's model and prices would otherwise be a way round the operator's. */
+  #requireOwnModels({ mind: { cohorts } }: Settings): void {
+    const allowed = this.operator.mind.cohorts.map(({ model }) => model);
+    const stray = cohorts.find(({ model }) => model && !allowed.some((own) => isDeepStrictEqual(own, model)));
+    if (stray) {
+      throw forbidden(`The cohort "${stray.name}" cannot have its own model: whoever starts the server names those.`);
+    }
   }
 
   /** What to lay over a stored run's settings before its model is called. */
@@ -160,6 +175,7 @@ export class Policy {
     const { operator } = this;
     if (scenario.mind.kind === "local") return undefined;
     const { baseUrl, name } = scenario.model;
+    this.#requireOwnModels(scenario);
     if (!this.hasModel || baseUrl !== operator.model.baseUrl || name !== operator.model.name) {
       throw forbidden("This run was made with another model than the server's: use the command line for it.");
     }
@@ -178,6 +194,7 @@ export class Policy {
       const advice = weeks && !daysPerRound ? " A round counts as a day unless daysPerRound is set." : "";
       throw forbidden(`Cannot play ${count(agents * rounds * runs)} turns: the limit is ${count(MAX_TURNS)}.${advice}`);
     }
+    this.#requireOwnModels(settings);
     if (mind.kind !== "local" && !this.hasModel) {
       throw forbidden(`The ${mind.kind} mind needs a model: start the server with --model or --base-url.`);
     }
