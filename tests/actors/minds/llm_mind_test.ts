@@ -39,7 +39,7 @@ Deno.test("what the model answers is what the agents do", async () => {
     "plan|shop|I need a mug",
     "purchase|Blue|Blue suits me",
     "review|Blue|2|It chipped|It chipped",
-    "search|something blue|I need a mug",
+    "search|Blue|something blue|I need a mug",
   ]);
   assert.equal(run.purchases, run.turns);
   assert.deepEqual(await column(run, "SELECT DISTINCT text || importance FROM memories"), ["A poor mug9"]);
