@@ -1,13 +1,15 @@
+import { join } from "node:path";
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import PQueue from "p-queue";
 import { z } from "zod";
 import { dashboardOf } from "../../analysis/tables/dashboard.ts";
-import { csvChunks, TABLE_NAMES, writeNotebookDatabase, writeParquet } from "../../analysis/tables/export_tables.ts";
+import { TABLE_NAMES, writeNotebookDatabase, writeParquet } from "../../analysis/tables/export_tables.ts";
 import { openRun, type RunTables } from "../../analysis/tables/open_run.ts";
 import { queryApart } from "../../analysis/tables/query_apart.ts";
 import { type NetworkSample, sampleNetwork, spreadOf } from "../../analysis/tables/spread.ts";
+import { csvPieces } from "../../analysis/tables/table_csv.ts";
 import { fileWithin } from "./allowed_files.ts";
-import { Downloads, temporaryFile } from "./downloads.ts";
+import { bytesOf, Downloads, temporaryFile } from "./downloads.ts";
 import type { Jobs } from "./jobs.ts";
 import { type Kind, PLURALS } from "./kinds.ts";
 import { conflict, notFound } from "./refusals.ts";
@@ -95,6 +97,15 @@ export function addAnalysisRoutes(app: OpenAPIHono, jobs: Jobs): void {
     return downloads.send(`${table}.${format}`, chunks);
   });
 
+  addRoute(app, "GET /api/experiments/:id/tables/:table", {
+    summary: "Download one of the experiment's own `tables`",
+    answer: "text/csv",
+  }, ({ params: { id, table } }) => {
+    const { folder, tables } = jobs.get("experiment", id).status();
+    if (!tables.includes(table)) throw notFound("The experiment has gathered no such table.");
+    return downloads.send(`${table}.csv`, bytesOf(join(folder, "tables", `${table}.csv`)));
+  });
+
   addRoute(
     app,
     "GET /api/runs/:id/database",
@@ -120,7 +131,7 @@ export function addAnalysisRoutes(app: OpenAPIHono, jobs: Jobs): void {
   }
 }
 
-async function* streamCsv(folder: string, table: string): AsyncGenerator<string> {
+async function* streamCsv(folder: string, table: string): AsyncGenerator<Uint8Array> {
   using tables = await openRun(folder);
-  yield* csvChunks(tables, table);
+  for (const write of await csvPieces(tables, table)) yield* temporaryFile(write);
 }
