@@ -107,7 +107,7 @@ export function describeOffer(agent: Agent, product: number, discount = 0): stri
     `bought with your ${titleOf(agent, first, LIMIT.companion)} ${counted(times, "time")}` +
       (others.length ? `, and with ${others.length} more of yours` : ""),
     favour &&
-    `customers like you buy it ${Number(favour.toPrecision(favour < 1 ? 1 : 2))}x as often as a typical product`,
+    `${Number(favour.toPrecision(favour < 1 ? 1 : 2))}x as popular with customers like you`,
   ].filter(Boolean).join("; ");
 }
 

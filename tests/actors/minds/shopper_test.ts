@@ -87,7 +87,7 @@ Deno.test("a page says how much customers like the shopper favour each product",
     box.server.requests.length = 0;
     await box.run({ agents: 60, rounds: 1, "shop.recommender": recommender });
     const lines = box.prompts(/You last bought: "/).flatMap((prompt) => prompt.match(/^[A-F]\. .*/gm) ?? []);
-    const figures = lines.flatMap((line) => Number(/like you buy it ([\d.]+)x/.exec(line)?.[1]) || []);
+    const figures = lines.flatMap((line) => Number(/([\d.]+)x as popular/.exec(line)?.[1]) || []);
     return figures.sort((a, b) => a - b)[figures.length >> 1];
   };
   const [random, related] = [await marked("random"), await marked("co-purchase")];
