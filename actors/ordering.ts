@@ -3,7 +3,8 @@ import type { Channel } from "../world/events.ts";
 import { Purpose } from "../world/random.ts";
 import type { Agent, OpenLine } from "./agent.ts";
 import { type Behaviour, notOffered } from "./behaviour.ts";
-import { bestDeal, pullsOn, usualTerms } from "./demand/deals.ts";
+import { dealsEarned, pullsOn, usualTerms } from "./demand/deals.ts";
+import { deepestOff } from "./demand/market/deal_pulls.ts";
 import { weighPurchase } from "./demand/satisfaction.ts";
 import { type Message, NO_WORDS, SHOP } from "./messages.ts";
 import type { Opinion, Verdict } from "./mind.ts";
@@ -59,14 +60,14 @@ export class Basket {
     });
   }
 
-  /** Gives back what the best of its deals takes off. Those who would have bought anyway get it too. */
+  /** Gives back what its deals take off. Those who would have bought anyway get them too. */
   takeDeal(): void {
     const { agent } = this;
     if (agent.shop.view.deals.length === 0) return;
     const lines = [...this.#lines.values()].filter(({ priceCents }) => priceCents !== null);
-    const deal = bestDeal(agent, lines.map((line) => ({ ...line, cents: line.priceCents! })));
+    const deals = dealsEarned(agent, lines.map((line) => ({ ...line, cents: line.priceCents! })));
     for (const line of lines) {
-      const offCents = deal?.covered[line.product] ? Math.round(line.priceCents! * deal.off) : 0;
+      const offCents = Math.round(line.priceCents! * deepestOff(deals, line.product));
       line.priceCents! -= offCents;
       agent.state.walletCents += line.units * offCents;
     }

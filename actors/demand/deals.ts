@@ -1,8 +1,10 @@
 // How a shopper meets discounts and bundles. It responds to one as to a price cut, if the order that it would then make
 // meets the deal's condition. Otherwise it shops as if there were none.
+import { NONE } from "../../world/catalogue.ts";
 import { Purpose } from "../../world/random.ts";
 import type { Deal } from "../../world/shop/shop_view.ts";
 import type { Agent } from "../agent.ts";
+import { hasCondition, type SegmentDeals } from "./market/deal_pulls.ts";
 import type { Pulls } from "./market/pulls.ts";
 import type { Shopper, ShoppingList } from "./shopper.ts";
 import { drawLine, type LineTerms } from "./usual_lines.ts";
@@ -17,30 +19,25 @@ export interface Priced {
   cents: number;
 }
 
-/** The deals for an agent's segment, deepest first. Those that have ended have `off` 0. */
-export function dealsFor({ shop, state }: Agent): (Deal & Pulls)[] {
-  const { dealPulls } = shop.view;
-  return dealPulls.length === 0
-    ? dealPulls
-    : dealPulls.filter(({ segment = state.segment }) => segment === state.segment);
+const NO_DEALS: SegmentDeals = { deals: [], conditional: [] };
+
+function segmentDeals({ shop: { view: { dealPulls } }, state }: Agent): SegmentDeals {
+  return dealPulls.size === 0 ? NO_DEALS : dealPulls.get(state.segment) ?? dealPulls.get(NONE)!;
 }
 
-function hasCondition({ minOrderCents, bundle }: Deal): boolean {
-  return minOrderCents > 0 || bundle.length > 0;
+/** The deals that are open to an agent's segment. */
+export function dealsFor(agent: Agent): Deal[] {
+  return segmentDeals(agent).deals.filter(({ off }) => off > 0);
 }
 
-/** What moves an agent whatever it orders: the shelf prices, less a discount for its segment. */
+/** What moves an agent whatever it orders: the shelf prices, less the discounts for its segment. */
 export function pullsOn(agent: Agent): Pulls {
-  const { view } = agent.shop;
-  return view.dealPulls.length === 0 ? view : dealsFor(agent).find((deal) => !hasCondition(deal)) ?? view;
+  return segmentDeals(agent).standing ?? agent.shop.view;
 }
 
 /** The factor on an agent's visits, were every order to meet the conditions of its deals. */
 export function trafficWithDeals(agent: Agent): number {
-  return dealsFor(agent).reduce(
-    (most, deal) => hasCondition(deal) ? Math.max(most, deal.traffic) : most,
-    pullsOn(agent).traffic,
-  );
+  return segmentDeals(agent).conditional.reduce((most, { traffic }) => Math.max(most, traffic), pullsOn(agent).traffic);
 }
 
 function valueOf(lines: Priced[], counts: (line: Priced) => unknown = () => true): number {
@@ -55,10 +52,12 @@ function savingCents({ covered, off }: Deal, lines: Priced[]): number {
   return off * valueOf(lines, ({ product }) => covered[product]);
 }
 
-/** The deal that saves an order most. Deals do not add up. */
-export function bestDeal(agent: Agent, lines: Priced[]): Deal | undefined {
-  return dealsFor(agent).filter((deal) => deal.off > 0 && meets(deal, lines))
-    .sort((a, b) => savingCents(b, lines) - savingCents(a, lines))[0];
+/** What an order gets: every deal without a condition, and of the others that it meets the one that saves it most. */
+export function dealsEarned(agent: Agent, lines: Priced[]): Deal[] {
+  const deals = dealsFor(agent);
+  const met = deals.filter((deal) => hasCondition(deal) && meets(deal, lines));
+  met.sort((a, b) => savingCents(b, lines) - savingCents(a, lines));
+  return [...deals.filter((deal) => !hasCondition(deal)), ...met.slice(0, 1)];
 }
 
 /** The units and markup of so many usual lines in an agent's nth order of the round. Asking again gives the same. */
@@ -84,17 +83,20 @@ export function listFor(shopper: Shopper, agent: Agent, visit: number, cause: Ca
       return { product, units, cents: Math.round((agent.shop.priceCents(product) ?? 0) * markup) };
     });
   const otherwise: ShoppingList = cause === "tempted" ? new Map() : draw(usual, usual.traffic);
-  for (const deal of dealsFor(agent)) {
-    if (!hasCondition(deal)) continue;
+  let [best, bestCents]: [[ShoppingList, Pulls], number] = [[otherwise, usual], 0];
+  for (const deal of segmentDeals(agent).conditional) {
     // Those who order as a deal asked are the ones who have stocked up on it.
-    if (deal.off === 0 && meets(deal, priced(otherwise, usual))) return [draw(deal, usual.traffic), deal];
+    if (deal.off === 0 && bestCents === 0 && meets(deal, priced(otherwise, usual))) {
+      best = [draw(deal, usual.traffic), deal];
+    }
     for (let topUps = 0; deal.off > 0 && topUps <= MOST_TOP_UPS; topUps++) {
       const list = draw(deal, trafficWithDeals(agent), topUps);
       const lines = priced(list, deal);
-      if (meets(deal, lines)) return [list, deal];
+      const [isMet, cents] = [meets(deal, lines), savingCents(deal, lines)];
+      if (isMet && cents >= bestCents) [best, bestCents] = [[list, deal], cents];
       // It tops an order up only where what is missing costs no more than the deal saves.
-      if (deal.bundle.length > 0 || deal.minOrderCents - valueOf(lines) > savingCents(deal, lines)) break;
+      if (isMet || deal.bundle.length > 0 || deal.minOrderCents - valueOf(lines) > cents) break;
     }
   }
-  return [otherwise, usual];
+  return best;
 }

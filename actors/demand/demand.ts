@@ -2,6 +2,7 @@ import { spanOf } from "../../world/calendar.ts";
 import type { ShopData } from "../../world/catalogue.ts";
 import { orderStarts } from "../../world/order_starts.ts";
 import { findSegments, type Segments } from "../../world/segments.ts";
+import { PriceList } from "../../world/shop/price_list.ts";
 import type { Meaning } from "../../world/text/meaning.ts";
 import { dot } from "../../world/text/vectors.ts";
 import { type Customers, fitCustomers } from "./customers.ts";
@@ -70,7 +71,7 @@ export function fitDemand(shop: ShopData, meaning: Meaning, embeddings = meaning
   const scorer = new Scorer(profiles, kinds);
   const undated = past ? undefined : undatedLevels(scorer, productUtilities(profiles), orders, profiles.sales);
   const market = past
-    ? fitMarket(past, span, kinds)
+    ? fitMarket(past, span, kinds, new PriceList(shop))
     : undatedMarket(profiles.sales, undated!.level, sumOf(starts) / starts.length || 1);
   const related = findRelated(scorer, market.level, profiles.companions, meaning.similar);
   const meanLevel = sumOf(market.level) / products.length;

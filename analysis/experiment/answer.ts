@@ -38,6 +38,7 @@ export function answerOf(found: Case): string[] {
     found.curve && bestOf(found),
     changeOf(found),
     basisOf(found),
+    datesOf(found),
     warningOf(found),
     splitOf(found),
     breakEvenOf(found),
@@ -57,7 +58,12 @@ function bestOf({ curve, world }: Case): string {
   const edge = best === 0 || best === points.length - 1
     ? ` A ${best ? "higher" : "lower"} one may be better still.`
     : "";
-  return `Of the prices that your files cover, from ${least} to ${most}, ${found} is the best for ${metric}.${edge}`;
+  const covered = `Of the prices that your files cover${
+    points[0].price ? "" : " for most of these sales"
+  }, from ${least} to ${most}`;
+  const gain = `${moneyText(points[best].gain, world.currency, true)} expected; playing it out adds chance`;
+  const costs = metric === "revenue" ? " That is blind to what the goods cost you, since they have no costs." : "";
+  return `${covered}, ${found} is the best for ${metric} (${gain}).${edge}${costs}`;
 }
 
 function changeOf(found: Case): string {
@@ -125,6 +131,13 @@ function basisOf({ arm, control, world, world: { demand }, effect }: Case): stri
   return `That rests on ${clauses.join("; and on ")}.`;
 }
 
+function datesOf({ arm, control }: Case): string | undefined {
+  if (
+    arm.from === control.from && arm.rounds * (arm.daysPerRound ?? 1) === control.rounds * (control.daysPerRound ?? 1)
+  ) return;
+  return "The control covers another stretch of time, and that is part of the difference.";
+}
+
 function warningOf({ arm, control, world }: Case): string | undefined {
   const untried = untriedPrices(arm, control, world);
   if (untried === 0) return;
@@ -159,12 +172,15 @@ function splitOf(found: Case): string | undefined {
 function breakEvenOf(found: Case): string | undefined {
   const { streams, fees } = campaignOf(found);
   const { metric, difference, low, high } = found.effect;
-  if (streams === 0 || metric === "purchases") return;
+  // Beside other changes, the campaign's own part is not known.
+  if (streams === 0 || metric === "purchases" || added(found.arm, found.control).some(({ campaign }) => !campaign)) {
+    return;
+  }
   const [each, least, most] = [difference, low, high].map((value) =>
     (value + (metric === "profit" ? fees : 0)) / streams
   );
   const amount = `${amountText(found, each)} a stream (${figure(least)} to ${figure(most)})`;
-  if (each <= 0) return `Even with no fee, the campaign would not pay: it brings ${amount}.`;
+  if (each <= 0) return `Even with no fee, the campaign ${most < 0 ? "would" : "may"} not pay: it brings ${amount}.`;
   return metric === "profit"
     ? `The campaign breaks even at a fee of ${amount}.`
     : `The campaign brings ${amount}. Without costs, the break-even fee is your margin on that.`;

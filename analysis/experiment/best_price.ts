@@ -7,6 +7,7 @@ import type { Intervention } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { findProducts } from "../../world/shop/interventions.ts";
 import { marginsOf } from "./doubt.ts";
+import { moneyFor } from "./real_shop.ts";
 import type { PriceCurve } from "./result.ts";
 import { BEST_PRICE } from "./settings.ts";
 
@@ -15,17 +16,15 @@ const BAND_POINTS = 8;
 /** A narrower range of prices is rounding or a coupon, and no trial of another price. */
 const LEAST_RANGE = 0.04;
 
-/** The intervention that stands for the best price until that is found. Its price is the list price. */
+/** The intervention that stands for the best price until that is found. Its price is the regular one. */
 export function trialOf({ products, categories, all, ...timing }: Record<string, unknown>): object {
-  return { ...timing, price: { products, categories, all, factor: 1, of: "list" } };
+  return { ...timing, price: { products, categories, all, factor: 1, of: "regular" } };
 }
 
-/** The prices, over the list price, that the files show for the greater part of these products' sales. */
+/** The prices, over the regular one, that the files show for the greater part of these products' sales. */
 function evidenceFor(world: World, targets: number[]): [number, number] | undefined {
-  const { market: { level, tried }, lines: { usualMarkups } } = world.demand;
-  const [lowest, highest] = [tried.lowest, tried.highest].map((own) =>
-    own.map((factor, at) => factor * usualMarkups[at])
-  );
+  const { market: { level, tried, regular } } = world.demand;
+  const [lowest, highest] = [tried.lowest, tried.highest].map((own) => own.map((factor, at) => factor / regular[at]));
   const middle = (values: Float32Array): number => {
     let left = sumOf(varied.map((product) => level[product])) / 2;
     return values[varied.toSorted((a, b) => values[a] - values[b]).find((product) => (left -= level[product]) <= 0)!];
@@ -40,7 +39,7 @@ export function searchPrices(
   arm: Scenario,
   control: Scenario,
 ): { scenario: Scenario; curve: PriceCurve } {
-  const { products, demand: { kinds: { kind } } } = world;
+  const { products, demand: { kinds: { kind }, lines: { usualMarkups }, market: { regular } } } = world;
   const trial = arm.interventions.at(-1) as Intervention & Required<Pick<Intervention, "price">>;
   const targets = findProducts(products, trial.price);
   if (arm.mind.kind !== "local" || arm.mind.module) {
@@ -48,8 +47,12 @@ export function searchPrices(
       "The best price is searched for with the local mind only. Ask another mind about given prices.",
     );
   }
-  if (targets.every((product) => !products[product].priceCents)) {
-    throw new InputError("Cannot search for the best price of products that have no price.");
+  const { metric, costed } = moneyFor(world, targets);
+  if (!metric) throw new InputError("Cannot search for the best price of products that have no price.");
+  if (metric === "revenue" && costed > 0) {
+    throw new InputError(
+      `Cannot search for the best price: only ${costed} of these ${targets.length} products have a cost. Give the others one, or leave them out.`,
+    );
   }
   // A product that has had one price only takes its response from its kind, and so the kind's evidence.
   const kinds = new Set(targets.map((product) => kind[product]));
@@ -62,9 +65,6 @@ export function searchPrices(
   }
   const [least, most] = range.map((factor) => Math.round(100 * factor));
   const percents = Array.from({ length: most - least + 1 }, (_, at) => least + at);
-  const metric = targets.every((product) => products[product].costCents !== null || !products[product].priceCents)
-    ? "profit"
-    : "revenue";
   const at = (percent: number): Scenario => (
     {
       ...arm,
@@ -94,7 +94,9 @@ export function searchPrices(
     const before = usual(model);
     return earners.map((earn) => earn(model) - before);
   });
-  const single = targets.length === 1 ? products[targets[0]].priceCents! : undefined;
+  const single = targets.length === 1
+    ? products[targets[0]].priceCents! * usualMarkups[targets[0]] * regular[targets[0]]
+    : undefined;
   const points = shown.map((place, column) => {
     const [below, above] = marginsOf(gains[place], drawn.map((row) => row[column]));
     const price = single && Math.round(single * percents[place] / 100) / 100;

@@ -7,9 +7,17 @@ import { AMOUNTS, type Comparison, type Effect, type ExperimentResult, type Seed
 import { compare } from "./statistics.ts";
 
 /** A run's figures with an arm's own products as the targets. */
-export function figuresOf(run: Measurement, arm: string): Figures {
+function figuresOf(run: Measurement, arm: string): Figures {
   const own = run.byArm?.find(([name]) => name === arm)?.[1];
   return own ? { ...own, metrics: { ...run.metrics, ...own.metrics } } : run;
+}
+
+/** A run's row. A control has its arms' targets, and no figures of targets where its arms differ in them. */
+export function metricsOfRun({ questions: { focuses = [], targets } }: Plan, run: Observation): SeedRow["metrics"] {
+  const arms = focuses.filter(({ control }) => control === run.arm);
+  const { metrics } = figuresOf(run, arms[0]?.arm ?? run.arm);
+  if (new Set(arms.map((arm) => String(arm.targets.length ? arm.targets : targets))).size <= 1) return metrics;
+  return { ...metrics, target_purchases: null, target_revenue: null, other_purchases: null, campaign_purchases: null };
 }
 
 /** One arm against its control, over the seeds in which both are done. */
@@ -30,8 +38,10 @@ export class Comparisons {
     if (!this.#doubt) return;
     const { controlPurchases, targetChange } = this.#doubt;
     this.#scale = all.control / controlPurchases || 0;
-    // The expected sales give a deal to every order. The agents show what share of that effect it really has.
-    if (added(arm.scenario, this.control.scenario).some(({ discount, bundle }) => discount ?? bundle)) {
+    // The expected sales give a deal to every order, and a launch's errors are factors. The agents show the real size.
+    if (
+      added(arm.scenario, this.control.scenario).some(({ discount, bundle, launch }) => discount ?? bundle ?? launch)
+    ) {
       this.#scale = Math.min(this.#scale, Math.abs(targets.difference / targetChange) || 0);
     }
   }

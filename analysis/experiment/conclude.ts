@@ -9,7 +9,7 @@ import { figure, headlineOf, sensitivityLines } from "./headline.ts";
 import type { Amounts, Figures, Job, Measurement, Outcome } from "./job.ts";
 import { METRICS, recommenderMetrics } from "./measure.ts";
 import { comparedArms, type Plan } from "./plan.ts";
-import { scaleOf, settingOf } from "./real_shop.ts";
+import { moneyFor, scaleOf, settingOf } from "./real_shop.ts";
 import type { Comparison, Effect, ExperimentResult, Metric, SeedRow, Sensitivity } from "./result.ts";
 import { runPath } from "./run_job.ts";
 
@@ -128,13 +128,8 @@ function headlinesOf(
   ];
   const focus = questions.focuses?.find((focus) => focus.arm === arm.arm);
   const targets = new Set(focus?.targets);
-  const own = world.products.filter(({ id, priceCents }) =>
-    priceCents !== null && (targets.size === 0 || targets.has(id))
-  );
-  // Profit leaves out what has no cost, so it is no answer about such products.
-  const money = own.length === 0
-    ? undefined
-    : effectOn(own.some(({ costCents }) => costCents !== null) ? "profit" : "revenue");
+  const own = [...world.products.keys()].filter((at) => targets.size === 0 || targets.has(world.products[at].id));
+  const money = effectOn(moneyFor(world, own).metric ?? "");
   const count = effectOn(targets.size || !focus && questions.targets.length ? "target_purchases" : "purchases");
   const effect = money ?? effectOn("purchases");
   if (!effect || !count) return { metrics: [], lines: [] };
@@ -200,6 +195,8 @@ function notesOf(plan: Plan, effects: Effect[]): string[] {
     "A panel asked the model; the other agents followed a choice model fitted to it.",
     comparedArms(plan).some((arm) => added(arm.scenario, scenario).some(({ launch }) => launch)) &&
     "What an arm launches is off sale in its control.",
+    plan.arms.some((arm) => !arm.control && arm.scenario.interventions.some(({ price }) => price?.of === "regular")) &&
+    "Products whose price is changed are otherwise held at their regular price, without their occasional sales.",
     priced.length > 0 && priced.length < products.length && `Revenue counts only the ${of(priced)} that have a price.`,
     costed.length > 0 && costed.length < products.length && `Profit counts only the ${of(costed)} that have a cost.`,
   ].filter((note) => typeof note === "string");

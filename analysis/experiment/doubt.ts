@@ -77,9 +77,12 @@ function totalsOf(
   return totals;
 }
 
+/** A smaller margin is the rounding of sums. */
+const NOTHING = 1e-4;
+
 /** Widens a comparison's intervals by margins that are independent of its luck. */
 export function widened(comparison: Comparison, [below, above]: Margins): Comparison {
-  if (comparison.verdict === "same" || below + above === 0) return comparison;
+  if (below + above < NOTHING) return comparison;
   const { control, difference, low, high, lift } = comparison;
   const widen = (centre: number, low: number, high: number, unit: number): { low: number; high: number } => ({
     low: centre - Math.hypot(centre - low, below * unit),

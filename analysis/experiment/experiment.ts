@@ -10,7 +10,7 @@ import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { modelTurnsAfter, shortfallOf } from "../../workers/run/shortfall.ts";
 import { toCsv } from "../tables/csv.ts";
 import type { Row } from "../tables/open_run.ts";
-import { figuresOf } from "./comparisons.ts";
+import { metricsOfRun } from "./comparisons.ts";
 import { actionsOf } from "./answer.ts";
 import { conclude, type Observation, observationsOf, validationOf } from "./conclude.ts";
 import { beganInFormat1, ExperimentFolder, fingerprintOf, RESULT_FILE } from "./folder.ts";
@@ -106,14 +106,14 @@ export async function conduct(
       validation,
       bySeed: observations.map(({ byRound: _byRound, byArm: _byArm, tables: _tables, run, ...row }, at) => ({
         ...row,
-        metrics: figuresOf(observations[at], row.arm).metrics,
+        metrics: metricsOfRun(plan, observations[at]),
         run: run && existsSync(join(folder.path, run)) ? run : undefined,
       })),
       model: budget.total(plan.arms[0].scenario.model),
       seconds: (performance.now() - startedMs) / 1000,
     };
     result.notes.unshift(...folder.notes);
-    writeTables(folder, result, observations);
+    writeTables(folder, plan, result, observations);
     folder.write(RESULT_FILE, JSON.stringify(result, null, 2) + "\n");
     return { result, observations };
   };
@@ -187,7 +187,12 @@ function outlineOf(plan: Plan, outcomes: Map<Job["id"], Outcome>) {
 }
 
 /** `by_seed.csv`, and a file for each of the user's tables. */
-function writeTables(folder: ExperimentFolder, { metrics }: ExperimentResult, observations: Observation[]): void {
+function writeTables(
+  folder: ExperimentFolder,
+  plan: Plan,
+  { metrics }: ExperimentResult,
+  observations: Observation[],
+): void {
   const write = (name: string, rowsOf: (run: Observation) => Row[], columns: string[]): void => {
     const rows = observations.flatMap((run) =>
       rowsOf(run).map((row) => ({
@@ -200,7 +205,7 @@ function writeTables(folder: ExperimentFolder, { metrics }: ExperimentResult, ob
     );
     folder.write(name, toCsv([...RUN_COLUMNS, ...columns], rows));
   };
-  write("by_seed.csv", (run) => [figuresOf(run, run.arm).metrics], metrics.map(({ name }) => name));
+  write("by_seed.csv", (run) => [metricsOfRun(plan, run)], metrics.map(({ name }) => name));
   for (const name of Object.keys(observations[0]?.tables ?? {})) {
     const first = observations.find(({ tables }) => tables[name].length > 0)?.tables[name][0];
     write(join("tables", `${name}.csv`), (run) => run.tables[name], Object.keys(first ?? {}));

@@ -87,7 +87,7 @@ export function moneyText(value: number, currency?: string, signed = false): str
 export function pricePointText({ factor, price }: PriceCurve["points"][number], currency?: string): string {
   if (price !== undefined) return `${price.toFixed(2)}${currency ? ` ${currency}` : ""}`;
   const percent = Math.round(100 * (factor - 1));
-  return percent === 0 ? "the list price" : percent < 0 ? `${-percent}% off` : `${percent}% more`;
+  return percent === 0 ? "the regular price" : percent < 0 ? `${-percent}% off` : `${percent}% more`;
 }
 
 /** One effect, then a line for each assumption that it rests on. */

@@ -115,7 +115,7 @@ async function stageArms(
   let curve: PriceCurve | undefined;
   for (const { settings, ...arm } of parsed) {
     await inArm(arm.arm, async () => {
-      const [own, control] = await Promise.all((await stagePair(settings, base, worldOf)).map(sized));
+      const [own, control] = await Promise.all((await stagePair(settings, base, worldOf, forShop)).map(sized));
       const { world } = await worldOf(own.scenario);
       checkInterventions(own.scenario, control.scenario, world);
       const best = bestPrice && arm.arm === BEST_PRICE

@@ -1,12 +1,14 @@
 // An experiment on a shop with orders answers for that shop, whatever the size of the society that plays it.
 import { peoplePerAgent } from "../../actors/demand/customers.ts";
+import { offersOf } from "../../actors/demand/market/expectation.ts";
+import { sumOf } from "../../actors/demand/market/levels.ts";
 import type { World } from "../../actors/world.ts";
 import { DEFAULT_AGENTS } from "../../workers/prepare/prepare_world.ts";
-import { targetOf } from "../../world/settings/intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
-import { findProducts, repriced } from "../../world/shop/interventions.ts";
+import { findProducts } from "../../world/shop/interventions.ts";
 import { periodOf } from "../../world/calendar.ts";
 import { added } from "./assumptions.ts";
+import { targetsOf } from "./focus.ts";
 import type { Plan } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
 
@@ -39,15 +41,41 @@ export function settingOf(
 }
 
 /** How many products an arm gives a price that is outside all those which the shop's files show for them. */
-export function untriedPrices(arm: Scenario, control: Scenario, { products, demand }: World): number {
-  const { lowest, highest } = demand.market.tried;
-  const untried = added(arm, control).flatMap((intervention) => {
-    const { price, discount, bundle, campaign } = intervention;
-    const off = (discount ?? bundle)?.off ?? campaign?.discount;
-    return (price ?? off ? findProducts(products, targetOf(intervention)!) : []).filter((product) => {
-      const factor = off ? 1 - off : repriced(1, price!, products[product], demand.lines.usualMarkups[product]);
+export function untriedPrices(arm: Scenario, control: Scenario, world: World): number {
+  const own = added(arm, control);
+  const { taste: { sales }, market: { tried: { lowest, highest } } } = world.demand;
+  const streamed = new Float32Array(sales.length);
+  for (const { campaign } of own) {
+    for (const product of campaign?.discount ? findProducts(world.products, campaign) : []) {
+      streamed[product] = campaign!.discount;
+    }
+  }
+  const repriced = targetsOf(
+    world,
+    own.filter(({ price, discount, bundle, campaign }) => price ?? discount ?? bundle ?? campaign?.discount),
+  );
+  const offers = repriced.length ? offersOf(world, arm) : [];
+  return repriced.filter((product) =>
+    // Of a new product there is no evidence at any price, and its answer says what it rests on.
+    (sales[product] > 0 || !offers[0].newProducts.has(product)) && offers.some(({ priceFactor }) => {
+      const factor = priceFactor[product] * (1 - streamed[product]);
       return factor * NEARLY < lowest[product] || factor > highest[product] * NEARLY;
-    });
-  });
-  return new Set(untried).size;
+    })
+  ).length;
+}
+
+/** Profit leaves out what has no cost, so it is the answer only where this share of the products' sales has one. */
+const LEAST_COSTED = 0.9;
+
+/** Which money answers a question about some products, if they have prices; and how many of those have a cost. */
+export function moneyFor(
+  { products, demand }: World,
+  targets: number[],
+): { metric?: "profit" | "revenue"; costed: number } {
+  const priced = targets.filter((product) => products[product].priceCents);
+  const costed = priced.filter((product) => products[product].costCents !== null);
+  const salesOf = (some: number[]): number =>
+    sumOf(some.map((at) => demand.market.level[at] + demand.launches.level[at]));
+  const metric = salesOf(costed) >= LEAST_COSTED * salesOf(priced) ? "profit" : "revenue";
+  return { metric: priced.length ? metric : undefined, costed: costed.length };
 }

@@ -48,7 +48,7 @@ export interface PriceCurve {
   /** The arm that plays the best price. */
   arm: string;
   metric: "profit" | "revenue";
-  /** By rising `factor` on the list price. `price` is given for a single product. */
+  /** By rising `factor` on the regular price. `price` is given for a single product. */
   points: { factor: number; price?: number; gain: number; low: number; high: number }[];
   /** An index into `points`. */
   best: number;

@@ -163,7 +163,7 @@ Deno.test("bias asks every arm anew, so that each has the noise of the one that 
 
 Deno.test("an unknown study or product is refused", async () => {
   using box = sandbox();
-  await assert.rejects(run(box, "hearding", {}), { name: "InputError", message: /"herding"/ });
+  await assert.rejects(run(box, "hearding", {}), { name: "InputError", message: /herding/ });
   await assert.rejects(run(box, "influence", {}, { product: "p9999" }), {
     name: "InputError",
     message: /no product "p9999"/,

@@ -28,10 +28,10 @@ const SHOWN = { ratings: "ratings", counts: "sales counts", badges: "best-seller
 const WORDS: Actions = {
   price({ factor, of, to }, { what, money }): string {
     if (to) return `Set the price of ${what} to ${money(to)}`;
-    if (of === "list") {
+    if (of === "regular") {
       return `Sell ${what} at ${
         factor === 1 ? "" : `${percent(Math.abs(factor! - 1))} ${factor! < 1 ? "off" : "over"} `
-      }the list price`;
+      }the regular price`;
     }
     const price = `the price of ${what}`;
     return factor === 1

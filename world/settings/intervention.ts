@@ -44,7 +44,7 @@ const actions = {
   price: z.strictObject({
     ...target,
     factor: z.number().positive().max(100).optional().describe("Multiplies the price: 0.8 is 20% off."),
-    of: z.enum(["calendar", "list"]).optional().describe(
+    of: z.enum(["calendar", "regular"]).optional().describe(
       "The price that `factor` multiplies: by default that of the calendar, with any sale that it plans.",
     ),
     to: z.number().positive().optional().describe("The new price."),

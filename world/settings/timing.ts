@@ -26,7 +26,7 @@ export function inRounds(intervention: Intervention, scenario: Scenario): Interv
   const [start = timed.round - 1, end = timed.until] = edgesOf(intervention, scenario);
   const period = periodOf(scenario)!;
   if (start < 0 || start >= scenario.rounds || end! <= start) {
-    const advice = start < 0 || end! <= start ? "" : " Give more `weeks`.";
+    const advice = start < 0 || end! <= start ? "" : " Give the run more `weeks`.";
     const dates = [from && `from ${from}`, to && `to ${to}`].filter(Boolean).join(" ");
     throw new InputError(`Cannot intervene ${dates}: the run is from ${period.from} to ${period.to}.${advice}`);
   }

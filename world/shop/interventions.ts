@@ -112,15 +112,15 @@ function drawSpeakers({ seed, agents }: Scenario, share: number): number[] {
   return [...new Random(seed, Purpose.intervention).permutation(agents).subarray(0, Math.ceil(agents * share))];
 }
 
-/** A product's price factor after a change. A stated price is what buyers then pay, though they seldom paid the list's. */
-export function repriced(
-  before: number,
-  { factor, of, to }: NonNullable<Intervention["price"]>,
-  product: Product,
-  usualMarkup: number,
-): number {
-  if (to) return 100 * to / product.priceCents! / usualMarkup;
-  return of === "list" ? factor! / usualMarkup : factor! * before;
+/** Of a product: what buyers pay at a price factor of 1, and the factor of its regular price. */
+export interface PriceTerms {
+  cents: number;
+  regular: number;
+}
+
+/** A product's price factor after a change. */
+function repriced(before: number, { factor, of, to }: NonNullable<Intervention["price"]>, terms: PriceTerms): number {
+  return to ? 100 * to / terms.cents : factor! * (of === "regular" ? terms.regular : before);
 }
 
 const PITCHES_PER_STREAM = 3;
@@ -129,12 +129,11 @@ const PITCHES_PER_STREAM = 3;
 export function applyIntervention(
   view: ShopView,
   scheduled: Scheduled,
-  termsOf: (product: number) => [Product, usualMarkup: number],
-  seed: number,
+  termsOf: (product: number) => PriceTerms,
 ): void {
   const { targets, price, launch, withdraw, restore, promote, recommender, show, badge, reviews, deal } = scheduled;
   for (const product of targets) {
-    if (price) view.priceFactor[product] = repriced(view.priceFactor[product], price, ...termsOf(product));
+    if (price) view.priceFactor[product] = repriced(view.priceFactor[product], price, termsOf(product));
     if (launch) view.withheld[product] &= ~UNRELEASED;
     if (withdraw) view.withheld[product] |= WITHDRAWN;
     if (restore) view.withheld[product] &= ~WITHDRAWN;
@@ -161,10 +160,14 @@ export function applyIntervention(
   if (recommender) view.recommender = recommender;
   if (deal) view.deals.push(deal);
   Object.assign(view.shows, show);
-  book(view, scheduled, seed);
 }
 
-function book(view: ShopView, { round, targets, speakers, campaign, wordOfMouth }: Scheduled, seed: number): void {
+/** Books the round's streams and posts, once it is known what has been launched. */
+export function book(view: ShopView, scheduled: Scheduled, seed: number): void {
+  const { round, speakers, campaign, wordOfMouth } = scheduled;
+  if (speakers.length === 0) return;
+  const released = scheduled.targets.filter((product) => !(view.withheld[product] & UNRELEASED));
+  const targets = released.length > 0 ? released : scheduled.targets;
   if ((view.round - round) % ((campaign ?? wordOfMouth)?.every ?? 1) !== 0) return;
   for (const agent of speakers) {
     const random = new Random(seed, Purpose.intervention, agent, view.round);

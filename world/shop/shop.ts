@@ -1,8 +1,16 @@
 import { spanOfRound } from "../calendar.ts";
-import { customerCount, historyOf, NONE, type Product, type ShopData } from "../catalogue.ts";
+import { customerCount, historyOf, NONE, type ShopData } from "../catalogue.ts";
 import { InputError } from "../errors.ts";
 import type { Intervention } from "../settings/intervention.ts";
-import { applyIntervention, findProducts, schedule, type Scheduled, UNRELEASED } from "./interventions.ts";
+import {
+  applyIntervention,
+  book,
+  findProducts,
+  type PriceTerms,
+  schedule,
+  type Scheduled,
+  UNRELEASED,
+} from "./interventions.ts";
 import { Purpose, Random } from "../random.ts";
 import type { Scenario } from "../settings/scenario.ts";
 import { PriceList } from "./price_list.ts";
@@ -30,6 +38,8 @@ export interface Trade {
   usualSales: Float32Array;
   /** By product: the share of its list price that it really sells for, when it is not on sale. */
   usualMarkups: Float32Array;
+  /** By product, the price factor of its regular price. */
+  regular: Float32Array;
   peoplePerAgent: number;
   /** By product, at the start: the mean of its stars, its count of reviews, and its count of sales. */
   stars: Float32Array;
@@ -147,10 +157,13 @@ export class Shop {
       bookings: new Map(),
     };
     for (const product of this.#unreleased) view.withheld[product] = UNRELEASED;
-    const termsOf = (product: number): [Product, number] => [products[product], this.trade.usualMarkups[product]];
-    for (const scheduled of active.toSorted((a, b) => a.round - b.round)) {
-      applyIntervention(view, scheduled, termsOf, scenario.seed);
-    }
+    const { usualMarkups, regular } = this.trade;
+    const termsOf = (at: number): PriceTerms => ({
+      cents: products[at].priceCents! * usualMarkups[at],
+      regular: regular[at],
+    });
+    for (const scheduled of active.toSorted((a, b) => a.round - b.round)) applyIntervention(view, scheduled, termsOf);
+    for (const scheduled of active) book(view, scheduled, scenario.seed);
     for (const booking of [...view.bookings.values()].flat()) {
       if (booking.kind === "stream") booking.feeCents = this.#societyShare(booking.feeCents);
     }
@@ -199,9 +212,12 @@ export class Shop {
     return usualSales.map((usual, product) => usual * weight + this.state.sold[product] * peoplePerAgent);
   }
 
-  /** Of some units or cents. */
-  #societyShare(amount: number): number {
-    return this.scenario.shop.realSize ? Math.round(amount / this.trade.peoplePerAgent) : amount;
+  /** Of some cents, or of a product's units. Those are rounded by lot, so that a few do not always come to none. */
+  #societyShare(amount: number, product?: number): number {
+    const { seed, shop: { realSize } } = this.scenario;
+    if (!realSize) return amount;
+    const rounding = product === undefined ? 0.5 : new Random(seed, Purpose.lot).at(product);
+    return Math.floor(amount / this.trade.peoplePerAgent + rounding);
   }
 
   #countStock(round: number, active: Scheduled[]): Float64Array<ArrayBuffer> {
@@ -210,7 +226,7 @@ export class Shop {
     const left = new Float64Array(sold.length).fill(Infinity);
     if (setting !== "unlimited") {
       this.data.products.forEach(({ stock }, product) => {
-        left[product] = this.#societyShare(setting === "file" ? stock ?? Infinity : setting) - sold[product];
+        left[product] = this.#societyShare(setting === "file" ? stock ?? Infinity : setting, product) - sold[product];
       });
     }
     for (const { stock, targets, round: start } of active) {
@@ -218,7 +234,10 @@ export class Shop {
       if (start === round) unitsBefore.set(round, sold.slice());
       const before = unitsBefore.get(start)!;
       for (const product of targets) {
-        left[product] = Math.min(left[product], this.#societyShare(stock.units) - (sold[product] - before[product]));
+        left[product] = Math.min(
+          left[product],
+          this.#societyShare(stock.units, product) - (sold[product] - before[product]),
+        );
       }
     }
     return left;

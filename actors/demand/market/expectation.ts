@@ -3,14 +3,14 @@ import { spanOfRound } from "../../../world/calendar.ts";
 import { NONE } from "../../../world/catalogue.ts";
 import type { Scenario } from "../../../world/settings/scenario.ts";
 import { Shop } from "../../../world/shop/shop.ts";
-import type { ShopView } from "../../../world/shop/shop_view.ts";
 import type { World } from "../../world.ts";
 import { peopleOf } from "../customers.ts";
 import { elasticityOf, priceEffects, slopesFor } from "../elasticity.ts";
+import { withDeals } from "./deal_pulls.ts";
 import { type Draw, drawModel } from "./doubt.ts";
 import { sumOf } from "./levels.ts";
-import { tradeOf, withDeal } from "./market.ts";
-import { Pulling } from "./pulls.ts";
+import { tradeOf } from "./market.ts";
+import { type Offered, Pulling } from "./pulls.ts";
 import { tradeByDay } from "./seasons.ts";
 
 /** A 95% interval needs at least 40 draws. Up to 200 are made while they stay within this many product-rounds. */
@@ -29,6 +29,20 @@ export interface ExpectedRound {
 export function isExpectable(intervention: Scenario["interventions"][number]): boolean {
   const { price, discount, bundle, launch, withdraw, restore } = intervention;
   return Boolean(price ?? discount ?? bundle ?? launch ?? withdraw ?? restore);
+}
+
+/** What a scenario offers in each round. Every order is taken to get every deal, and stock not to run out. */
+export function offersOf(world: World, scenario: Scenario): Offered[] {
+  const priced = {
+    ...scenario,
+    shop: { ...scenario.shop, stock: "unlimited" as const },
+    interventions: scenario.interventions.filter(isExpectable),
+  };
+  const shop = new Shop(world, priced, new Int32Array(), tradeOf(world, scenario.agents));
+  return Array.from({ length: scenario.rounds }, (_, round) => {
+    const { priceFactor, featured, withheld, newProducts, deals } = shop.open(round + 1);
+    return { priceFactor: withDeals(priceFactor, deals), featured, withheld, newProducts };
+  });
 }
 
 export class Expectation {
@@ -64,22 +78,13 @@ export class Expectation {
     for (let draw = 0; draw < draws; draw++) yield drawModel(demand, slopes, fixed, draw);
   }
 
-  /** The rounds of a scenario under any model. Every order is taken to get every deal, and stock not to run out. */
+  /** The rounds of a scenario under any model. */
   of(scenario: Scenario): (model: Draw) => Generator<ExpectedRound> {
-    const priced = {
-      ...scenario,
-      shop: { ...scenario.shop, stock: "unlimited" as const },
-      interventions: scenario.interventions.filter(isExpectable),
-    };
-    const shop = new Shop(this.world, priced, new Int32Array(), tradeOf(this.world, scenario.agents));
-    const offers = Array.from({ length: scenario.rounds }, (_, round) => {
-      const { priceFactor, featured, withheld, newProducts, deals }: ShopView = shop.open(round + 1);
-      return { priceFactor: deals.reduce(withDeal, priceFactor), featured, withheld, newProducts };
-    });
+    const offers = offersOf(this.world, scenario);
     return (model) => this.#play(scenario, offers, model);
   }
 
-  *#play(scenario: Scenario, offers: Parameters<Pulling["next"]>[0][], model: Draw): Generator<ExpectedRound> {
+  *#play(scenario: Scenario, offers: Offered[], model: Draw): Generator<ExpectedRound> {
     const { products, demand: { market, market: { level }, customers } } = this.world;
     const { extras, markup, extraMarkup } = this.#terms;
     const pulling = new Pulling(model.demand, model.slopes);

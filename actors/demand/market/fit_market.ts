@@ -1,4 +1,6 @@
+import { median } from "simple-statistics";
 import { type Span, WEEK_DAYS } from "../../../world/calendar.ts";
+import type { PriceList } from "../../../world/shop/price_list.ts";
 import type { Kinds } from "../kinds.ts";
 import { EFFECTS, factorsOf } from "./effects.ts";
 import { fitLevels, type Levels } from "./levels.ts";
@@ -18,9 +20,17 @@ export interface MarketFit extends Levels, Response {
   aftermath?: Aftermath;
   /** By product: the lowest and highest price that the shop has tried, over the list price. */
   tried: { lowest: Float32Array; highest: Float32Array };
+  /**
+   * By product: its price when it is not on sale, as a price factor. Without a calendar, a factor of 1 stands for a
+   * product's mix of prices, and so lies below this.
+   */
+  regular: Float32Array;
 }
 
-export function fitMarket(past: Past, span: Span, kinds: Kinds): MarketFit {
+/** A product's regular price is its middle one of so many weeks. */
+const REGULAR_WEEKS = 26;
+
+export function fitMarket(past: Past, span: Span, kinds: Kinds, list: PriceList): MarketFit {
   const { weeks, weekdays, firstWeek } = past;
   const response = fitResponse(past, kinds);
   const sold = new Float32Array(firstWeek.length).fill(0.5);
@@ -47,7 +57,11 @@ export function fitMarket(past: Past, span: Span, kinds: Kinds): MarketFit {
     seasoned,
     weeks.map(({ firstDay }) => seasons?.shop[weekOfYear(seasons, firstDay)] ?? 1),
   );
-  return { ...response, ...levels, span, weekdays, seasons, aftermath: offers.aftermath, tried };
+  const regular = sold.map((_, product) => {
+    const own = weeks.slice(firstWeek[product]).slice(-REGULAR_WEEKS).map(({ logPrice }) => logPrice[product]);
+    return list.firstDay[product] === Infinity && own.length > 0 ? Math.exp(median(own)) : 1;
+  });
+  return { ...response, ...levels, regular, span, weekdays, seasons, aftermath: offers.aftermath, tried };
 }
 
 export function undatedMarket(sales: Float32Array, level: Float32Array, ordersPerLine: number): MarketFit {
@@ -61,6 +75,7 @@ export function undatedMarket(sales: Float32Array, level: Float32Array, ordersPe
     span: null,
     weekdays: Array(WEEK_DAYS).fill(1),
     seasons: null,
+    regular: ones,
     tried: { lowest: ones, highest: ones },
   };
 }

@@ -1,14 +1,15 @@
 import { type Span, spanOfRound } from "../../../world/calendar.ts";
 import type { Scenario } from "../../../world/settings/scenario.ts";
 import { Shop, type ShopState, type Trade } from "../../../world/shop/shop.ts";
-import type { Deal, ShopView } from "../../../world/shop/shop_view.ts";
+import type { ShopView } from "../../../world/shop/shop_view.ts";
 import type { World } from "../../world.ts";
 import { peoplePerAgent } from "../customers.ts";
 import { slopesFor } from "../elasticity.ts";
+import { type DealHistory, dealPullsOf, type SegmentDeals } from "./deal_pulls.ts";
 import { Display } from "./display.ts";
 import type { Slopes } from "./effects.ts";
 import type { Aftermath } from "./offers.ts";
-import { type Offered, Pulling, type Pulls } from "./pulls.ts";
+import { Pulling, type Pulls } from "./pulls.ts";
 import { tradeByDay } from "./seasons.ts";
 
 /** A round's shop, with what its offers do to demand. Arrays are by product. */
@@ -19,16 +20,15 @@ export interface MarketView extends ShopView, Pulls {
   days: { first: number; totals: number[] } | null;
   /** The stars that shoppers believe a product deserves. */
   believedStars: Float32Array;
-  /** Each deal with its pulls on those who take it, deepest first. One that has ended, and left stock at home, has `off` 0. */
-  dealPulls: (Deal & Pulls)[];
+  /** By segment, or NONE for the rest. Empty while there has been no deal. */
+  dealPulls: Map<number, SegmentDeals>;
 }
 
 /** All that the market must keep between rounds. */
 export interface MarketState {
   shop: ShopState;
   aftermath?: Aftermath;
-  /** Every deal so far, by its terms, with what it has left behind among those who took it. */
-  deals?: Map<string, { deal: Deal; aftermath: Aftermath }>;
+  deals?: DealHistory;
 }
 
 export function tradeOf({ demand }: World, agents: number): Trade {
@@ -36,6 +36,7 @@ export function tradeOf({ demand }: World, agents: number): Trade {
     ...demand.reputation,
     usualSales: demand.market.level,
     usualMarkups: demand.lines.usualMarkups,
+    regular: demand.market.regular,
     peoplePerAgent: peoplePerAgent(demand.customers, agents),
   };
 }
@@ -46,7 +47,7 @@ export class Market {
   readonly #slopes: Slopes;
   readonly #pulling: Pulling;
   readonly #display: Display;
-  readonly #deals: NonNullable<MarketState["deals"]>;
+  readonly #deals: DealHistory;
   /** By round, the trade up to its end. */
   readonly #clock = [0];
 
@@ -60,7 +61,7 @@ export class Market {
     this.#display = new Display(world, scenario, this.shop);
     this.#slopes = slopesFor(world.demand, scenario);
     this.#pulling = new Pulling(world.demand, this.#slopes, saved?.aftermath);
-    this.#deals = saved?.deals ?? new Map();
+    this.#deals = saved?.deals ?? { deals: new Map(), aftermaths: new Map() };
   }
 
   get state(): MarketState {
@@ -80,29 +81,13 @@ export class Market {
       clock: { first: this.#clock[round - 1] ?? 0, end: this.#clock[round] },
       days: span && { first: Math.floor(span.first), totals: tradeIn(round) },
       believedStars: offered.believedStars,
-      dealPulls: this.#dealPulls(view.deals, offered, span),
+      dealPulls: dealPullsOf(
+        offered,
+        span,
+        this.#deals,
+        (aftermath) => new Pulling(this.world.demand, this.#slopes, aftermath ?? this.#pulling.aftermath),
+      ),
       ...this.#pulling.next(offered, span),
     };
   }
-
-  /** To those who take it, a deal is a price cut. A new one starts from what the shelf prices have left behind. */
-  #dealPulls(open: Deal[], offered: Offered, span: Span | null): MarketView["dealPulls"] {
-    for (const past of this.#deals.values()) past.deal = { ...past.deal, off: 0 };
-    for (const deal of open) {
-      const terms = JSON.stringify([deal.covered.join(""), deal.segment, deal.minOrderCents, deal.bundle]);
-      const known = this.#deals.getOrInsert(terms, { deal, aftermath: this.#pulling.aftermath });
-      if (deal.off > known.deal.off) known.deal = deal;
-    }
-    return Array.from(this.#deals.values(), (known) => {
-      const pulling = new Pulling(this.world.demand, this.#slopes, known.aftermath);
-      const pulls = pulling.next({ ...offered, priceFactor: withDeal(offered.priceFactor, known.deal) }, span);
-      known.aftermath = pulling.aftermath;
-      return { ...known.deal, ...pulls };
-    }).sort((a, b) => b.off - a.off);
-  }
-}
-
-/** Price factors, less a deal. */
-export function withDeal(priceFactor: Float64Array, { covered, off }: Deal): Float64Array {
-  return priceFactor.map((factor, product) => factor * (1 - off * covered[product]));
 }

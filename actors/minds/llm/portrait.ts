@@ -35,9 +35,7 @@ export function portraitOf(agent: Agent): Slots {
     interests: tastes || interests.length === 0 ? "" : quote(interests.join(", "), LIMIT.words),
     purchases: describeRecent(agent) || "nothing here yet",
     date: describeDate(agent),
-    deals: dealsFor(agent).filter(({ off }) => off > 0).slice(0, DEALS_NAMED).map(({ words }) =>
-      quote(words, LIMIT.words)
-    ).join(", "),
+    deals: dealsFor(agent).slice(0, DEALS_NAMED).map(({ words }) => quote(words, LIMIT.words)).join(", "),
   };
 }
 

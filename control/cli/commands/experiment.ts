@@ -80,7 +80,9 @@ function repeated<Value>(read: (text: string) => Value): (text: string, previous
 /** A bare number could be a factor, a percentage or an amount, and one with no sign a cut or a rise. */
 function factorOf(text: string): number {
   if (!/^[+-][\d.]+%$/.test(text)) throw new InvalidArgumentError("Expected a signed percentage, such as -10% or +5%.");
-  return (100 + numeric(text.slice(0, -1))) / 100;
+  const factor = (100 + numeric(text.slice(0, -1))) / 100;
+  if (factor <= 0) throw new InvalidArgumentError("Expected a cut of under 100%.");
+  return factor;
 }
 
 function addSeriesFlags(command: Command): Command {

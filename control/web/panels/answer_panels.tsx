@@ -17,7 +17,7 @@ export function CurveCard(
     marginLeft: 56,
     marginBottom: 40,
     x: {
-      label: points[0].price ? `Price${money}` : "Percent of the list price",
+      label: points[0].price ? `Price${money}` : "Percent of the regular price",
       ticks: 6,
     },
     y: { label: `Change in ${metric}${money}`, labelArrow: false, grid: true, ticks: 5, nice: true },

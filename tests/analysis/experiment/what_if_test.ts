@@ -142,10 +142,49 @@ Deno.test("a question that cannot be answered is refused with its cause", async 
   using box = sandbox();
   const refusals = [
     [{ from: "2024-01-01", price: { all: true, factor: 0.9 } }, /the run is from 2024-10-07 to 2024-10-27/],
-    [{ from: "2025-01-06", price: { all: true, factor: 0.9 } }, /Give more `weeks`/],
+    [{ from: "2025-01-06", price: { all: true, factor: 0.9 } }, /Give the run more `weeks`/],
     [{ discount: { all: true, off: 0.1, segment: "vip" } }, /no segment "vip": expected regular, new, lapsed/],
     [{ bundle: { products: ["tea-1", "Green tea"], off: 0.1 } }, /two different products/],
     [{ restore: { products: ["tea-1"] } }, /has not been withdrawn/],
   ];
   for (const [intervention, message] of refusals) await assert.rejects(conduct(box, { arm: [intervention] }), message);
+});
+
+Deno.test("two discounts at once each sell their own products, and a campaign pitches no draft", async () => {
+  using box = sandbox();
+  const off = (category, share) => ({ discount: { categories: [category], off: share } });
+  const result = await conduct(box, {
+    both: [off("Coffee", 0.3), off("Tea", 0.29)],
+    mixed: [{ campaign: { categories: ["Tea"] } }, off("Tea", 0.3), { price: { categories: ["Tea"], factor: 0.7 } }],
+  }, {
+    base: {
+      agents: 1500,
+      weeks: 1,
+      drafts: [..."abcdef"].map((id) => ({ id, title: `Tea ${id}`, category: "Tea", price: 5 })),
+    },
+    seeds: 2,
+    metrics: {
+      tea: "SELECT count(*) FROM purchases WHERE product_id LIKE 'tea%'",
+      pitched: "SELECT count(*) FROM events WHERE kind = 'hear' AND channel = 'stream' AND length(product_id) = 1",
+    },
+  });
+  assert.ok(find(result.effects, { arm: "both", metric: "tea" }).difference > 30);
+  assert.equal(find(result.effects, { arm: "mixed", metric: "pitched" }).verdict, "same");
+  const answer = result.headlines[1].lines.join();
+  assert.ok(/For 6 products this price is outside/.test(answer) && !/fee/.test(answer), answer);
+  assert.equal(find(result.bySeed, { arm: "control" }).metrics.target_purchases, null);
+});
+
+Deno.test("without a calendar a change is from the regular price, and a longer arm has as long a control", async () => {
+  using box = sandbox();
+  const tea = (price) => [{ price: { products: ["tea-2"], ...price } }];
+  const result = await conduct(box, { by: tea({ factor: 0.9 }), to: tea({ to: 4.5 }), longer: { weeks: 2 } }, {
+    base: { prices: undefined, agents: 1500, weeks: 1 },
+    seeds: 2,
+  });
+  for (const [arm, paid] of Object.entries({ by: 0.9, to: 0.9, [result.arms[0].control]: 1 })) {
+    const lines = (await linesOf(result, arm)).filter(({ product_id }) => product_id === "tea-2");
+    assert.ok(lines.length > 5 && lines.every((line) => Math.abs(line.paid - paid) < 0.02), arm);
+  }
+  assert.equal(find(result.effects, { arm: "longer", metric: "revenue" }).verdict, "same");
 });

@@ -47,7 +47,7 @@ export function packOrders(
   });
   const variant = variantsOf(lines, grouped, orders.product);
   if (variant) orders.variant = variant;
-  const segments = readSegments(lines, offsets, grouped);
+  const segments = readSegments(lines, orders, grouped);
   if (!segments) return { orders, customerIds };
   return { orders: { ...orders, segment: segments.ofCustomer }, segmentNames: segments.names, customerIds };
 }

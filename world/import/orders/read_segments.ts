@@ -1,3 +1,4 @@
+import type { Orders } from "../../catalogue.ts";
 import { isBlank } from "../cells.ts";
 import { cannotRead } from "../read_table.ts";
 import type { OrderLines } from "./read_order_lines.ts";
@@ -9,11 +10,11 @@ const OTHER = "other";
 
 /**
  * Each customer's latest entry in the user's segment column, as an index into names. Undefined without that column.
- * @param grouped The lines, grouped by `offsets` and oldest first.
+ * @param grouped The lines, grouped by customer and oldest first.
  */
 export function readSegments(
   { columns, files }: OrderLines,
-  offsets: Int32Array,
+  { offsets, guest }: Orders,
   grouped: Int32Array,
 ): { names: string[]; ofCustomer: Uint8Array } | undefined {
   const cells = columns.segment;
@@ -22,13 +23,14 @@ export function readSegments(
     const line = grouped.subarray(offsets[customer], end).findLast((line) => !isBlank(cells[line]));
     return line === undefined ? OTHER : cells[line];
   });
-  const groups = Map.groupBy(stated, (name) => name.toLowerCase());
+  // Many guest orders may be one person's.
+  const groups = Map.groupBy(stated.filter((_, customer) => !guest[customer]), (name) => name.toLowerCase());
   const shared = [...groups].filter(([key, members]) => key !== OTHER && members.length >= LEAST_CUSTOMERS).sort();
   if (shared.length === 0 || shared.length > MOST_SEGMENTS) {
     const { table } = files.find(({ table }) => table.columns.segment)!;
     throw cannotRead(
       table,
-      `its column "${table.headers.segment}" names ${shared.length} segments of ${LEAST_CUSTOMERS} customers or ` +
+      `its column "${table.headers.segment}" names ${shared.length} segments of ${LEAST_CUSTOMERS} known customers or ` +
         `more: expected 1 to ${MOST_SEGMENTS}`,
     );
   }
