@@ -30,6 +30,7 @@ const jobStatus = z.object({
   folder: z.string(),
   shop: z.string().describe("The shop's name."),
   shopId: z.string().optional(),
+  tables: z.array(z.string()).describe("A run's tables and views, or the `tables` that an experiment has gathered."),
   spent: cost.describe("On the model, by now."),
 });
 

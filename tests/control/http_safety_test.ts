@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import Papa from "papaparse";
+import { toCsv } from "../../analysis/tables/csv.ts";
+import { openRun } from "../../analysis/tables/open_run.ts";
+import { csvPieces } from "../../analysis/tables/table_csv.ts";
 import { serve } from "../../control/http/serve.ts";
 import { AWKWARD_PRODUCTS, AWKWARD_TITLES, testServer } from "../support/http.ts";
 import { startModelServer } from "../support/model_server.ts";
@@ -28,7 +31,7 @@ Deno.test("without the token, or from another site, no route reads or changes an
     }
     for (const Origin of ["https://other.example", "null", otherPort]) assert.match(await refusal({ Origin }), /^403 /);
   }
-  assert.deepEqual(await server.get("/runs"), [before]);
+  assert.deepEqual(await server.get("/runs"), [{ ...before, changes: [] }]);
   assert.deepEqual(await server.get("/experiments"), []);
 });
 
@@ -111,6 +114,8 @@ Deno.test("all runs, experiments and interviews draw on the operator's one budge
   assert.match(await server.refusal("POST", `${first}/agents/0/interview`, { question: "Why?" }), /^409 .*budget/);
   assert.match(await server.refusal("POST", "/estimates", scenario), /^409 .*budget/);
   assert.match(await server.refusal("POST", `${first}/resume`, { budget: { tokens: 3001 } }), /^403 .*raise budget/);
+  assert.match(await server.refusal("POST", `${first}/resume`, { budget: { usd: 1 } }), /^400 .*prices/);
+  assert.match(await server.refusal("POST", "/experiments/estimates", { arms: { own: scenario } }), /^409 .*budget/);
   assert.match(await server.refusal("POST", "/studies", { study: "bias", base: scenario }), /^403 .*local mind/);
   assert.match(await server.refusal("POST", "/experiments?paid=false", { arms: { own: scenario } }), /^402 /);
   assert.equal(model.stats.answers, answers);
@@ -146,7 +151,7 @@ Deno.test("a server does not start on a shop that is not there", () => {
 
 Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported CSV", async () => {
   await using server = testServer({}, { "products.csv": AWKWARD_PRODUCTS });
-  const run = await server.start({ agents: 100, rounds: 3, products: "products.csv" });
+  const run = await server.start({ agents: 100, rounds: 3, products: "products.csv", "shop.impressions": true });
   await server.until(run, "done");
   const { rows } = await server.post(`${run}/query`, { sql: "SELECT product_id, title FROM products ORDER BY 1" });
   assert.deepEqual(rows.map(({ title }) => title), AWKWARD_TITLES);
@@ -159,4 +164,18 @@ Deno.test("titles of HTML, SQL or a formula stay text in queries and in exported
     header: true,
   });
   assert.deepEqual(data.map(({ title }) => title), AWKWARD_TITLES.with(2, `'${AWKWARD_TITLES[2]}`));
+
+  // In pieces of one round, every table has the cells that `query --csv` gives.
+  const { folder, tables: names } = await server.get(run);
+  using tables = await openRun(folder);
+  const cellsOf = (csv) => Papa.parse(csv.trim(), { delimiter: "," }).data;
+  for (const name of names) {
+    let csv = "";
+    for (const write of await csvPieces(tables, name, 1)) {
+      await write(server.path("piece"));
+      csv += Deno.readTextFileSync(server.path("piece"));
+    }
+    const { columns, rows } = await tables.table(`FROM ${name}`);
+    assert.deepEqual(cellsOf(csv).sort(), cellsOf(toCsv(columns, rows)).sort(), name);
+  }
 });
