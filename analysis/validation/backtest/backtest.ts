@@ -12,7 +12,7 @@ import { playForecast } from "../../forecast/forecast.ts";
 import { isScored, type Unscored } from "../result.ts";
 import { NOTHING_SPENT, type Spending, whyUnplayed } from "../spending.ts";
 import { heldOutWeeks } from "./held_out_weeks.ts";
-import { launchesIn, scoreLaunches } from "./launches.ts";
+import { launchesIn, LEAST_LAUNCHES, scoreLaunches } from "./launches.ts";
 import { agentsFavourites, findReturns, scoreNextOrders } from "./next_orders.ts";
 import type { Backtest } from "./result.ts";
 import { baselinesOf, scoreSales } from "./score_sales.ts";
@@ -38,13 +38,12 @@ export async function testForecast(
   const earlier = whyUnplayed(settings) ?? await loadEarlier(shop, settings, period);
   if (!isScored(earlier)) return { backtest: earlier, model };
 
-  const launched = launchesIn(shop, period);
-  // A catalogue that is made from the orders lacks what had not sold by then.
-  const known = new Set(earlier.products.map(({ id }) => id));
-  const products = [...earlier.products, ...launched.filter(({ id }) => !known.has(id))].map((each) =>
-    asAtCut(each, period)
-  );
-  const world = await prepareShop({ ...earlier, products }, options);
+  const worldWith = (later: Product[]): Promise<World> =>
+    prepareShop(
+      { ...earlier, products: [...earlier.products, ...later].map((each) => asAtCut(each, period)) },
+      options,
+    );
+  const world = await worldWith([]);
   const plan = {
     ...settings,
     from: dateOf(period.first),
@@ -60,6 +59,11 @@ export async function testForecast(
     model = tables.run.manifest.model;
   });
   const baselines = baselinesOf(world, period);
+  const launched = launchesIn(shop, period);
+  // A catalogue that is made from the orders lacks what had not sold by then, and the forecast above must not see it.
+  const known = new Set(earlier.products.map(({ id }) => id));
+  const unknown = launched.filter(({ id }) => !known.has(id));
+  const launching = unknown.length > 0 && launched.length >= LEAST_LAUNCHES ? await worldWith(unknown) : world;
   const backtest = {
     period: forecast.period,
     weeks: forecast.weeks,
@@ -67,7 +71,7 @@ export async function testForecast(
     currency: shop.currency ?? null,
     pricing: describePricing(world, period),
     nextOrders: scoreNextOrders(world, returns, mind, baselines.faded.lines),
-    launches: scoreLaunches(shop, world, launched, plan, period),
+    launches: scoreLaunches(shop, launching, launched, plan, period),
     ...scoreSales(shop, world, period, { ...forecast, method: mind.method }, baselines),
   };
   return { backtest, model };

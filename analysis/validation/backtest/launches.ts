@@ -10,7 +10,7 @@ import type { Unscored } from "../result.ts";
 import type { LaunchScores } from "./result.ts";
 import { tallyOf, within } from "./tally.ts";
 
-const LEAST_LAUNCHES = 3;
+export const LEAST_LAUNCHES = 3;
 
 /** The products launched in a period, each with its day. Where no product has an `available_from`, that is its first sale. */
 export function launchesIn({ products, orders }: ShopData, { first, end }: Span): Product[] {

@@ -72,7 +72,7 @@ Deno.test("a page shows whole texts, the shop's currency, and what goes with the
   const [page] = box.prompts(/The shop shows/);
   assert.ok(page.includes(`"${LONG_TITLE}" in "Kitchen and Dining Supplies > Hot Drinks > Loose Leaf Tea" 4.00 EUR`));
   assert.match(page, /"Teapot" .* 20\.00 EUR 5 sold; bought with your "Loose leaf tea.*" 5 times/);
-  assert.match(page, /"Saw" in "Tools" 15\.00 EUR 35 sold\n/);
+  assert.match(page, /"Saw" in "Tools" 15\.00 EUR 35 sold; [\d.]+x as popular with customers like you\n/);
   assert.ok(box.prompts(/You are looking at/)[0].includes(DESCRIPTION));
   assert.deepEqual(box.prompts(/\$/), []);
 
