@@ -94,7 +94,12 @@ export class Agent {
   }
 
   set tastes(text: string) {
-    this.stage.memories.notes.set(this.#tastesAddress, { text, vector: new Float32Array() });
+    this.stage.memories.notes.set(this.#tastesAddress, { text, vector: Float32Array.of(this.timesAskedTastes + 1) });
+  }
+
+  /** Kept in place of the note's vector, since tastes are never looked up by meaning. */
+  get timesAskedTastes(): number {
+    return this.stage.memories.notes.get(this.#tastesAddress)?.vector[0] ?? 0;
   }
 
   /** The first word of its block of memories, where no entry lies. */

@@ -2,7 +2,7 @@ import { WEEK_DAYS } from "../world/calendar.ts";
 import { historyOf, NONE } from "../world/catalogue.ts";
 import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
-import { type Cohort, cohortAt } from "../world/settings/cohorts.ts";
+import { type Cohort, cohortAt, cohortNamed } from "../world/settings/cohorts.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
 import { sumOf } from "./demand/market/levels.ts";
 import { type Seat, Seats } from "./demand/seats.ts";
@@ -58,7 +58,7 @@ export class Personas {
     if (cohorts.length === 0) return;
     const { personas } = this.world;
     const named = personas?.[agent % personas.length].cohort;
-    return cohorts.find(({ name }) => name === named) ?? cohortAt(cohorts, agent, this.#cohortLot);
+    return cohortNamed(cohorts, named) ?? cohortAt(cohorts, agent, this.#cohortLot);
   }
 
   get segmentNames(): string[] {

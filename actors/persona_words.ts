@@ -22,3 +22,11 @@ export const OCCUPATIONS = words(`accountant, architect, baker, bus driver, care
 
 export const TRAITS = words(`ambitious, calm, careful, cheerful, creative, curious, easy-going, fashionable, frugal,
   generous, impatient, impulsive, loyal, organised, practical, sceptical, sentimental, stubborn`);
+
+const NAMES = new Set([...Object.values(GIVEN_NAMES).flat(), ...NEUTRAL_NAMES]);
+const OTHER_WORDS = new Set([...Object.keys(GIVEN_NAMES), ...OCCUPATIONS, ...TRAITS]);
+
+/** Whether a name, gender, job or trait is one that could have been drawn. */
+export function isDrawable(text: string): boolean {
+  return OTHER_WORDS.has(text) || NAMES.has(text.replace(/ [A-Z]\.$/, ""));
+}

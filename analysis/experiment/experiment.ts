@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { InputError, StopError } from "../../world/errors.ts";
 import { awaitedIds } from "../../world/import/drafts.ts";
 import type { Draft } from "../../world/import/load_scenario.ts";
+import { modelsOf } from "../../world/settings/cohorts.ts";
 import { mindName } from "../../world/settings/mind.ts";
-import { StoredBudget } from "../../workers/models/stored_budget.ts";
+import { CappedBudget, NOTHING, plus, type Spending } from "../../workers/models/budget.ts";
+import { readTally, StoredBudget, TALLY_FILES } from "../../workers/models/stored_budget.ts";
 import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
 import { newRunName, type RunOptions } from "../../workers/run/run.ts";
 import { modelTurnsAfter, shortfallOf } from "../../workers/run/shortfall.ts";
@@ -19,6 +21,7 @@ import { localExecutor } from "./local_executor.ts";
 import { RUN_COLUMNS } from "./measure.ts";
 import { comparedArms, controlOf, type Plan, planExperiment, type WorldSource } from "./plan.ts";
 import type { ExperimentResult } from "./result.ts";
+import { runPath } from "./run_job.ts";
 import { type ExperimentInput, parseExperiment } from "./settings.ts";
 
 export interface ExperimentOptions
@@ -83,10 +86,13 @@ export async function conduct(
   sharedBudget?: StoredBudget,
   startedMs = performance.now(),
 ): Promise<{ result: ExperimentResult; observations: Observation[] }> {
-  const { out = join("runs", newRunName()), workers, signal, onProgress, executor, ...models } = options;
+  const { out = join("runs", newRunName()), workers, signal, onProgress, executor, ...modelOptions } = options;
   using folder = new ExperimentFolder(out, plan);
   plan = folder.plan;
   const budget = sharedBudget ?? StoredBudget.open(plan.arms[0].scenario.budget, folder.path);
+  const models = plan.arms.flatMap(({ scenario }) => modelsOf(scenario));
+  budget.raiseToResult(join(folder.path, RESULT_FILE));
+  if (models.length > 0) budget.raiseTo(spentByRuns(plan, folder.path));
   const outcomes = new Map<Job["id"], Outcome>();
   for (const job of plan.jobs) {
     const outcome = folder.outcomeOf(job);
@@ -109,7 +115,7 @@ export async function conduct(
         metrics: metricsOfRun(plan, observations[at]),
         run: run && existsSync(join(folder.path, run)) ? run : undefined,
       })),
-      model: budget.total(plan.arms[0].scenario.model),
+      model: budget.total(...models),
       seconds: (performance.now() - startedMs) / 1000,
     };
     result.notes.unshift(...folder.notes);
@@ -137,7 +143,7 @@ export async function conduct(
   try {
     onProgress?.("Runs", done, total);
     const workload = { folder: folder.path, worlds: folder.keepWorlds(plan.worlds), budget, signal, record, progress };
-    await (executor ?? localExecutor(workers, models))(plan.jobs.filter(({ id }) => !outcomes.has(id)), workload);
+    await (executor ?? localExecutor(workers, modelOptions))(plan.jobs.filter(({ id }) => !outcomes.has(id)), workload);
   } catch (error) {
     if (error instanceof StopError) return publish("stopped", error.message);
     const inVain = outlineOf(plan, outcomes).runs.done === before && budget.spent.calls === callsBefore;
@@ -148,10 +154,24 @@ export async function conduct(
   return publish("done");
 }
 
+/** The least that was spent, by the runs' own tallies. A run's holds its parent's, so only a job's greatest counts. */
+function spentByRuns({ jobs }: Plan, folder: string): Spending {
+  return jobs.reduce((sum, job) => {
+    const greatest = new CappedBudget({ tokens: Infinity });
+    for (const index of job.runs.keys()) {
+      greatest.raiseTo(readTally(join(folder, runPath(job, index), TALLY_FILES.own)).spent);
+    }
+    return plus(sum, greatest.spent);
+  }, NOTHING);
+}
+
 /** A run with a parent may find its answers paid for, so only the others are reckoned. */
-function warnOfShortfall({ jobs, arms }: Plan, warn: (message: string) => void = console.error): void {
+function warnOfShortfall({ jobs, arms, worlds }: Plan, warn: (message: string) => void = console.error): void {
   const firstRuns = jobs.flatMap(({ runs }) => runs).filter(({ parent }) => !parent);
-  const turns = firstRuns.reduce((sum, { scenario }) => sum + modelTurnsAfter(scenario, 0), 0);
+  const turns = firstRuns.reduce(
+    (sum, { scenario, world }) => sum + modelTurnsAfter(scenario, worlds.get(world)!, 0),
+    0,
+  );
   const shortfall = shortfallOf(turns, arms[0].scenario);
   if (shortfall) warn(`${shortfall}. The experiment will stop at the cap.`);
 }

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import type { Draft } from "../../world/import/load_scenario.ts";
+import { type Draft, modelNameIn } from "../../world/import/load_scenario.ts";
 import { ACTIONS } from "../../world/settings/intervention.ts";
 import { schedule } from "../../world/shop/interventions.ts";
 import { buildNetwork } from "../../world/network.ts";
+import { beforeSwitchTo } from "../../world/settings/model.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
+import { requireAllPrices } from "../../workers/models/budget.ts";
 import { sharedRounds } from "../../workers/run/branch.ts";
 import { completeScenario } from "../../workers/prepare/prepare_world.ts";
 import { added, type Variation, variationsOf } from "./assumptions.ts";
@@ -87,6 +89,7 @@ async function stageArms(
 ): Promise<Pick<Plan, "arms" | "curve">> {
   const { bestPrice } = experiment;
   let base = parseScenario(experiment.base);
+  requireAllPrices(base);
   const drafts = { ...experiment.arms, ...bestPrice && { [BEST_PRICE]: { interventions: [trialOf(bestPrice)] } } };
   let parsed = await Promise.all(
     Object.entries<Draft>(drafts).map(([arm, draft]) => inArm(arm, () => parseArm(arm, draft, experiment.base))),
@@ -156,7 +159,9 @@ function parseArm(arm: string, draft: Draft, base: Draft): Pick<Arm, "arm" | "pe
     throw new InputError(`Cannot set \`${action}\` here: expected \`interventions: [{ round: 1, ${action}: … }]\`.`);
   }
   const options = parseSettings(armOptions, { perturb, independent }, "arm");
-  return { arm, ...options, settings: parseScenario(layOver(base, own)) };
+  const settings = parseScenario(layOver(beforeSwitchTo(base, modelNameIn(own)), own));
+  requireAllPrices(settings);
+  return { arm, ...options, settings };
 }
 
 function checkInterventions(scenario: Scenario, control: Scenario, world: World): void {
@@ -238,6 +243,7 @@ function familiesOf(arms: Arm[]): PlannedRun[][] {
 function kinship(a: Arm, b: Arm): number | null {
   if (a.independent || b.independent || a.world !== b.world) return null;
   const rounds = a.perturb === b.perturb ? sharedRounds(a.scenario, b.scenario) : null;
+  // A cohort's own model is part of each of its questions, so only the scenario's has to be the same.
   const oneModel = [a, b].every(({ scenario }) => scenario.mind.kind !== "local") &&
     isDeepStrictEqual(a.scenario.model, b.scenario.model);
   return rounds || (oneModel ? 0 : null);

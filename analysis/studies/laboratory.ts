@@ -4,7 +4,10 @@ import type { ModelAnswer, ModelRequest } from "../../actors/minds/model.ts";
 import type { World } from "../../actors/world.ts";
 import { StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
+import { modelsOf } from "../../world/settings/cohorts.ts";
+import type { ModelSettings } from "../../world/settings/model.ts";
 import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
+import { requirePrices } from "../../workers/models/budget.ts";
 import { StoredBudget } from "../../workers/models/stored_budget.ts";
 import { ModelServices } from "../../workers/run/model_services.ts";
 import { completeScenario } from "../../workers/prepare/prepare_world.ts";
@@ -29,6 +32,8 @@ export interface Trial {
 export class Laboratory {
   readonly results: ExperimentResult[] = [];
   readonly budget: StoredBudget;
+  /** All that the study may ask. */
+  readonly models: ModelSettings[];
 
   private constructor(
     readonly settings: StudySettings,
@@ -38,6 +43,11 @@ export class Laboratory {
     readonly world: World,
     private readonly worldOf: ReturnType<typeof worldSource>,
   ) {
+    const judges = settings.judge
+      ? [parseScenario(mergeSettings(scenario, { "model.name": settings.judge })).model]
+      : [];
+    this.models = [...modelsOf(scenario), ...judges];
+    for (const judge of judges) requirePrices(judge, scenario.budget);
     this.budget = StoredBudget.open(scenario.budget, options.out);
   }
 

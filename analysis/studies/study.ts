@@ -56,6 +56,7 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
   const laboratory = await Laboratory.open(settings, { ...options, out });
   const { budget, results, scenario, world } = laboratory;
   using _lock = lockFolder(out);
+  budget.raiseToResult(join(out, RESULT_FILE));
   writeJson(join(out, SETTINGS_FILE), settings);
   const outcome = await STUDIES[settings.study](laboratory).then(
     (findings) => ({ status: "done" as const, ...findings }),
@@ -87,7 +88,7 @@ export async function study(input: StudyInput, options: ExperimentOptions = {}):
       seeds,
       effects,
     })),
-    model: budget.total(scenario.model),
+    model: budget.total(...laboratory.models),
     seconds: (performance.now() - startedMs) / 1000,
   };
   writeJson(join(out, RESULT_FILE), result);

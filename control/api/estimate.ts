@@ -13,6 +13,7 @@ import { completeScenario, prepareWorld } from "../../workers/prepare/prepare_wo
 import { type NewRunOptions, runScenario } from "../../workers/run/run.ts";
 import type { Session } from "../../workers/run/session.ts";
 import type { RunSummary } from "../../workers/run/summary.ts";
+import { drawDelegates, type Mix, mixOf, SAME_MIX } from "./pilot_cohorts.ts";
 
 export interface Range {
   low: number;
@@ -59,7 +60,7 @@ export async function estimate(input: ScenarioInput | Draft = {}, options: NewRu
   const network = buildNetwork(scenario, world.network);
   const playedIn = (round: number): number => hasPanel(scenario) ? panelSize(scenario, round) : agents;
   const bookedCalls = callsForBookings(scenario, world, network) * playedIn(rounds) / agents;
-  const { pilot, readings } = await playPilot(scenario, world, network, options);
+  const { pilot, readings, mix } = await playPilot(scenario, world, network, options);
   const { calls: pilotCalls, tokens: pilotTokens, usd: pilotUsd } = pilot.model;
 
   const perTurn = tokensPerTurn(readings, pilot.agents);
@@ -67,8 +68,8 @@ export async function estimate(input: ScenarioInput | Draft = {}, options: NewRu
   for (let round = 1; round <= rounds; round++) tokens += playedIn(round) * perTurn(round);
   // How many pilots' worth the run is.
   const size = pilotTokens ? tokens / pilotTokens : agents * rounds / pilot.turns;
-  const usd = pilotUsd === null ? null : rangeAround(pilotUsd * size, 1e6);
-  const seconds = secondsFor(size, pilot, readings);
+  const usd = pilotUsd === null ? null : rangeAround(pilotUsd * size * mix.usd, 1e6);
+  const seconds = secondsFor(size * mix.calls, pilot, readings);
   // A small pilot keeps about half of its agents waiting for the server. A run may keep more, if the server can.
   const atOnce = Math.min(playedIn(rounds) / 2, scenario.model.concurrency);
   if (pilotCalls) seconds.low /= Math.max(1, atOnce / (pilot.agents / 2));
@@ -77,14 +78,14 @@ export async function estimate(input: ScenarioInput | Draft = {}, options: NewRu
     seconds.low += crowd.seconds.low;
     seconds.high += crowd.seconds.high;
   }
-  const range = rangeAround(tokens, 1);
+  const range = rangeAround(tokens * mix.tokens, 1);
   const isUnderCaps = (end: keyof Range): boolean =>
     range[end] <= budget.tokens && (usd?.[end] ?? 0) <= (budget.usd ?? Infinity);
   return {
     agents,
     rounds,
     mind,
-    calls: rangeAround(pilotCalls * size, 1),
+    calls: rangeAround(pilotCalls * size * mix.calls, 1),
     tokens: range,
     usd,
     seconds,
@@ -120,15 +121,20 @@ async function playPilot(
   world: World,
   { friends }: Network,
   options: NewRunOptions,
-): Promise<{ pilot: RunSummary; readings: Reading[] }> {
+): Promise<{ pilot: RunSummary; readings: Reading[]; mix: Mix }> {
   const size = scenario.mind.kind === "local" ? LOCAL_PILOT : MODEL_PILOT;
   const k = Math.min(100, 2 * Math.round(friends.targets.length / scenario.agents / 2));
+  const agents = Math.min(scenario.agents, Math.max(size.agents, k + 1));
+  const { mind } = scenario;
+  const delegates = mind.kind === "llm" && mind.cohorts.length > 0 ? drawDelegates(scenario, world, agents) : undefined;
+  // Each delegate names its cohort, so none is dealt out by the shares.
+  const cohorts = mind.cohorts.map((cohort) => ({ ...cohort, share: 0 }));
   const small = {
     ...scenario,
-    agents: Math.min(scenario.agents, Math.max(size.agents, k + 1)),
+    agents: delegates?.length ?? agents,
     rounds: Math.min(scenario.rounds, size.rounds),
     network: { ...scenario.network, k },
-    mind: hasPanel(scenario) ? { ...scenario.mind, kind: "llm" } : scenario.mind,
+    mind: { ...mind, cohorts, kind: hasPanel(scenario) ? "llm" : mind.kind },
     interventions: [],
   };
   const readings: Reading[] = [];
@@ -143,14 +149,15 @@ async function playPilot(
     const pilot = await runScenario(small, {
       ...options,
       out,
-      world: { ...world, network: undefined },
+      world: { ...world, network: undefined, personas: delegates?.map(({ persona }) => persona) ?? world.personas },
       beforeRound,
       onProgress,
     });
     if (pilot.status !== "done") {
       throw new StopError(`The pilot stopped: ${pilot.reason!.replace(/\bresume\b/, "try again")}`);
     }
-    return { pilot, readings: [...readings, { tokens: pilot.model.tokens, seconds: pilot.seconds.rounds }] };
+    readings.push({ tokens: pilot.model.tokens, seconds: pilot.seconds.rounds });
+    return { pilot, readings, mix: delegates ? await mixOf(out, delegates, scenario) : SAME_MIX };
   } finally {
     rmSync(out, { recursive: true });
   }

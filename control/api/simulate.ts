@@ -1,6 +1,6 @@
 import { StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
-import type { Scenario, ScenarioInput } from "../../world/settings/scenario.ts";
+import type { ScenarioInput } from "../../world/settings/scenario.ts";
 import { type NewRunOptions, replayRun, type ResumeOptions, resumeRun, runScenario } from "../../workers/run/run.ts";
 import type { Session } from "../../workers/run/session.ts";
 import { modelTurnsAfter, shortfallOf } from "../../workers/run/shortfall.ts";
@@ -16,15 +16,15 @@ export interface RunResult extends RunSummary {
 export async function simulate(scenario: ScenarioInput | Draft = {}, options?: NewRunOptions): Promise<RunResult> {
   const { budget }: ScenarioInput = mergeSettings({}, scenario);
   const beforeRound = async (session: Session): Promise<void> => {
-    if (session.round === 0 && budget?.tokens === undefined) requireRoom(session.scenario);
+    if (session.round === 0 && budget?.tokens === undefined) requireRoom(session);
     await options?.beforeRound?.(session);
   };
   return await withOverview(await runScenario(scenario, { ...options, beforeRound }));
 }
 
 /** Whoever sets a cap may mean to stop at it. Whoever sets none would pay for a run that cannot end. */
-function requireRoom(scenario: Scenario): void {
-  const shortfall = shortfallOf(modelTurnsAfter(scenario, 0), {
+function requireRoom({ scenario, world }: Session): void {
+  const shortfall = shortfallOf(modelTurnsAfter(scenario, world, 0), {
     ...scenario,
     budget: { tokens: scenario.budget.tokens },
   });

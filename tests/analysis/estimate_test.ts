@@ -25,6 +25,25 @@ for (const [name, settings] of Object.entries(SCENARIOS)) {
   });
 }
 
+Deno.test("the estimate holds a cohort that comes last in the personas file, and a small dear one", async () => {
+  await using box = await modelSandbox({ record: false });
+  const personas = box.write("personas.csv", "cohort\n" + "crowd\n".repeat(40) + "smart\n".repeat(10));
+  const dear = { name: "dear", share: 0.03, model: { name: "dear", prices: { input: 1000, output: 1000 } } };
+  const late = { personas, agents: 50, "mind.cohorts": [{ name: "crowd", kind: "local" }, { name: "smart" }] };
+  for (const settings of [late, { agents: 150, rounds: 2, "mind.cohorts": [dear] }]) {
+    const priced = { ...settings, "model.prices": { input: 1, output: 4 } };
+    const foreseen = await estimate(box.scenario(priced), { pool: box.pool });
+    const { model } = await box.run(priced);
+    for (const unit of ["tokens", "usd", "calls"]) {
+      const { low, high } = foreseen[unit];
+      assert.ok(low <= model[unit] && model[unit] <= high, `${model[unit]} ${unit} in ${low} to ${high}`);
+    }
+  }
+  const said = [];
+  await box.run({ ...late, "budget.tokens": 1 }, { warn: (line) => said.push(line) });
+  assert.match(said[0], /has 30 turns to play/);
+});
+
 Deno.test("a pilot is held to the cap, and a faulty intervention costs nothing", async () => {
   await using box = await modelSandbox();
   const interventions = [{ round: 9, withdraw: { products: ["nothing"] } }];

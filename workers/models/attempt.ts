@@ -6,7 +6,7 @@ import type { Usage } from "./ledger.ts";
 export interface Attempt extends Usage {
   purpose: string;
   agent: number;
-  /** Where the question named a model of its own. */
+  /** Unless it is a server's only one, and was not named. */
   model?: string;
   usd: number | null;
   pictures: number;

@@ -1,5 +1,6 @@
 import { InputError, StopError } from "../../world/errors.ts";
-import type { BudgetSettings, ModelSettings } from "../../world/settings/model.ts";
+import { type BudgetSettings, modelOf, type ModelSettings } from "../../world/settings/model.ts";
+import type { Settings } from "../../world/settings/scenario.ts";
 
 export interface Spending {
   calls: number;
@@ -131,5 +132,16 @@ export function requirePrices({ name, prices }: ModelSettings, { usd }: BudgetSe
   throw new InputError(
     `Cannot cap spending at $${usd} without the prices of ${name ? JSON.stringify(name) : "the model"}; set ` +
       "model.prices.input and model.prices.output (dollars for a million tokens), or use --budget-tokens",
+  );
+}
+
+/** The same for every model of a scenario. */
+export function requireAllPrices({ mind, model, budget }: Pick<Settings, "mind" | "model" | "budget">): void {
+  if (mind.kind === "local" || budget.usd === undefined) return;
+  requirePrices(model, budget);
+  const unpriced = mind.cohorts.find((cohort) => !modelOf(model, cohort.model).prices);
+  if (!unpriced) return;
+  throw new InputError(
+    `Cannot cap spending in dollars: the model of the cohort "${unpriced.name}" has no prices; use --budget-tokens.`,
   );
 }

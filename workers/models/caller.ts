@@ -1,11 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OpenAI } from "openai";
-import {
-  beforeSwitchTo,
-  type BudgetSettings,
-  type ModelChoice,
-  type ModelSettings,
-} from "../../world/settings/model.ts";
+import { type BudgetSettings, type ModelChoice, modelOf, type ModelSettings } from "../../world/settings/model.ts";
 import type { Attempt } from "./attempt.ts";
 import { type Budget, NOTHING, requirePrices, type Spending } from "./budget.ts";
 import { ContextCheck } from "./context_check.ts";
@@ -43,7 +38,13 @@ export interface Errand<T> {
 interface Model {
   client: ModelClient;
   context: ContextCheck;
+  /** Unknown until the model has answered. */
+  isOllama?: boolean;
+  /** The one call that is out while it has not. */
+  firstCall?: Promise<unknown>;
 }
+
+type Outcome<T> = { kept: T } | { waitMs: number };
 
 /** Gets paid answers from the models of one server, through any setbacks and within the budget. */
 export class Caller {
@@ -85,13 +86,24 @@ export class Caller {
     });
   }
 
-  async #try<T>(errand: Errand<T>, setbacks: number): Promise<{ kept: T } | { waitMs: number }> {
+  /** Only an answer shows what a model's calls can cost, so until there is one they go out singly. */
+  async #try<T>(errand: Errand<T>, setbacks: number): Promise<Outcome<T>> {
+    const model = this.#modelFor(errand.model);
+    while (model.firstCall) await model.firstCall;
+    if (model.isOllama !== undefined) return this.#send(model, errand, setbacks);
+    const outcome = this.#send(model, errand, setbacks).finally(() => model.firstCall = undefined);
+    return await (model.firstCall = outcome);
+  }
+
+  async #send<T>(model: Model, errand: Errand<T>, setbacks: number): Promise<Outcome<T>> {
     const { signal } = this.options.stopper;
     signal.throwIfAborted();
-    const { client, context } = this.#modelFor(errand.model);
+    const { client, context } = model;
     const { prices } = client.settings;
     const call = client.prepare(await errand.prompt());
-    const most = spendingOn(call.most, prices);
+    // Reserved with its call, since a probe that the budget refused would waste a paid answer.
+    const foreseen = model.isOllama !== false && context.probeFor(call.prompt);
+    const most = spendingOn(foreseen ? addUsage(call.most, client.prepare(foreseen, 1).most) : call.most, prices);
     await this.#purse.reserve(most, signal);
     let usage: Usage | undefined;
     try {
@@ -99,6 +111,8 @@ export class Caller {
       const reply = await client.send(call);
       usage = reply.usage;
       if ("setback" in reply) return this.#setBack(reply, setbacks);
+      // A prompt that was turned away unread shows nothing.
+      if (reply.usage.inputTokens > 0) model.isOllama ||= reply.isFromOllama;
       const probe = reply.isFromOllama && context.probeFor(reply.prompt);
       if (probe) {
         const probed = await client.send(client.prepare(probe, 1));
@@ -138,7 +152,7 @@ export class Caller {
   #modelFor(choice: ModelChoice | undefined): Model {
     const key = JSON.stringify(choice ?? null);
     if (!this.#models.has(key)) {
-      const settings = { ...beforeSwitchTo(this.options, choice?.name).model, ...JSON.parse(key) };
+      const settings = modelOf(this.options.model, choice);
       requirePrices(settings, this.options.caps);
       const client = new ModelClient(this.library, settings, this.options.access, (text) => this.#warnOnce(text));
       this.#models.set(key, { client, context: new ContextCheck() });

@@ -16,7 +16,7 @@ export function firstDialect({ temperature, reasoningEffort, extra }: ModelSetti
   return {
     temperature,
     reasoningEffort,
-    extra,
+    extra: Object.fromEntries(Object.entries(extra ?? {}).filter(([, value]) => value !== null)),
     format: "schema",
     bounds: isOpenAi ? "numbers" : "all",
     outputField: isOpenAi ? "max_completion_tokens" : "max_tokens",

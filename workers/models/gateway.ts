@@ -79,7 +79,7 @@ export class Gateway {
   private constructor(options: GatewayOptions) {
     const { model, budget, journal, ownBudget = new CappedBudget(budget) } = options;
     this.#options = options;
-    this.#ledger = new Ledger(model.prices);
+    this.#ledger = new Ledger(model);
     this.#watch = new FallbackWatch(model.maxFallbackShare);
     this.#pictures = new Pictures(options, model.picturePixels);
     setMaxListeners(0, this.#stopper.signal);
@@ -190,7 +190,7 @@ export class Gateway {
         fields,
         ...await this.#pictures.render(user, `\n${describeFields(fields)}${hint}`),
       }),
-      keep: (answered) => record({ purpose, agent, model: model?.name, ...answered }),
+      keep: (answered) => record({ purpose, agent, model: (model ?? this.#options.model).name, ...answered }),
     });
   }
 
@@ -218,9 +218,13 @@ export class Gateway {
   }
 }
 
-/** Neither the server nor the run's model is part of the key, so a run can go on with another. */
+/**
+ * Neither the server nor the run's model is part of the key, so a run can go on with another. A question's own model is,
+ * with all that bears on its answers.
+ */
 function keyOf({ purpose, round, agent, sequence, system, user, fields, model }: ModelRequest): string {
-  const content = JSON.stringify([purpose, round, agent, sequence, system, user, fields, ...model ? [model.name] : []]);
+  const asked = model ? [model.name, model.temperature, model.reasoningEffort, model.extra] : [];
+  const content = JSON.stringify([purpose, round, agent, sequence, system, user, fields, ...asked]);
   return hash("sha256", content, "base64url").slice(0, 22);
 }
 

@@ -57,12 +57,12 @@ export function emptyAccount(): Account {
 export class Ledger {
   readonly #total: Account;
   readonly #byPurpose = new Map<string, Account>();
-  readonly #prices: ModelSettings["prices"];
+  readonly #model: ModelSettings;
   #pricedUsd = 0;
 
-  constructor(prices: ModelSettings["prices"]) {
-    this.#prices = prices;
-    this.#total = { ...emptyAccount(), usd: prices ? 0 : null };
+  constructor(model: ModelSettings) {
+    this.#model = model;
+    this.#total = { ...emptyAccount(), usd: model.prices ? 0 : null };
   }
 
   /** As a budget counts it: a call without prices is free. */
@@ -73,7 +73,7 @@ export class Ledger {
   /** A call keeps the cost that it had when made; one made before its model was given prices is priced now. */
   add(purpose: string, call: Paid): void {
     if (!this.#byPurpose.has(purpose)) this.#byPurpose.set(purpose, emptyAccount());
-    const usd = call.usd ?? (call.model === undefined ? costUsd(call, this.#prices) : null);
+    const usd = call.usd ?? (call.model === this.#model.name ? costUsd(call, this.#model.prices) : null);
     this.#pricedUsd += usd ?? 0;
     for (const account of [this.#total, this.#byPurpose.get(purpose)!]) {
       // A sum that leaves calls out would pass for the whole cost.

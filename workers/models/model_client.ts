@@ -188,7 +188,9 @@ export class ModelClient {
     const server = this.access.baseUrl;
     const said = `(${this.#quote(error.message)})`;
     if (kind === "quota") return new StopError(`The quota at ${server} is spent ${said}; add credit, then resume`);
+    const field = Object.keys(this.#dialect.extra ?? {}).find((name) => error.message.includes(name));
     const advice: Partial<Record<FailureKind, string>> = {
+      rejected: field && `it rejected the request ${said}; to drop that field, --set 'model.extra={${field}: null}'`,
       context: `a prompt does not fit its context ${said}; give it a larger one (llama.cpp: -c; vLLM: --max-model-len)`,
       vision: `it cannot see pictures ${said}; use a vision model, or pass --set mind.images=false`,
       redirect: `it redirects to another address ${said}; give that one with --base-url`,

@@ -36,10 +36,21 @@ export class StoredBudget extends CappedBudget {
     super(caps);
   }
 
-  /** What was spent, as results give it. */
-  total({ prices }: ModelSettings): { calls: number; tokens: number; usd: number | null } {
+  /** A result's `model` tells what had been spent by then, so losing the tally does not renew the budget. */
+  raiseToResult(path: string): void {
+    try {
+      const { model } = JSON.parse(readFileSync(path, "utf8"));
+      this.raiseTo(spending.parse({ ...model, usd: model.usd ?? 0 }));
+    } catch (error) {
+      // A result that is missing or damaged is written anew.
+      if (error instanceof InputError) throw error;
+    }
+  }
+
+  /** What was spent on these models, as results give it. */
+  total(...models: ModelSettings[]): { calls: number; tokens: number; usd: number | null } {
     const { calls, tokens, usd } = this.spent;
-    return { calls, tokens, usd: prices ? usd : null };
+    return { calls, tokens, usd: models.length > 0 && models.every(({ prices }) => prices) ? usd : null };
   }
 
   protected override read(): Tally {

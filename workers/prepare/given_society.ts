@@ -7,7 +7,9 @@ import { loadPersonas } from "../../world/import/load_personas.ts";
 import { EMBEDDING_DIMENSIONS, nearest, project } from "../../world/text/meaning.ts";
 import type { GivenNetwork } from "../../world/network.ts";
 import { Purpose, Random } from "../../world/random.ts";
+import { cohortNamed } from "../../world/settings/cohorts.ts";
 import { MAX_AGENTS, type Settings } from "../../world/settings/scenario.ts";
+import { requireAllPrices } from "../models/budget.ts";
 import { Embedder } from "../models/embedder.ts";
 
 /** The personas and network of the user's own, where the scenario names any. */
@@ -49,19 +51,19 @@ export async function loadSociety(settings: Settings): Promise<GivenSociety> {
 }
 
 /** Without cohorts in the scenario, a column of that name means something else, such as a year of birth. */
-function checkCohorts({ mind: { cohorts }, model, budget }: Settings, personas: GivenPersona[] = []): void {
+function checkCohorts(settings: Settings, personas: GivenPersona[] = []): void {
+  const { cohorts } = settings.mind;
   if (cohorts.length === 0) return;
-  const unpriced = cohorts.find((own) => own.model && own.model.name !== model.name && !own.model.prices);
-  if (unpriced && budget.usd !== undefined) {
-    throw new InputError(`Cannot cap spending in dollars: the model of the cohort "${unpriced.name}" has no prices.`);
-  }
+  requireAllPrices(settings);
   const names = cohorts.map(({ name }) => name);
-  const stray = personas.findIndex(({ cohort }) => cohort !== undefined && !names.includes(cohort));
+  const stray = personas.findIndex(({ cohort }) => cohort !== undefined && !cohortNamed(cohorts, cohort));
   if (stray >= 0) {
     const name = JSON.stringify(personas[stray].cohort!.slice(0, 60));
     throw new InputError(`Persona ${stray + 1} has the cohort ${name}: expected ${names.join(", ")} or a blank.`);
   }
-  const empty = cohorts.find(({ name, share }) => share === undefined && !personas.some((own) => own.cohort === name));
+  const empty = cohorts.find((cohort) =>
+    cohort.share === undefined && !personas.some((own) => cohortNamed([cohort], own.cohort))
+  );
   if (empty) {
     throw new InputError(
       `Nobody is in the cohort "${empty.name}": give it a share, or name it in the personas file's cohort column.`,

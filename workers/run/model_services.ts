@@ -69,7 +69,8 @@ export class ModelServices implements Services {
   foresee(scenario: Scenario, round: number): void {
     const { offline, warn = console.error } = this.options;
     const { tokens, usd } = this.spending().model;
-    const shortfall = !offline && shortfallOf(modelTurnsAfter(scenario, round), scenario, { tokens, usd: usd ?? 0 });
+    const shortfall = !offline &&
+      shortfallOf(modelTurnsAfter(scenario, this.world, round), scenario, { tokens, usd: usd ?? 0 });
     if (shortfall) warn(`${shortfall}. It will stop at the cap.`);
   }
 

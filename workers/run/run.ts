@@ -6,6 +6,7 @@ import { InputError, StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings, resolvePaths } from "../../world/import/load_scenario.ts";
 import { beforeSwitchTo } from "../../world/settings/model.ts";
 import { parseScenario, type Scenario, type ScenarioInput } from "../../world/settings/scenario.ts";
+import { requireAllPrices } from "../models/budget.ts";
 import { Pool } from "../pool/pool.ts";
 import { pack, RESTORE, writeWhole, writing } from "../store/files.ts";
 import { checkpointFolder, FILES, tablesOf } from "../store/layout.ts";
@@ -120,6 +121,7 @@ function withChanges(scenario: Scenario, changes: Draft, round: number): Scenari
   if (fixed) throw new InputError(`Cannot change ${JSON.stringify(fixed)} in a run: only rounds, budget and model.`);
   const changed = parseScenario(mergeSettings(beforeSwitchTo(scenario, asked.model?.name), asked)) as Scenario;
   if (changed.rounds < round) throw new InputError(`Cannot end at round ${changed.rounds}: ${round} are done already.`);
+  requireAllPrices(changed);
   return changed;
 }
 

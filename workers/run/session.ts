@@ -47,6 +47,7 @@ export class Session {
   /** As last committed. */
   manifest: Manifest;
   readonly folder: string;
+  readonly world: World;
   readonly #parts: SessionParts;
   readonly #society: Society;
   #checkpointedAtMs = performance.now();
@@ -60,6 +61,7 @@ export class Session {
     this.scenario = parts.scenario;
     this.manifest = manifest;
     this.folder = parts.writer.folder;
+    this.world = parts.world;
   }
 
   static async #load(

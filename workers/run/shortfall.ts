@@ -1,3 +1,5 @@
+import type { World } from "../../actors/world.ts";
+import { type Cohort, cohortNamed } from "../../world/settings/cohorts.ts";
 import { hasPanel, panelSize } from "../../world/settings/panel.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Spending } from "../models/budget.ts";
@@ -6,20 +8,21 @@ import type { Spending } from "../models/budget.ts";
 const LEAST_TOKENS_PER_TURN = 1000;
 
 /** How many agents a built-in mind plays by asking the model. A mind of the user's own may ask anything, or nothing. */
-export function modelTurnsIn(scenario: Scenario, round: number): number {
-  if (hasPanel(scenario)) return panelSize(scenario, round);
-  const { kind, module, cohorts } = scenario.mind;
-  // A personas file can put any number of agents in a cohort.
-  if (kind !== "llm" || (scenario.personas && cohorts.some((cohort) => cohort.kind === "local"))) return 0;
+function modelAgents({ agents, mind: { kind, module, cohorts } }: Scenario, { personas = [] }: World): number {
+  if (kind !== "llm") return 0;
+  const rows = personas.map(({ cohort }) => cohortNamed(cohorts, cohort)?.kind);
+  const named: Record<Cohort["kind"], number> = { llm: 0, local: 0 };
+  rows.forEach((own, row) => own && (named[own] += Math.ceil((agents - row) / rows.length)));
   const shareOf = (wanted: string): number =>
     cohorts.reduce((sum, cohort) => sum + (cohort.kind === wanted ? cohort.share ?? 0 : 0), 0);
-  return Math.floor(scenario.agents * (module ? shareOf("llm") : 1 - shareOf("local")));
+  return named.llm + Math.floor((agents - named.llm - named.local) * (module ? shareOf("llm") : 1 - shareOf("local")));
 }
 
 /** The model's turns in the rounds after `round`. */
-export function modelTurnsAfter(scenario: Scenario, round: number): number {
+export function modelTurnsAfter(scenario: Scenario, world: World, round: number): number {
+  const agents = modelAgents(scenario, world);
   let turns = 0;
-  while (++round <= scenario.rounds) turns += modelTurnsIn(scenario, round);
+  while (++round <= scenario.rounds) turns += hasPanel(scenario) ? panelSize(scenario, round) : agents;
   return turns;
 }
 

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { parse, type ScalarTag } from "yaml";
 import { InputError } from "../errors.ts";
 import { isAddress } from "../settings/intervention.ts";
+import { beforeSwitchTo } from "../settings/model.ts";
 
 /** Settings that have not been checked yet. */
 export type Draft = Record<string, unknown>;
@@ -62,10 +63,18 @@ export function loadScenario(path: string | undefined, overrides: Draft = {}): D
   return mergeSettings(file, resolvePaths(overrides, "."));
 }
 
-/** Lays `over` on `base`, key by key. A key may be dotted, a list replaces a list, and `mind: llm` is `mind.kind`. */
+/**
+ * Lays `over` on `base`, key by key. A key may be dotted, a list replaces a list, and `mind: llm` is `mind.kind`. A model
+ * that takes another's place does not get its prices.
+ */
 export function mergeSettings(base: Draft, over: Draft): Draft {
   if (isTooDeep(over)) throw new InputError(`Cannot read the settings: ${TOO_DEEP}.`);
-  return layOver(base, over, new Set());
+  const before = modelNameIn(base) === undefined ? base : beforeSwitchTo(base, modelNameIn(over));
+  return layOver(before, over, new Set());
+}
+
+export function modelNameIn(settings: Draft): unknown {
+  return settings["model.name"] ?? (isDraft(settings.model) ? settings.model.name : undefined);
 }
 
 /** `copies` are this merge's own to change. Copying again for each key would take minutes over a long file. */

@@ -57,7 +57,9 @@ export const modelSettings = z.strictObject({
     .describe("The run stops once more than this share of questions has fallen back."),
   picturePixels: z.int().min(32).max(2048).default(256).describe("The longest side of a picture as it is sent."),
   prices: prices.optional().describe("What the model costs. Needed for a cost in dollars and for `budget.usd`."),
-  extra: extra.optional().describe("More fields for every request, such as `service_tier: flex`. Stored with the run."),
+  extra: extra.optional().describe(
+    "More fields for every request, such as `service_tier: flex`; null drops one. Stored with the run.",
+  ),
 });
 
 /** Another model of the run's server, for some of its questions. */
@@ -76,8 +78,14 @@ export type BudgetSettings = z.infer<typeof budgetSettings>;
 export type ModelChoice = z.infer<typeof modelChoice>;
 
 /** The settings over which to lay a change to the model `name`. Prices are one model's own, so another has none yet. */
-export function beforeSwitchTo<T extends { model: ModelSettings }>(settings: T, name: unknown): T {
-  if (name === undefined || name === settings.model.name) return settings;
+export function beforeSwitchTo<T extends { model?: Partial<ModelSettings> }>(settings: T, name: unknown): T {
+  if (name === undefined || !settings.model?.prices || name === settings.model.name) return settings;
   const { prices: _prices, ...model } = settings.model;
   return { ...settings, model };
+}
+
+/** The settings with which a choice is asked: the run's, wherever it gives none of its own. */
+export function modelOf(model: ModelSettings, choice?: ModelChoice): ModelSettings {
+  const given = Object.entries(choice ?? {}).filter(([, value]) => value !== undefined);
+  return { ...beforeSwitchTo({ model }, choice?.name).model, ...Object.fromEntries(given) };
 }

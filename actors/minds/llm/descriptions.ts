@@ -4,6 +4,7 @@ import { NONE } from "../../../world/catalogue.ts";
 import type { Agent } from "../../agent.ts";
 import { experienceOf } from "../../demand/belief.ts";
 import type { Message } from "../../messages.ts";
+import { isDrawable } from "../../persona_words.ts";
 import type { World } from "../../world.ts";
 import { hintsFor } from "./hints.ts";
 import { plain, quote } from "./wording.ts";
@@ -36,8 +37,13 @@ const HAPPENINGS: Record<ObservationKind, string> = {
   comment: "commented on your stream of",
 };
 
+/** A name, gender, job or trait. Any but lmagent's own words are somebody else's text. */
+export function describeTrait(text: string): string {
+  return isDrawable(text) ? text : quote(text, LIMIT.name);
+}
+
 export function nameOf(agent: Agent, other: number): string {
-  return plain(agent.stage.personas.of(other).name, LIMIT.name);
+  return describeTrait(agent.stage.personas.of(other).name);
 }
 
 export function money(cents: number, { currency }: World): string {

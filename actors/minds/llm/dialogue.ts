@@ -23,6 +23,8 @@ export function choice(options: string[]): Field & { type: "choice" } {
 export const REASON = words(12);
 export const SUMMARY = words(20);
 const TASTES = words(25);
+/** In how many rounds an agent is asked for its tastes before it goes without. */
+const TASTE_TRIES = 3;
 export const MESSAGE = words(22);
 /** A decision within a turn sees the memories closest to it. The plan has already seen more. */
 export const MEMORIES_AT_HAND = 2;
@@ -55,6 +57,7 @@ export class Dialogue {
   /** What it has bought in this round's visit. */
   readonly basket: number[] = [];
   #calls = 0;
+  #hasAskedTastes = false;
 
   constructor(private readonly context: MindContext, private readonly wording: Wording, public agent: Agent) {}
 
@@ -78,10 +81,11 @@ export class Dialogue {
     return answer as Answers<Fields>;
   }
 
-  /** The whole shopper, with the tastes that the model infers the first time that they are needed. */
+  /** The whole shopper, with the tastes that the model infers the first time that they are needed, or in a later round. */
   async persona(without: string[] = []): Promise<string> {
     const { agent, agent: { persona: { history, likes } } } = this;
-    if (agent.tastes === undefined) {
+    if (!agent.tastes && !this.#hasAskedTastes && agent.timesAskedTastes < TASTE_TRIES) {
+      this.#hasAskedTastes = true;
       const purchases = describeHistory(agent, history);
       const liked = describeHistory(agent, likes.filter((product) => agent.shop.isOnSale(product)));
       const slots = { persona: this.portrait(["purchases"]), purchases, likes: liked };

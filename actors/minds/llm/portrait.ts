@@ -3,8 +3,18 @@ import type { Agent } from "../../agent.ts";
 import { dealsFor } from "../../demand/deals.ts";
 import { LEANINGS } from "../../persona.ts";
 import type { World } from "../../world.ts";
-import { bullets, describeDays, describeProduct, latestOf, LIMIT, money, roundDays, titleOf } from "./descriptions.ts";
-import { plain, quote, type Slots } from "./wording.ts";
+import {
+  bullets,
+  describeDays,
+  describeProduct,
+  describeTrait,
+  latestOf,
+  LIMIT,
+  money,
+  roundDays,
+  titleOf,
+} from "./descriptions.ts";
+import { quote, type Slots } from "./wording.ts";
 
 // Who the shopper is, where and when: what every question starts with.
 
@@ -23,12 +33,11 @@ const shops = new WeakMap<World, string>();
 export function portraitOf(agent: Agent): Slots {
   const { name, age, occupation, gender, traits, interests } = agent.persona;
   const { tastes, stage: { world } } = agent;
-  const identity = [name, age, occupation, gender, ...traits].filter(Boolean).map((each) =>
-    plain(`${each}`, LIMIT.name)
-  );
+  const identity = [name, age ?? "", occupation, gender, ...traits].filter(Boolean)
+    .map((each) => typeof each === "string" ? describeTrait(each) : `${each}`);
   return {
     shop: shops.getOrInsertComputed(world, describeShop),
-    identity: plain(identity.join(", "), LONGEST_IDENTITY).replace(/\.$/, ""),
+    identity: fitting(identity, LONGEST_IDENTITY).join(", ").replace(/\.$/, ""),
     habits: [describeOrders(agent), ...describeLeanings(agent)].join(" "),
     tastes: tastes ? quote(tastes, LIMIT.words) : "",
     // Tastes were inferred from the interests, and take their place.
@@ -51,9 +60,13 @@ export function describeHistory(agent: Agent, products: Int32Array): string {
 }
 
 function describeRecent(agent: Agent): string {
-  let left = RECENT.characters;
-  return latestOf(agent.state.owned, RECENT.most).map((product) => titleOf(agent, product))
-    .filter(({ length }) => (left -= length) >= 0).join(", ");
+  const titles = latestOf(agent.state.owned, RECENT.most).map((product) => titleOf(agent, product));
+  return fitting(titles, RECENT.characters).join(", ");
+}
+
+/** As many of the first texts as fit whole, since a cut would leave a quote open. */
+function fitting(texts: string[], characters: number): string[] {
+  return texts.filter(({ length }) => (characters -= length) >= 0);
 }
 
 /** Its largest departments or, without categories, its best sellers. */

@@ -32,8 +32,9 @@ export async function tell(dialogue: Dialogue, occasion: Occasion & { kind: "cha
   return say(dialogue, occasion.kind, slots, fields, ({ product: label, stars }) => {
     const product = menu.itemAt(label as string);
     if (product === undefined) return SMALL_TALK;
-    // Without stars of its own, it passes on what it has heard.
-    return { product, stance: stars ? Number(stars) - 3 : memory.latestAbout(product, isHearsay)?.stance ?? 0 };
+    // Stars are its own only for what it has tried. Otherwise it passes on what it has heard.
+    const isOwn = stars && owned.includes(product);
+    return { product, stance: isOwn ? Number(stars) - 3 : memory.latestAbout(product, isHearsay)?.stance ?? 0 };
   });
 }
 

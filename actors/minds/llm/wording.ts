@@ -9,6 +9,7 @@ export type Slots = Record<string, string | PromptPart[]>;
 export const LONGEST_QUESTION = 2000;
 
 const SLOT = /\{(\w+)\}/;
+const OPTIONS_SLOT = "{options}";
 /** Without these the model would choose among things that it was not shown. */
 const ESSENTIAL_SLOTS = ["product", "products", "message", "observation", "question"];
 
@@ -21,7 +22,12 @@ export class Wording {
     for (const [name, usual] of Object.entries(PROMPTS)) {
       const prompt = rewordings[name as PromptName] ?? usual;
       checkSlots(name, slotsOf(prompt), slotsOf(usual));
-      this.#lines.set(name, prompt.trim().split(/\r?\n/).map((line) => line.split(SLOT)));
+      const lines = prompt.trim().split(/\r?\n/);
+      // The model is offered the options whatever the wording, so it must be told what they mean.
+      if (!prompt.includes(OPTIONS_SLOT)) {
+        lines.push(...usual.split("\n").filter((line) => line.includes(OPTIONS_SLOT)));
+      }
+      this.#lines.set(name, lines.map((line) => line.split(SLOT)));
     }
   }
 

@@ -39,7 +39,7 @@ Deno.test("shares of a society have their own minds and models", async () => {
 
 Deno.test("a personas file puts its rows in cohorts, and its column means nothing without them", async () => {
   await using box = await modelSandbox();
-  const personas = box.write("personas.csv", "name,cohort\nAnn,crowd\nBo,\nCy,crowd");
+  const personas = box.write("personas.csv", "name,cohort\nAnn,crowd\nBo,\nCy,CROWD");
   const run = await box.run({ personas, agents: 3, "mind.cohorts": [{ name: "crowd", kind: "local" }] });
   assert.deepEqual(await query(run.folder, MINDS), [
     { cohort: "crowd", mind: "local", agents: 2 },
@@ -56,7 +56,7 @@ Deno.test("cohorts that cannot work are refused before any call", async () => {
     [{ "mind.kind": "local", "mind.cohorts": COHORTS }, /mind\.cohorts.*mind\.kind to be llm/],
     [{ "mind.kind": "hybrid", "mind.cohorts": [COHORTS[0]] }, /mind\.cohorts.*mind\.kind to be llm/],
     [{ "mind.cohorts": [...COHORTS, { name: "third", share: 0.3 }] }, /at most 1/],
-    [{ "mind.cohorts": [COHORTS[1], COHORTS[1]] }, /each name once/],
+    [{ "mind.cohorts": [COHORTS[1], { ...COHORTS[1], name: "Rival" }] }, /each name once/],
     [{ "mind.cohorts": [{ ...COHORTS[1], kind: "local" }] }, /asks no model/],
     [{ "mind.cohorts": [{ name: "few" }] }, /Nobody is in the cohort "few"/],
     [

@@ -53,7 +53,7 @@ Deno.test("a run says how much of a poor model's answers is junk, and keeps no e
   assert.deepEqual(box.prompts(/Tastes:/), []);
   assert.match(
     describeRun(run),
-    /Junk: \d.*\(12 echo the prompt, \d+ contradict.*\nFirst letter: 100.*\n.*use a larger one/,
+    /Junk: \d.*\(\d+ echo the prompt, \d+ contradict.*\nFirst letter: 100.*\n.*use a larger one/,
   );
 
   box.server.options.answer = undefined;

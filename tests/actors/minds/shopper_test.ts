@@ -117,7 +117,7 @@ Deno.test("an agent must give stars only to what it has tried, and is told how t
     decide(prompt, usual) {
       if (usual.goal) return { goal: "chat" };
       const heard = /^(\w)\. .*\(not tried\)/m.exec(prompt);
-      return usual.product ? heard ? { product: heard[1], stars: 0 } : { product: "A", stars: 5 } : { stars: 5 };
+      return usual.product ? heard ? { product: heard[1], stars: 1 } : { product: "A", stars: 5 } : { stars: 5 };
     },
   });
   const run = await box.run({ ...twoTrades(box), agents: 30 });

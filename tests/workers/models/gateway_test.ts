@@ -208,3 +208,15 @@ Deno.test("a server that is not running stops the run and is named", async () =>
   const gateway = await run.open({ model: { outageSeconds: 0.1 } });
   await assert.rejects(askMany(gateway, 200), stopped(/127\.0\.0\.1.* (cannot be reached|keeps failing)/));
 });
+
+Deno.test("a question's own model is asked anew when its effort, temperature or extra fields differ", async () => {
+  await using run = await setUp();
+  const gateway = await run.open();
+  const prices = { input: 1, output: 1 };
+  for (
+    const own of [{}, { reasoningEffort: "high" as const }, { temperature: 0 }, { extra: { top_p: 1 } }, { prices }]
+  ) {
+    await gateway.ask(question(0, { model: { name: "big", ...own } }));
+  }
+  assert.equal(run.server.stats.answers, 4);
+});

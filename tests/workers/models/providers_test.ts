@@ -172,6 +172,28 @@ Deno.test("Ollama: a prompt that loses its front stops the run, and is asked aga
   }
 });
 
+Deno.test("Ollama: a probe is reserved before it is sent", async () => {
+  await using run = await setUp({ answer: ollama(4096) });
+  const calls = [];
+  const sharedBudget = { reserve() {}, settle: (most, billed) => void calls.push([most.tokens, billed.tokens]) };
+  const gateway = await run.open({ sharedBudget });
+  for (const words of [10, 1000]) {
+    await gateway.ask(question(words, { user: ["a ".repeat(words).replaceAll("a", "word")] }));
+  }
+  assert.equal(run.server.stats.requests, 4);
+  for (const [most, billed] of calls) assert.ok(billed <= most, `${billed} billed of ${most}`);
+});
+
+Deno.test("the cap holds from the first call where thinking lies outside the output limit", async () => {
+  const usage = { prompt_tokens: 200, completion_tokens: 30, total_tokens: 3230 };
+  await using run = await setUp({
+    latencyMs: 20,
+    answer: (_, usual) => completion({ content: JSON.stringify(usual) }, { usage }),
+  });
+  await assert.rejects(askMany(await run.open({ budget: { tokens: 8000 } }), 40), stopped(/budget/));
+  assert.equal(run.server.stats.requests, 3);
+});
+
 Deno.test("an answer that is filed as thinking is read, unless the thinking was cut off", async () => {
   for (const field of ["reasoning", "reasoning_content"]) {
     let finish_reason = "stop";

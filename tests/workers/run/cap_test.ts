@@ -4,6 +4,10 @@ import { existsSync, rmSync, statSync, truncateSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { interview } from "../../../analysis/interview.ts";
 import { validate } from "../../../analysis/validation/validate.ts";
+import { experiment } from "../../../analysis/experiment/experiment.ts";
+import { study } from "../../../analysis/studies/study.ts";
+import { loadScenario } from "../../../world/import/load_scenario.ts";
+import { readRun } from "../../../workers/store/run_folder.ts";
 import { resume, simulate } from "../../../control/api/simulate.ts";
 import { StoredBudget } from "../../../workers/models/stored_budget.ts";
 import { resumeRun } from "../../../workers/run/run.ts";
@@ -118,6 +122,71 @@ Deno.test("another model does not inherit a run's prices", async () => {
   assert.ok((await goOn({ "model.name": "cheap", "budget.tokens": 4000 })).model.usd > 0);
   assert.equal((await goOn({ "model.name": "dear", "budget.tokens": 6000 })).model.usd, null);
   assert.equal(spendingOf(folder).usd, null);
+});
+
+Deno.test("nor does one that a flag or an arm names", async () => {
+  await using box = await modelSandbox();
+  const prices = { input: 1, output: 1, cached: 0.1 };
+  const modelIn = (model, flags) => loadScenario(box.write("c.json", JSON.stringify({ model })), flags).model;
+  const dear = { input: 9, output: 9 };
+  assert.deepEqual(modelIn({ name: "a", prices }, { "model.name": "b" }), { name: "b" });
+  assert.deepEqual(modelIn({ name: "a", prices }, { "model.prices": dear, "model.name": "b" }).prices, dear);
+  for (const name of ["b", undefined]) {
+    assert.deepEqual(modelIn({ name, prices }, { "model.name": "b" }).prices, prices);
+  }
+
+  const base = box.scenario({ agents: 4, "network.k": 2, rounds: 1, model: { prices } });
+  const plan = { base, seeds: 2, arms: { large: { "model.name": "large" } } };
+  const capped = { ...plan, base: { ...base, budget: { usd: 1 } } };
+  await assert.rejects(experiment(capped, { out: box.path() }), /arm "large".*prices of "large"/);
+  assert.equal(box.server.stats.requests, 0);
+  assert.equal((await experiment(plan, { out: box.path(), workers: 1 })).model.usd, null);
+});
+
+Deno.test("prices that are given on resume apply to earlier calls of that model alone", async () => {
+  await using box = await modelSandbox();
+  const { folder } = await box.run({ "model.name": "cheap", rounds: 1 });
+  const usdAs = async (name) => {
+    const changes = { model: { name, prices: { input: 1e6, output: 1e6 } } };
+    return (await resumeRun(folder, { pool: box.pool, changes })).model.usd;
+  };
+  assert.deepEqual([await usdAs("dear"), await usdAs("cheap")], [null, box.server.stats.tokens]);
+});
+
+Deno.test("a cap in dollars is refused on resume, and not stored, while a cohort has no prices", async () => {
+  await using box = await modelSandbox();
+  const cohorts = [{ name: "rival", share: 0.5, model: { name: "big" } }];
+  const { folder } = await box.run({ rounds: 1, "mind.cohorts": cohorts, "model.prices": { input: 1, output: 1 } });
+  await assert.rejects(resumeRun(folder, { pool: box.pool, changes: { rounds: 2, budget: { usd: 1 } } }), /"rival"/);
+  const { scenario, manifest } = readRun(folder);
+  assert.deepEqual([scenario.budget.usd, manifest.status], [undefined, "done"]);
+});
+
+Deno.test("an extra field that the server has come to reject can be dropped on resume", async () => {
+  await using box = await modelSandbox();
+  const { folder } = await box.run({ rounds: 1, "model.extra": { service_tier: "flex", top_p: 0.5 } });
+  box.server.options.answer = (body) => "service_tier" in body ? failure(400, "Unknown argument: service_tier") : {};
+  const goOn = (model) => resumeRun(folder, { pool: box.pool, changes: { rounds: 2, model } });
+  await assert.rejects(goOn({}), /model\.extra=\{service_tier: null\}/);
+  assert.equal((await goOn({ extra: { service_tier: null } })).status, "done");
+  assert.equal(box.server.requests.at(-1).body.top_p, 0.5);
+});
+
+Deno.test("an experiment or a study that has lost its tally does not get its budget again", async () => {
+  const series = [
+    (base, options) => experiment({ base, seeds: 6, arms: { plain: { "mind.hints": false } } }, options),
+    (base, options) => study({ study: "feedback", base, seeds: 6 }, options),
+  ];
+  for (const conduct of series) {
+    await using box = await modelSandbox();
+    const base = box.scenario({ agents: 4, "network.k": 2, rounds: 1, "budget.tokens": 2 * CAP });
+    const out = box.path();
+    for (const lost of [[], ["budget.json"], ["budget.json", "experiment.json", "study.json"]]) {
+      for (const name of lost) rmSync(join(out, name), { force: true });
+      assert.equal((await conduct(base, { out, workers: 1, ...quiet })).status, "stopped");
+      assertHeld(box.server, 2 * CAP);
+    }
+  }
 });
 
 Deno.test("a run that cannot fit says so before it spends, and under the default cap waits to be told", async () => {
