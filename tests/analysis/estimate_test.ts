@@ -26,7 +26,8 @@ for (const [name, settings] of Object.entries(SCENARIOS)) {
 }
 
 Deno.test("the estimate holds a cohort that comes last in the personas file, and a small dear one", async () => {
-  await using box = await modelSandbox({ record: false });
+  // With few agents in a cohort, chance would otherwise decide what it uses.
+  await using box = await modelSandbox({ record: false, decide: (_, usual) => usual.goal && { goal: "post" } });
   const personas = box.write("personas.csv", "cohort\n" + "crowd\n".repeat(40) + "smart\n".repeat(10));
   const dear = { name: "dear", share: 0.03, model: { name: "dear", prices: { input: 1000, output: 1000 } } };
   const late = { personas, agents: 50, "mind.cohorts": [{ name: "crowd", kind: "local" }, { name: "smart" }] };

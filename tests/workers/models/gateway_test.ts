@@ -173,10 +173,11 @@ Deno.test("a spent quota stops the run without retries, and it resumes", async (
 Deno.test("stopping lets the calls in flight land in the journal and starts no more", async () => {
   await using run = await setUp({ latencyMs: 10 });
   const gateway = await run.open({ model: { concurrency: 4 } });
+  await gateway.ask(question(50));
   run.server.options.answer = () => gateway.stop("Interrupted");
   await assert.rejects(askMany(gateway, 50), stopped(/^Interrupted$/));
-  assert.equal((await run.open()).totals().calls, 4);
-  assert.equal(run.server.stats.requests, 4);
+  assert.equal((await run.open()).totals().calls, 1 + 4);
+  assert.equal(run.server.stats.requests, 1 + 4);
 });
 
 Deno.test("an outage stops the run and never becomes a fallback", async () => {
