@@ -2,7 +2,7 @@ import { coded, type Table } from "../store/columns.ts";
 import type { Shard } from "../store/layout.ts";
 import { groupByAgent, Rows } from "./rows.ts";
 
-const CHANNELS = ["recommender", "search"];
+export const CHANNELS = ["recommender", "search"];
 // A page: agent, channel, where its products start, how many they are, and a bit for each that was viewed, and bought.
 const [PAGE_WIDTH, START, LENGTH, VIEWED, BOUGHT] = [6, 2, 3, 4, 5];
 

@@ -1,6 +1,6 @@
 // A recommender at a URL. `docs/recommenders.md` describes what it is sent, and what it answers.
 import { hash } from "node:crypto";
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Product } from "../../world/catalogue.ts";
 import { StopError } from "../../world/errors.ts";
@@ -15,11 +15,19 @@ import { feedbackOf } from "./feedback.ts";
 const SHOPPERS_A_REQUEST = 5000;
 /** Room for a long slate of long ids, for each shopper. */
 const MOST_ANSWER_BYTES = 100_000_000;
+const NO_FEEDBACK = new Uint8Array();
+const END = new TextEncoder().encode("]}");
 
 export interface RemoteOptions {
   /** A replay asks no server. */
   offline?: boolean;
   signal?: AbortSignal;
+}
+
+/** A round's slates, and whose they are. */
+interface Answered {
+  url: string;
+  lists: Lists;
 }
 
 export function copySlates(fromRun: string, toRun: string): void {
@@ -46,49 +54,67 @@ export class RemoteRecommender {
   /** @param visitors Those who may look at a page in this round, with their histories, by rising id. */
   async slates(url: string, round: number, visitors: () => Promise<Lists[]>): Promise<Lists> {
     const path = slatesPath(this.folder, round);
-    if (existsSync(path)) return readStored(path, unpack<Lists>);
+    const stored = this.#stored(round);
     const run = readRun(this.folder);
-    if (this.options.offline || round <= run.manifest.round) {
+    const isPlayed = this.options.offline || round <= run.manifest.round;
+    if (stored && (isPlayed || stored.url === url)) return stored.lists;
+    if (isPlayed) {
       throw new StopError(`The recommender's slates of round ${round} are missing: restore "${path}".`);
     }
     const { seed, shop: { pageSize, maxSteps } } = this.scenario;
     // A server keeps the runs of an experiment apart by this name, which says nothing of the user's folders.
     const name = hash("sha256", [run.manifest.started, seed, basename(this.folder)].join()).slice(0, 16);
     const head = JSON.stringify({ run: name, seed, round, size: pageSize * maxSteps }).slice(0, -1);
-    const ask = (shoppers: Shopper[], feedback: string): Promise<number[][]> => {
-      const listed = shoppers.map(({ id, history }) =>
-        `{"agent_id":${id},"history":[${Array.from(history, (product) => this.#quoted[product])}]}`
-      );
-      return this.#post(url, `${head},"shoppers":[${listed}],"feedback":[${feedback}]}`, shoppers.length);
+    const ask = (shoppers: Shopper[], feedback: Uint8Array): Promise<number[][]> => {
+      const listed = shoppers.map(({ id, history }) => `{"agent_id":${id},"history":[${this.#listed(history)}]}`);
+      const start = new TextEncoder().encode(`${head},"shoppers":[${listed}],"feedback":[`);
+      const body = new Uint8Array(start.length + feedback.length + END.length);
+      body.set(start);
+      body.set(feedback, start.length);
+      body.set(END, start.length + feedback.length);
+      return this.#post(url, body, shoppers.length);
     };
     // All feedback goes first, so that the server can retrain before it answers anyone. The next is read meanwhile.
-    let sent: Promise<unknown> = Promise.resolve();
-    const shoppers = (await visitors()).flatMap(unpackLists);
-    let last = "";
-    for await (const rows of feedbackOf(run, this.#lastRoundAsked(), round - 1)) {
+    const feed = async (): Promise<Uint8Array> => {
+      let [sent, last]: [Promise<unknown> | undefined, Uint8Array] = [undefined, NO_FEEDBACK];
+      for await (const rows of feedbackOf(run, this.#lastRoundAsked(url, round))) {
+        await sent;
+        if (last.length > 0) (sent = ask([], last)).catch(() => {});
+        last = rows;
+      }
       await sent;
-      if (last) (sent = ask([], last)).catch(() => {});
-      last = rows;
-    }
-    await sent;
+      return last;
+    };
+    const [shoppers, last] = await Promise.all([visitors().then((lists) => lists.flatMap(unpackLists)), feed()]);
     const slates: number[][] = [];
     for (let first = 0; first === 0 || first < shoppers.length; first += SHOPPERS_A_REQUEST) {
-      slates.push(...await ask(shoppers.slice(first, first + SHOPPERS_A_REQUEST), first ? "" : last));
+      slates.push(...await ask(shoppers.slice(first, first + SHOPPERS_A_REQUEST), first ? NO_FEEDBACK : last));
     }
     const lists = packLists(shoppers.map(({ id }) => id), slates);
-    writeWhole(path, pack(lists));
+    writeWhole(path, pack({ url, lists } satisfies Answered));
     [dirname(path), this.folder].forEach(syncFolder);
     return lists;
   }
 
-  /** Its impressions are the first that the server has not been sent. */
-  #lastRoundAsked(): number {
-    const folder = join(this.folder, FILES.slates);
-    const names = existsSync(folder) ? readdirSync(folder) : [];
-    return names.reduce((last, name) => Math.max(last, Number(/^round-(\d+)\.cbor$/.exec(name)?.[1] ?? 0)), 1);
+  #listed(history: Int32Array): string {
+    let text = "";
+    for (let at = 0; at < history.length; at++) text += (at ? "," : "") + this.#quoted[history[at]];
+    return text;
   }
 
-  async #post(url: string, body: string, shoppers: number): Promise<number[][]> {
+  /** Its impressions are the first that the server has not been sent. */
+  #lastRoundAsked(url: string, before: number): number {
+    let round = before - 1;
+    while (round > 1 && this.#stored(round)?.url !== url) round--;
+    return Math.max(round, 1);
+  }
+
+  #stored(round: number): Answered | undefined {
+    const path = slatesPath(this.folder, round);
+    return existsSync(path) ? readStored(path, unpack<Answered>) : undefined;
+  }
+
+  async #post(url: string, body: Uint8Array<ArrayBuffer>, shoppers: number): Promise<number[][]> {
     const { recommenderTimeoutSeconds: seconds } = this.scenario.shop;
     const timeout = AbortSignal.timeout(1000 * seconds);
     const signal = AbortSignal.any([timeout, ...this.options.signal ? [this.options.signal] : []]);
@@ -112,7 +138,9 @@ export class RemoteRecommender {
     } catch (error) {
       if (error instanceof StopError) throw error;
       if (timeout.aborted) throw stop(`gave no answer in ${seconds} s (shop.recommenderTimeoutSeconds)`);
-      throw signal.aborted ? new StopError("It was asked to stop.") : stop("cannot be reached: start it, and resume");
+      throw signal.aborted
+        ? new StopError("It was asked to stop.")
+        : stop("cannot be reached, or hung up: see that it runs, and resume");
     }
     const slates = await Promise.try(() => JSON.parse(text).slates).catch(() => undefined);
     if (!Array.isArray(slates) || !slates.every(Array.isArray)) {

@@ -61,6 +61,29 @@ Deno.test("a recommender at a URL is fed each impression once, and is not needed
   assert.equal((await replayRun(run.folder, { out: box.path(), workers: 1 })).digest, run.digest);
 });
 
+Deno.test("each of two servers is fed all that it has not been sent, whatever the ids and however many rows", async () => {
+  using box = sandbox();
+  const ids = Array.from({ length: 60 }, (_, at) => `${["007", 'a"b', "c\\d", "é日本", "it's"][at % 5]}${at}`);
+  const products = box.write(
+    "products.json",
+    JSON.stringify(ids.map((id) => ({ product_id: id, title: `Tea ${id}` }))),
+  );
+  const [first, second] = [[], []];
+  const feeding = (requests) =>
+    recommenderServer((request) => (requests.push(request), request.shoppers.map(() => ids.slice(0, 24))));
+  await using own = feeding(first);
+  await using other = feeding(second);
+  const { folder } = await box.run({
+    ...{ products, agents: 2000, rounds: 4, shop: { recommender: own.url, pageSize: 12 } },
+    interventions: [{ round: 3, until: 3, recommender: other.url }],
+  });
+  for (const [requests, last] of [[first, 4], [second, 3]]) {
+    const rows = await query(folder, `FROM impressions WHERE round < ${last}`);
+    assert.deepEqual(requests.flatMap(({ feedback }) => feedback), rows);
+  }
+  assert.ok(second.length > 1 && second.slice(0, -1).every(({ shoppers }) => shoppers.length === 0));
+});
+
 Deno.test("a slow, dead or wrong recommender stops the run, which resumes to the same result", async () => {
   using box = sandbox();
   const faults = [
