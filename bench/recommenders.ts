@@ -70,9 +70,10 @@ export async function run(args: string[]): Promise<void> {
     ["Built in, with impressions", () => ours("shop.impressions=true")],
     ["Instant, at a URL: Deno", () => over(Deno.execPath(), "run", "-A", own("./support/instant_recommender.ts"))],
     ["Instant, at a URL: Python", () => over("python3", "-B", own("./support/instant_recommender.py"))],
-    ["Item-kNN, at a URL: Python", () => over("python3", own("../examples/python/item_knn.py"), "0")],
+    ["Item-kNN, at a URL: Python", () => over("python3", "-B", own("../examples/python/item_knn.py"), "0")],
   ];
-  for (const candidates of values.recsim ? ["resampled", "fixed"] : []) {
+  const peers = values.recsim ? ["resampled", "fixed"] : [];
+  for (const candidates of peers) {
     contestants.push([`RecSim, ${candidates} candidates`, () => recsim(values.recsim!, candidates)]);
   }
 
@@ -84,13 +85,15 @@ export async function run(args: string[]): Promise<void> {
   }
   const middles = (field: keyof Sample): number[] => samples.map((each) => median(each.map((one) => one[field])));
   const [turns, decisions] = [middles("turns"), middles("decisions")];
-  // The last of RecSim's settings is its faster.
-  const peer = values.recsim ? decisions.at(-1)! : NaN;
-  const cells = (value: number, base: number): string[] =>
-    Number.isNaN(value) ? ["", ""] : [count(value), Number.isNaN(base) ? "" : (value / base).toFixed(2)];
+  const cells = (value: number, bases: number[]): string[] =>
+    [count(value), ...bases.map((base) => (value / base).toFixed(2))].map((cell) => Number.isNaN(value) ? "" : cell);
   console.log(`${hardware()}; ${count(+values.agents)} agents, ${values.rounds} rounds; medians of ${values.repeats}`);
   console.log(columns([
-    ["", "turns/s", "× built in", "decisions/s", "× RecSim"],
-    ...contestants.map(([name], at) => [name, ...cells(turns[at], turns[0]), ...cells(decisions[at], peer)]),
+    ["", "turns/s", "× built in", "decisions/s", ...peers.map((candidates) => `× ${candidates}`)],
+    ...contestants.map(([name], at) => [
+      name,
+      ...cells(turns[at], [turns[0]]),
+      ...cells(decisions[at], decisions.slice(decisions.length - peers.length)),
+    ]),
   ]));
 }
