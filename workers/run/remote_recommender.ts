@@ -24,9 +24,9 @@ export interface RemoteOptions {
   signal?: AbortSignal;
 }
 
-/** A round's slates, and whose they are. */
 interface Answered {
-  url: string;
+  /** A hash of its URL, which may hold a key. */
+  server: string;
   lists: Lists;
 }
 
@@ -54,10 +54,11 @@ export class RemoteRecommender {
   /** @param visitors Those who may look at a page in this round, with their histories, by rising id. */
   async slates(url: string, round: number, visitors: () => Promise<Lists[]>): Promise<Lists> {
     const path = slatesPath(this.folder, round);
+    const server = hash("sha256", url);
     const stored = this.#stored(round);
     const run = readRun(this.folder);
     const isPlayed = this.options.offline || round <= run.manifest.round;
-    if (stored && (isPlayed || stored.url === url)) return stored.lists;
+    if (stored && (isPlayed || stored.server === server)) return stored.lists;
     if (isPlayed) {
       throw new StopError(`The recommender's slates of round ${round} are missing: restore "${path}".`);
     }
@@ -77,7 +78,7 @@ export class RemoteRecommender {
     // All feedback goes first, so that the server can retrain before it answers anyone. The next is read meanwhile.
     const feed = async (): Promise<Uint8Array> => {
       let [sent, last]: [Promise<unknown> | undefined, Uint8Array] = [undefined, NO_FEEDBACK];
-      for await (const rows of feedbackOf(run, this.#lastRoundAsked(url, round))) {
+      for await (const rows of feedbackOf(run, this.#lastRoundAsked(server, round))) {
         await sent;
         if (last.length > 0) (sent = ask([], last)).catch(() => {});
         last = rows;
@@ -91,7 +92,7 @@ export class RemoteRecommender {
       slates.push(...await ask(shoppers.slice(first, first + SHOPPERS_A_REQUEST), first ? NO_FEEDBACK : last));
     }
     const lists = packLists(shoppers.map(({ id }) => id), slates);
-    writeWhole(path, pack({ url, lists } satisfies Answered));
+    writeWhole(path, pack({ server, lists } satisfies Answered));
     [dirname(path), this.folder].forEach(syncFolder);
     return lists;
   }
@@ -103,9 +104,9 @@ export class RemoteRecommender {
   }
 
   /** Its impressions are the first that the server has not been sent. */
-  #lastRoundAsked(url: string, before: number): number {
+  #lastRoundAsked(server: string, before: number): number {
     let round = before - 1;
-    while (round > 1 && this.#stored(round)?.url !== url) round--;
+    while (round > 1 && this.#stored(round)?.server !== server) round--;
     return Math.max(round, 1);
   }
 
