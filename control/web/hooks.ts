@@ -1,5 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { get, listen } from "./api.ts";
+import { get, listen, Refusal } from "./api.ts";
+
+const POLL_MS = 2000;
 
 export interface Loaded<T> {
   data?: T;
@@ -8,10 +10,12 @@ export interface Loaded<T> {
 
 /**
  * Fetches `path`, and again when it or `version` changes, showing the old data meanwhile. Only one request is ever on
- * its way, so a run that is faster than its analysis skips rounds and piles up nothing.
+ * its way, so a run that is faster than its analysis skips rounds and piles up nothing. While the
+ * server is away, it tries again.
  */
 export function useFetched<T>(path: string | false, version?: unknown): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
+  const [tries, setTries] = useState(0);
   const queue = useRef(Promise.resolve());
   useEffect(() => {
     let wanted = true;
@@ -19,15 +23,16 @@ export function useFetched<T>(path: string | false, version?: unknown): Loaded<T
       if (!wanted || !path) return;
       await get<T>(path).then(
         (data) => setLoaded({ data }),
-        ({ message }) => setLoaded((old) => ({ ...old, fault: message })),
+        (error) => {
+          setLoaded((old) => ({ ...old, fault: error.message }));
+          if (!(error instanceof Refusal)) setTimeout(() => wanted && setTries(tries + 1), POLL_MS);
+        },
       );
     });
     return () => void (wanted = false);
-  }, [path, version]);
+  }, [path, version, tries]);
   return loaded;
 }
-
-const POLL_MS = 2000;
 
 /** `refresh` looks again at once. */
 export function usePolled<T>(path: string): Loaded<T> & { refresh(): void } {

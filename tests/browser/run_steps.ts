@@ -89,14 +89,14 @@ export async function runSteps(
     assert.deepEqual(scenario.interventions.map(({ round, until }) => [round, until]), [[round + 1, round + 1]]);
   });
 
-  await step('"done" never stands above unfinished totals', async () => {
-    const held = Promise.withResolvers();
-    await page.route("**/dashboard", (route) => held.promise.then(() => route.continue()));
+  await step('"done" never stands above unfinished totals, and a failed request is made again', async () => {
+    let isAway = true;
+    await page.route("**/dashboard", (route) => isAway ? route.abort() : route.continue());
     await button("Resume").click();
     await status("done");
     await page.getByText("Adding up the last rounds").waitFor();
     assert.equal(await tile("Purchases").count(), 0);
-    held.resolve();
+    isAway = false;
     assert.equal(await tile("Purchases").textContent(), (await server.get(run)).purchases.toLocaleString("en-US"));
     await page.unrouteAll({ behavior: "wait" });
     await card("Feed").getByText("round 30").first().waitFor();
