@@ -7,6 +7,7 @@ import { study } from "../../analysis/studies/study.ts";
 import { validate } from "../../analysis/validation/validate.ts";
 import { report } from "../../control/report/report.tsx";
 import { AWKWARD_PRODUCTS, AWKWARD_TITLES, EXAMPLE_SHOP } from "../support/http.ts";
+import { recommenderServer } from "../support/recommender_server.ts";
 import { command, sandbox } from "../support/runs.ts";
 
 /** Reads a report, which must hold no script and refer to nothing outside itself. */
@@ -34,6 +35,15 @@ Deno.test("a run's report holds its charts, pictures, scenario, seed, minds and 
   assert.match(card("Scenario").textContent, /Period2026-12-28 to 2027-01-24.*multiply by .*invented/);
   assert.match(card("Who decided").textContent, /not a language model.*100\.0%/);
   assert.match(card("Cost").textContent, /No language model was called/);
+});
+
+Deno.test("a report gives a recommender's address without its key", async () => {
+  using box = sandbox();
+  await using server = recommenderServer(({ shoppers }) => shoppers.map(() => []));
+  const recommender = `${server.url}?key=SECRET`;
+  const { folder } = await box.run({ agents: 50, rounds: 1, shop: { recommender }, interventions: [{ recommender }] });
+  const html = Deno.readTextFileSync((await report(folder)).file);
+  assert.ok(html.includes(`<dd>${server.url}</dd>`) && !html.includes("SECRET"));
 });
 
 Deno.test("in a report users' titles stay text, and their folders are not named", async () => {

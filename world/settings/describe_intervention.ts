@@ -48,7 +48,7 @@ const WORDS: Actions = {
   restore: (_, { what }) => `Put ${what} back on sale`,
   stock: ({ units }, { what }) => `Limit the stock of ${what} to ${counted(units, "unit")} each`,
   promote: ({ share }, { what }) => `Show ${what} first on ${percent(share)} of recommended pages`,
-  recommender: (name) => `Switch to the recommender ${name.replace(/^(\/|[A-Z]:\\).*[/\\]/, "")}`,
+  recommender: (name) => `Switch to the recommender ${shownPlace(name)}`,
   show: (shows) =>
     Object.entries(shows).map(([key, isOn], at) =>
       `${at ? "" : "Have the shop "}${isOn ? "show" : "hide"} ${SHOWN[key as keyof typeof SHOWN]}`
@@ -88,4 +88,9 @@ export function describeTiming(intervention: Intervention, timing: Timing = {}):
   const from = intervention.from ?? (start ? dateOf(start.first) : `round ${intervention.round}`);
   const to = intervention.to ?? (last === Infinity ? "" : finish ? dateOf(Math.ceil(finish.end) - 1) : `round ${last}`);
   return `from ${from}${to && ` to ${to}`}`;
+}
+
+/** A file or an address for a report, which gets passed on: folders often name people, and a query may hold a key. */
+export function shownPlace(text: string): string {
+  return text.replace(/^(\/|[A-Z]:\\).*[/\\]/, "").replace(/^(https?:\/\/[^?\s]*)\?\S*$/i, "$1");
 }

@@ -9,7 +9,7 @@ export function isAddress(recommender: string): boolean {
 export const recommenderName = z.string().refine(
   (name) =>
     isAddress(name)
-      ? URL.parse(name)?.username === ""
+      ? URL.parse(name)?.username === "" && new URL(name).password === ""
       : BUILT_IN_RECOMMENDERS.includes(name) || /\.m?[tj]s$/.test(name),
   `expected ${BUILT_IN_RECOMMENDERS.join(", ")}, the path of a .ts module, or an http(s) URL with no user name`,
 );

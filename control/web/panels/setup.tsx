@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { stringify } from "yaml";
 import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
-import { describeIntervention, describeTiming } from "../../../world/settings/describe_intervention.ts";
+import { describeIntervention, describeTiming, shownPlace } from "../../../world/settings/describe_intervention.ts";
 import type { Intervention } from "../../../world/settings/intervention.ts";
 import { shopFiles, shopName } from "../../../world/settings/shop_name.ts";
 import { describeMind } from "../format.ts";
@@ -29,10 +29,9 @@ export function Interventions({ dashboard: { scenario, titles, state }, tools }:
   );
 }
 
-/** Settings as YAML, with files by name alone: a report gets passed on, and folders often name people. */
+/** Settings as YAML. */
 export function SettingsText({ settings }: { settings: unknown }): VNode {
-  const unfoldered = (_key: unknown, value: unknown): unknown =>
-    typeof value === "string" ? value.replace(/^(\/|[A-Z]:\\).*[/\\]/, "") : value;
+  const unfoldered = (_key: unknown, value: unknown): unknown => typeof value === "string" ? shownPlace(value) : value;
   return (
     <details class="settings">
       <summary>Every setting</summary>
@@ -62,7 +61,7 @@ export function Setup({ dashboard, children }: { dashboard: Dashboard; children?
     Network: `${network.file ? "From a file" : `Small world, k = ${network.k}, p = ${network.p}`}; social contact ${
       social.enabled ? "on" : "off"
     }`,
-    Recommender: shop.recommender.split(/[/\\]/).at(-1),
+    Recommender: shownPlace(shop.recommender),
     Assumed: mind.kind !== "llm" && Object.entries(assumed).map(([name, value]) => `${name} ${value}`).join("; "),
     Interventions: interventions.length > 0 && <Interventions dashboard={dashboard} />,
     Digest: <code title={state.digest}>{state.digest.slice(0, 16)}</code>,
