@@ -77,10 +77,14 @@ export function parseExperiment(
   changePath: (path: string, isCode: boolean) => string = (path) => resolve(path),
 ): Experiment {
   const { grid, ...settings } = parseSettings(experimentSettings, input, "experiment");
+  let count = 0;
   const arms = [
     ...Object.entries(settings.arms).flatMap(([name, arm]) => {
       const { grid, ...own } = arm ?? {};
-      return cellsOf(name, own, grid ?? {});
+      const cells = cellsOf(name, own, grid ?? {});
+      // Many arms, each with a grid, would take minutes to write out and compare.
+      requireFewArms(count += cells.length);
+      return cells;
     }),
     // A cell that changes nothing is the control itself.
     ...cellsOf("", {}, grid ?? {}).filter(([, arm]) => Object.keys(arm).length > 0),

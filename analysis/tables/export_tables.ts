@@ -1,6 +1,5 @@
 import { TABLES, tablesOf } from "../../workers/store/layout.ts";
 import { InputError } from "../../world/errors.ts";
-import { streamCsv } from "./csv.ts";
 import { quoteText, type RunTables } from "./open_run.ts";
 import { viewsOf } from "./views.ts";
 
@@ -10,11 +9,6 @@ export const TABLE_NAMES: string[] = [...Object.keys(TABLES), ...Object.keys(vie
 export const MAX_NOTEBOOK_ROWS = 20_000_000;
 /** An agent's row, with its edges and memories. */
 const ROWS_PER_AGENT = 25;
-
-/** @param name One of `TABLE_NAMES`. */
-export function csvChunks(tables: RunTables, name: string): AsyncGenerator<string> {
-  return streamCsv(tables.stream(`FROM ${name}`));
-}
 
 /** @param name One of `TABLE_NAMES`. */
 export async function writeParquet(tables: RunTables, name: string, path: string): Promise<void> {

@@ -15,6 +15,9 @@ Deno.test("no one request ends or stalls the server", async () => {
       assert.match(await server.refusal("POST", path, body), /^400 Cannot read the request: expected at most/);
     }
   }
+  const grid = { seed: [...Array(22).keys()], rounds: [...Array(22).keys()] };
+  const arms = Object.fromEntries(Array.from({ length: 500 }, (_, arm) => [`a${arm}`, { grid }]));
+  assert.match(await server.refusal("POST", "/experiments", { arms }), /^400 Cannot compare 968 arms/);
   const { events } = await server.until(run, "done");
   assert.match(
     await server.refusal("POST", `${run}/query`, { sql: "SELECT repeat('x',200000) FROM range(10000)" }),
