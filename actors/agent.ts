@@ -50,7 +50,7 @@ export interface Stage {
   /** Where the scenario keeps them. */
   impressions?: {
     /** Returns the page's number. */
-    show(agent: number, channel: "recommender" | "search", products: number[]): number;
+    show(agent: number, channel: "recommender" | "search", products: number[], filler?: number[]): number;
     mark(page: number, product: number, deed: "viewed" | "bought"): void;
   };
   send(to: number, from: number, kind: MessageKind, statement: Statement): void;

@@ -38,7 +38,7 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
       const details = { channel, product: products[0], text: query?.text } as const;
       agent.record(query && seen.length === 0 ? "search" : "browse", decision, details);
       if (products.length === 0) return;
-      agent.impression = agent.stage.impressions?.show(agent.id, channel, products);
+      agent.impression = agent.stage.impressions?.show(agent.id, channel, products, agent.shop.fillerOf(products));
       seen = seen.length ? [...seen, ...products] : products;
       const kind = query ? "search" : "page";
       yield* observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });

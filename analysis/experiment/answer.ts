@@ -166,7 +166,11 @@ function splitOf(found: Case): string | undefined {
     .map(({ source, difference }) => `${SOURCE_NAMES[source]} ${figure(difference, true)}`);
   const { fees } = campaignOf(found);
   if (fees > 0 && found.effect.metric === "profit") parts.push(`streamers' fees ${figure(-fees, true)}`);
-  return parts.length > 1 ? `Where the change comes from: ${parts.join(", ")}.` : undefined;
+  return parts.length > 1
+    ? `Where the change comes from${
+      found.world.currency && found.effect.metric !== "purchases" ? `, in ${found.world.currency}` : ""
+    }: ${parts.join(", ")}.`
+    : undefined;
 }
 
 function breakEvenOf(found: Case): string | undefined {

@@ -205,9 +205,7 @@ function notesOf(plan: Plan, effects: Effect[]): string[] {
 export function validationOf(world: World, scenario: Scenario): ExperimentResult["validation"] {
   const record = findValidation(world, scenario);
   if (record) {
-    const text = `These agents were validated on this shop's orders on ${
-      record.date.slice(0, 10)
-    }: ${record.headline}.`;
+    const text = `These agents were scored on this shop's orders on ${record.date.slice(0, 10)}: ${record.headline}.`;
     return { validated: true, text };
   }
   const advice = world.orders.product.length

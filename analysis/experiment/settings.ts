@@ -3,7 +3,8 @@ import { z } from "zod";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings, readSettingsFile } from "../../world/import/load_scenario.ts";
 import { assumptionSettings } from "../../world/settings/assumptions.ts";
-import { interventionSettings, target } from "../../world/settings/intervention.ts";
+import { shownPlace } from "../../world/settings/describe_intervention.ts";
+import { interventionSettings, isAddress, target } from "../../world/settings/intervention.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 
 export const CONTROL = "control";
@@ -138,7 +139,9 @@ function cellsOf(name: string, arm: Draft, axes: z.output<typeof grid>): [string
 const WITHIN_INTERVENTION = /^interventions\.(\d+)\.(.+)$/;
 
 function labelOf(axis: string, value: unknown): string {
-  return `${WITHIN_INTERVENTION.exec(axis)?.[2] ?? axis}=${typeof value === "object" ? JSON.stringify(value) : value}`;
+  return `${WITHIN_INTERVENTION.exec(axis)?.[2] ?? axis}=${
+    typeof value === "object" ? JSON.stringify(value) : isAddress(`${value}`) ? shownPlace(`${value}`) : value
+  }`;
 }
 
 function withValue(arm: Draft, axis: string, value: unknown): Draft {

@@ -95,10 +95,10 @@ export class Host implements Stage {
   /** Begins a round. */
   async open(view: MarketView): Promise<void> {
     const { products, meaning, demand: { taste: { related, sales: pastSales } } } = this.world;
-    const { seed, shop: { pageSize, maxSteps } } = this.scenario;
+    const { seed, shop: { pageSize, maxSteps, recommenderTimeoutSeconds: timeoutSeconds } } = this.scenario;
     const context = { products, view, related, pastSales, seed };
     const own = await loadRecommender(view.recommender);
-    const audience = { shoppers: () => this.visitors(view), slateSize: pageSize * maxSteps };
+    const audience = { shoppers: () => this.visitors(view), slateSize: pageSize * maxSteps, timeoutSeconds };
     const recommender = own
       ? await ownRecommender(view.recommender, own, context, audience)
       : view.slates

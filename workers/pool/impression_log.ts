@@ -2,9 +2,9 @@ import { coded, type Table } from "../store/columns.ts";
 import type { Shard } from "../store/layout.ts";
 import { groupByAgent, Rows } from "./rows.ts";
 
-export const CHANNELS = ["recommender", "search"];
-// A page: agent, channel, where its products start, how many they are, and a bit for each that was viewed, and bought.
-const [PAGE_WIDTH, START, LENGTH, VIEWED, BOUGHT] = [6, 2, 3, 4, 5];
+export const CHANNELS = ["recommender", "search", "filler"];
+// A page: agent, channel, where its products start, how many they are, and a bit for each that was viewed, bought, or filler.
+const [PAGE_WIDTH, START, LENGTH, VIEWED, BOUGHT, FILLER] = [7, 2, 3, 4, 5, 6];
 
 /** The pages that a worker's agents were shown in one round, and what they did with them. */
 export class ImpressionLog {
@@ -16,17 +16,18 @@ export class ImpressionLog {
   }
 
   /** Returns the page's number in this log. */
-  show(agent: number, channel: "recommender" | "search", products: number[]): number {
+  show(agent: number, channel: "recommender" | "search", products: number[], filler?: number[]): number {
     const start = this.#pages.add();
     const page = this.#pages.words;
     page[start] = agent;
     page[start + 1] = channel === "search" ? 1 : 0;
     page[start + START] = this.#products.count;
     page[start + LENGTH] = products.length;
-    page[start + VIEWED] = page[start + BOUGHT] = 0;
+    page[start + VIEWED] = page[start + BOUGHT] = page[start + FILLER] = 0;
     for (let at = 0; at < products.length; at++) {
       const place = this.#products.add();
       this.#products.words[place] = products[at];
+      if (filler?.includes(products[at])) page[start + FILLER] |= 1 << at;
     }
     return start;
   }
@@ -61,7 +62,7 @@ export class ImpressionLog {
         pages[row] = page;
         positions[row] = place + 1;
         products[row] = shown[words[start + START] + place];
-        channels[row] = words[start + 1];
+        channels[row] = words[start + FILLER] >> place & 1 ? CHANNELS.indexOf("filler") : words[start + 1];
         viewed[row] = words[start + VIEWED] >> place & 1;
         bought[row] = words[start + BOUGHT] >> place & 1;
       }

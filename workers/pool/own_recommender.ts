@@ -1,7 +1,8 @@
 // A user's recommender module. It is not type-checked, may be async, and may throw.
-import { InputError } from "../../world/errors.ts";
+import { InputError, StopError } from "../../world/errors.ts";
 import { Purpose, Random } from "../../world/random.ts";
 import type { Recommender, RecommenderContext, RecommenderFactory, Shopper } from "../../world/shop/recommenders.ts";
+import { LONGEST_SLATE } from "../../world/shop/slates.ts";
 import { describeThrown } from "./modules.ts";
 
 const SHOPPERS_AT_ONCE = 256;
@@ -11,6 +12,7 @@ export interface Audience {
   shoppers(): Shopper[];
   /** The most products that one of them can see in a visit. */
   slateSize: number;
+  timeoutSeconds: number;
 }
 
 /** The module's recommender for a round. An async one is asked ahead, once for each shopper. */
@@ -23,7 +25,14 @@ export async function ownRecommender(
   const fail = (cause: unknown): never => {
     throw new InputError(`The recommender "${path}" failed: ${describeThrown(cause)}`, { cause });
   };
-  const recommend = await Promise.try(factory, context).catch(fail);
+  const inTime = <Value>(answer: Promise<Value>): Promise<Value> => {
+    const { promise, reject } = Promise.withResolvers<never>();
+    const late =
+      `The recommender "${path}" gave no answer in ${audience.timeoutSeconds} s (shop.recommenderTimeoutSeconds).`;
+    const timer = setTimeout(() => reject(new StopError(late)), 1000 * audience.timeoutSeconds);
+    return Promise.race([answer, promise]).finally(() => clearTimeout(timer));
+  };
+  const recommend = await inTime(Promise.try(factory, context).catch(fail));
   if (typeof recommend !== "function") fail("expected its default export to return a function");
   if (!recommend.constructor.name.startsWith("Async")) {
     return function* (shopper, random): Generator<number> {
@@ -43,11 +52,15 @@ export async function ownRecommender(
   const ask = async (shopper: Shopper): Promise<void> => {
     const slate = slates.getOrInsert(shopper.id, []);
     const random = new Random(context.seed, Purpose.recommend, shopper.id, context.view.round);
-    for await (const product of await recommend(shopper, random)) if (slate.push(product) === audience.slateSize) break;
+    let given = 0;
+    for await (const product of await recommend(shopper, random)) {
+      if (!context.view.withheld[product] && !slate.includes(product)) slate.push(product);
+      if (slate.length === audience.slateSize || ++given === LONGEST_SLATE) break;
+    }
   };
   const shoppers = audience.shoppers();
   for (let first = 0; first < shoppers.length; first += SHOPPERS_AT_ONCE) {
-    await Promise.all(shoppers.slice(first, first + SHOPPERS_AT_ONCE).map(ask)).catch(fail);
+    await inTime(Promise.all(shoppers.slice(first, first + SHOPPERS_AT_ONCE).map(ask)).catch(fail));
   }
   return ({ id }) => slates.get(id) ?? [];
 }

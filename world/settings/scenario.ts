@@ -30,7 +30,7 @@ const shop = z.strictObject({
     "`personalised`, `popular`, `co-purchase`, `random`, `learning`, `frozen`, `none`, your own module's path, or a URL.",
   ),
   recommenderTimeoutSeconds: z.number().positive().max(86_400).default(120).describe(
-    "How long a recommender at a URL may take over one request.",
+    "How long a recommender at a URL, or an async one, may take over one batch.",
   ),
   impressions: z.boolean().default(false).describe(
     "Keeps the table `impressions`, a row for each product on each page. A recommender at a URL sets this.",

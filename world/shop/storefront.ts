@@ -17,6 +17,7 @@ const MAX_SKIPS = 60;
 /** The shop's pages for one round, as a shopper meets them. */
 export class Storefront<View extends ShopView = ShopView> {
   readonly #onSale: number[] = [];
+  readonly #fillers = new WeakMap<number[], number[]>();
 
   constructor(
     readonly products: Product[],
@@ -74,13 +75,26 @@ export class Storefront<View extends ShopView = ShopView> {
         if (draw < share) this.#place(products[Math.floor(draw / share * products.length)], page, seen);
       }
       this.#fill(page, proposed, seen);
-      if (this.view.recommender === "none") return this.#arrange(page);
-      const start = page.length < this.pageSize ? random.below(this.#onSale.length) : NONE;
-      for (let step = 0; page.length < this.pageSize && step < this.#onSale.length; step++) {
-        this.#place(this.#onSale[(start + step) % this.#onSale.length], page, seen);
-      }
+      const proposedCount = page.length;
+      if (this.view.recommender !== "none") this.#fillAtRandom(page, seen, random);
+      if (page.length > proposedCount) this.#fillers.set(page, page.slice(proposedCount));
       return this.#arrange(page);
     };
+  }
+
+  /** Those of a recommended page's products that were drawn by lot, since the recommender gave too few. */
+  fillerOf(page: number[]): number[] | undefined {
+    return this.#fillers.get(page);
+  }
+
+  #fillAtRandom(page: number[], seen: number[], random: Random): void {
+    const { length } = this.#onSale;
+    while (page.length < this.pageSize) {
+      const start = random.below(length);
+      let step = 0;
+      while (step < length && !this.#place(this.#onSale[(start + step) % length], page, seen)) step++;
+      if (step === length) return;
+    }
   }
 
   /** Semantic search. A search for a known product starts from its precomputed neighbours. */
@@ -108,7 +122,8 @@ export class Storefront<View extends ShopView = ShopView> {
       const { done, value } = proposed.next();
       if (done) break;
       if (typeof value !== "number" || this.view.withheld[value] === undefined) {
-        throw new InputError(`The recommender gave ${JSON.stringify(value)}: expected an index into its products.`);
+        const given = typeof value === "number" ? value : `a ${typeof value}`;
+        throw new InputError(`The recommender gave ${given}: expected an index into its products.`);
       }
       skips = this.#place(value, page, seen) ? 0 : skips + 1;
     }

@@ -122,6 +122,9 @@ Deno.test("an async module gives what its plain twin does, and one that throws g
     (await runWith("endless", "() => async function* ({ id }) { while (true) yield id++ % 200 }")).digest,
     digest,
   );
+  const hanging = box.write("hanging.ts", "export default () => async () => await new Promise(() => {})");
+  const { reason } = await box.run({ ...SMALL, shop: { recommender: hanging, recommenderTimeoutSeconds: 0.2 } });
+  assert.match(reason, /gave no answer in 0.2 s/);
   const throwing = [
     "() => { null.a }",
     "() => () => null.a",
@@ -134,6 +137,19 @@ Deno.test("an async module gives what its plain twin does, and one that throws g
       message: /failed: Cannot read .* at file:.*bad\d\.ts:1/,
     });
   }
+});
+
+Deno.test("what fills a short list up is drawn place by place, and is not credited to the recommender", async () => {
+  using box = sandbox();
+  const recommender = box.write("short.ts", "export default () => () => [0, 1, 2]");
+  const { folder } = await box.run({ ...SMALL, shop: { recommender, impressions: true } });
+  assert.equal((await query(folder, "FROM recommendations"))[0].coverage, 3 / 240);
+  const [{ spread }] = await query(
+    folder,
+    `SELECT avg(n) AS spread FROM (SELECT count(DISTINCT category) AS n FROM impressions JOIN products USING (product_id)
+     WHERE channel = 'filler' GROUP BY round, agent_id, page)`,
+  );
+  assert.ok(spread > 2.3, String(spread));
 });
 
 Deno.test("over HTTP only the operator may name an address", () => {
