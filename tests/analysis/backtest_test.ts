@@ -71,7 +71,11 @@ Deno.test("the backtest leads the scorecard, the record and the report, and sees
     join(result.folder, "validation.json"),
     JSON.stringify({ ...result, backtest: undefined, fit }),
   );
-  assert.match((await page()).querySelector("h2").textContent, /^Purchase prediction/);
+  const headings = [...(await page()).querySelectorAll("h2")].map(({ textContent }) => textContent);
+  assert.ok(
+    headings.some((each) => /^Purchase prediction/.test(each)) && !headings.includes("Backtest"),
+    String(headings),
+  );
 });
 
 Deno.test("the figures are those of `forecast` and of the orders, counted by hand", async () => {

@@ -61,7 +61,7 @@ Deno.test("copurchase finds the pairs of held-out customers, with or without soc
   const shop = pairedShop(box);
   await validate({ ...shop, agents: 200, rounds: 2 }, { out: box.path(), workers: 1 });
   const { tables, notes } = await run(box, "copurchase", { ...shop, agents: 1000, rounds: 12 });
-  assert.match(notes[0], /were validated/);
+  assert.match(notes[0], /were scored/);
   const { control, "no social contact": alone } = figuresOf(tables[0]);
   // By chance, a sixth of pairs would be within one aisle.
   assert.ok(control[0] > 0.5 && alone[0] > 0.5 && control[1] > 30, JSON.stringify(tables));

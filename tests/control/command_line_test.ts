@@ -46,7 +46,7 @@ Deno.test("bad input gets one line and exit status 2", async () => {
       [["simulate", "--agnets", "5"], /unknown option.*--agents/],
       [["simulate", "--set", "netwrok.p=1"], /did you mean "network/],
       [["simulate", "--workers", "0"], /0 workers/],
-      [["simulate", "--mind", "gpt"], /"gpt".*"local"/],
+      [["simulate", "--mind", "gpt"], /"gpt".*local/],
       [["simulate", "--products", box.path("none.csv")], /none\.csv/],
       [["simulate", box.write("bad.yaml", "agents: [1\nrounds")], /bad\.yaml.*line/],
       [["query", box.path("nowhere"), "SELECT 1"], /is not a run/],

@@ -56,7 +56,7 @@ Deno.test("an experiment compares price plans over its weeks, or over the rounds
   assert.deepEqual([result.rounds, (await conduct("--rounds", 3)).rounds], [2, 3]);
 });
 
-Deno.test("where one arm's prices need rounds of a day, every arm has them, and days come as dates", async () => {
+Deno.test("where one arm's prices need rounds of a day, its control has them too, over the same dates", async () => {
   using box = sandbox();
   const { products, orders } = writeWholesale(box);
   const prices = box.write("midweek.csv", "product_id,date,price\nrice,2024-03-13,1");
@@ -66,7 +66,7 @@ Deno.test("where one arm's prices need rounds of a day, every arm has them, and 
     workers: 1,
   });
   const last = await query(join(folder, "runs/seed-1/0-control"), "SELECT max(date) AS day FROM purchases");
-  assert.deepEqual(last, [{ day: "2024-03-14" }]);
+  assert.deepEqual(last, [{ day: "2024-04-07" }]);
 });
 
 Deno.test("a request's run or experiment takes prices, from, weeks and several orders files", async () => {
@@ -86,8 +86,11 @@ Deno.test("the operator's first day and plan hold for its own shop alone, and it
   using box = sandbox();
   await using server = testServer({ settings: writeWholesale(box) }, WHOLESALE_FILES);
   await assertAsPlanned((await server.until(await server.start({ agents: 400 }), "done")).folder);
-  const own = await server.until(await server.start({ agents: 50, rounds: 1, products: "products.csv" }), "done");
-  assert.deepEqual([own.rounds, own.period], [1, undefined]);
+  const own = await server.until(
+    await server.start({ agents: 50, rounds: 1, products: "products.csv", orders: "spring.csv" }),
+    "done",
+  );
+  assert.deepEqual([own.rounds, own.period.from], [1, "2024-03-25"]);
 });
 
 const WARNING = /^In winter\.csv: skipped 1 row .*`inspect` says more\.$/gm;

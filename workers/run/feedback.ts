@@ -17,7 +17,9 @@ const encoder = new TextEncoder();
 const piece = (text: string): Uint8Array => encoder.encode(text);
 
 const KEYS = ['{"round":', ',"agent_id":', ',"page":', ',"position":', ',"product_id":'].map(piece);
-const ENDING_SQL = `4 * (channel = '${CHANNELS[1]}')::INT + 2 * viewed::INT + bought::INT`;
+const ENDING_SQL = `4 * (CASE channel ${
+  CHANNELS.map((channel, at) => `WHEN '${channel}' THEN ${at}`).join(" ")
+} END) + 2 * viewed::INT + bought::INT`;
 const ENDINGS = CHANNELS.flatMap((channel) =>
   [false, true].flatMap((viewed) =>
     [false, true].map((bought) => piece(`,"channel":"${channel}","viewed":${viewed},"bought":${bought}},`))

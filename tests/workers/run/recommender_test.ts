@@ -52,7 +52,9 @@ Deno.test("a recommender at a URL is fed each impression once, and is not needed
   const fed = [];
   let run;
   {
-    await using server = recommenderServer((request) => (fed.push(...request.feedback), usual(request)));
+    await using server = recommenderServer((
+      request,
+    ) => (fed.push(...request.feedback), usual(request).map((slate) => slate.slice(0, 8))));
     run = await box.run({ ...SMALL, shop: { recommender: server.url } });
   }
   assert.deepEqual(fed, await query(run.folder, "FROM impressions WHERE round < 4"));
