@@ -54,7 +54,8 @@ export class StateStore {
 
   restore(first: number, { histories, ...saved }: SavedStates): void {
     for (const name of CHANGING) {
-      saved[name].forEach((value, at) => this.numbers[(first + at) * FIELDS.length + FIELD[name]] = value);
+      // A checkpoint of format 1 has only the wallets.
+      saved[name]?.forEach((value, at) => this.numbers[(first + at) * FIELDS.length + FIELD[name]] = value);
     }
     this.histories.set(histories, first * HISTORY_WORDS);
   }

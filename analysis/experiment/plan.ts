@@ -94,6 +94,10 @@ async function stageArms(
   let parsed = await Promise.all(
     Object.entries<Draft>(drafts).map(([arm, draft]) => inArm(arm, () => parseArm(arm, draft, experiment.base))),
   );
+  // Orders tell no gender or age, so there is none to swap unless they are drawn.
+  if (!base.personas && parsed.some(({ perturb }) => perturb?.startsWith("swap"))) {
+    for (const { mind } of [base, ...parsed.map(({ settings }) => settings)]) mind.inventDemographics = true;
+  }
   if (!forShop) {
     // A study has one control, so what any arm launches is off sale in all.
     const launched: string[] = [];

@@ -19,7 +19,16 @@ function societyIn(folder: string): StoredRun | undefined {
 function isSocietyOf(stored: Settings, given: Settings): boolean {
   const [a, b] = [stored, given].map((settings) => {
     const { products, orders, mind, seed, rounds, agents, model } = resolvePaths(settings, ".") as Settings;
-    return JSON.stringify([products, orders, mind, seed, rounds, given.agents && agents, model.name]);
+    // Its agents all had demographics, which was no setting then.
+    return JSON.stringify([
+      products,
+      orders,
+      { ...mind, inventDemographics: true },
+      seed,
+      rounds,
+      given.agents && agents,
+      model.name,
+    ]);
   });
   return a === b;
 }

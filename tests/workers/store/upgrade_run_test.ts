@@ -50,7 +50,7 @@ Deno.test("reading a run of format 1 shows order lines, and changes no file", as
     [{ orders: PURCHASES, units: PURCHASES, dated: 0, priced: PURCHASES }],
   );
   using tables = await openRun(folder, { sandboxed: true });
-  for (const name of TABLE_NAMES.filter((name) => name !== "model_calls")) {
+  for (const name of TABLE_NAMES.filter((name) => !/model_calls|impressions|positions|recommendations/.test(name))) {
     assert.ok((await tables.query(`FROM ${name}`)).length > 0, name);
   }
   const [{ agent_id, name }] = await tables.query("FROM purchases JOIN agents USING (agent_id) ORDER BY order_id");

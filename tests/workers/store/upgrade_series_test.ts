@@ -104,8 +104,4 @@ Deno.test("a validation of format 1 goes on from what it has paid for, and says 
   assert.deepEqual([society.rounds, model.calls], [2, paid + server.stats.answers]);
   assert.deepEqual(await query(join(out, "run"), "FROM events WHERE round < 2 ORDER BY ALL"), events);
   assert.match(notes.join(), /played its society up to round 1/);
-  console.log(
-    "REPAID",
-    Deno.readTextFileSync(join(out, "journal.jsonl")).slice(journals[0].length).split("\n").length - 1,
-  );
 });

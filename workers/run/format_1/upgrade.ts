@@ -69,8 +69,12 @@ async function rebuildCheckpoint(run: StoredRun, world: World, past: PastRounds)
   const tally = { ...UNSTARTED, ...progressSchema.parse(manifest), walletCents: states.totalWalletCents() };
   return {
     shop: { ...market.state, tally, learner: hasPanel(scenario) ? learnerOf(run, world) : undefined },
+    // Tastes drift only with what is bought under the new model.
     shards: shardsOf(scenario.agents).map((shard) => (
-      { states: states.save(shard.first, shard.end), memories: memoriesOf(run, world, shard) }
+      {
+        states: { ...states.save(shard.first, shard.end), linesBought: new Float64Array(shard.end - shard.first) },
+        memories: memoriesOf(run, world, shard),
+      }
     )),
   };
 }
