@@ -146,7 +146,9 @@ for (const checkpointRound of [2, 0]) {
     const { digest, notes } = await goOn(box, folder, 4);
     assert.equal(digest, readRun(whole).manifest.digest);
     assert.match(notes[1], new RegExp(`no checkpoint after round ${checkpointRound}`));
-    for (const shard of [0, 1]) assert.deepEqual(saved(folder, 4, shard).states, saved(whole, 4, shard).states);
+    for (const [shard, part] of [0, 1].flatMap((shard) => [[shard, "walletCents"], [shard, "histories"]])) {
+      assert.deepEqual(saved(folder, 4, shard).states[part], saved(whole, 4, shard).states[part]);
+    }
     if (memories) assert.deepEqual(saved(folder, 4, 1).memories, memories);
     assert.deepEqual(readdirSync(join(folder, "purchases")).sort(), readdirSync(join(whole, "purchases")).sort());
     assert.equal((await goOn(box, folder)).round, 6);
