@@ -7,7 +7,7 @@ import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
 import { isAddress } from "../../world/settings/intervention.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
-import { requirePrices } from "../../workers/models/budget.ts";
+import { requireAllPrices } from "../../workers/models/budget.ts";
 import { StoredBudget, TALLY_FILES } from "../../workers/models/stored_budget.ts";
 import { DEFAULT_AGENTS } from "../../workers/prepare/prepare_world.ts";
 import { BUILT_IN_SHOP } from "../installed_files.ts";
@@ -73,7 +73,7 @@ export class Policy {
     this.shop = Object.fromEntries(entries.filter(([key]) => SHOP_SETTINGS.includes(key)));
     this.#settings = Object.fromEntries(entries.filter(([key]) => !SHOP_SETTINGS.includes(key)));
     this.operator = parseScenario({ ...this.#settings, ...this.shop });
-    requirePrices(this.operator.model, this.operator.budget);
+    this.#requirePrices();
     this.budget = new StoredBudget(this.operator.budget, join(folder, TALLY_FILES.shared));
     this.maxAgents = maxAgents;
     this.#data = data.map((folder) => {
@@ -153,7 +153,13 @@ export class Policy {
   /** New caps for what has begun. They are stored, so one that could never be met is refused first. */
   requireCaps(budget?: Partial<Settings["budget"]>): void {
     this.confine({ budget });
-    requirePrices(this.operator.model, { ...this.operator.budget, ...budget });
+    this.#requirePrices(budget);
+  }
+
+  /** Whatever the operator's own mind is, a request may choose one that calls the operator's models. */
+  #requirePrices(caps?: Partial<Settings["budget"]>): void {
+    const { mind, model, budget } = this.operator;
+    requireAllPrices({ mind: { ...mind, kind: "llm" }, model, budget: { ...budget, ...caps } });
   }
 
   /** The model with which a stored run goes on. The run may have come from anywhere. */

@@ -73,6 +73,7 @@ export const TASKS: { [Kind in TaskKind]: Task<Results[Kind]> } = {
     resultFile: STUDY_FILES.result,
     admit(policy, request, shop) {
       const settings = parseSettings(studySettings, request, "study");
+      if (settings.judge) throw forbidden("The server's studies call no model: use the command line for a judge.");
       const runs = STUDY_RUNS_A_SEED * countOf(settings.seeds ?? 1);
       return { ...settings, base: admitUnpaid(policy, settings.base, shop, runs) };
     },

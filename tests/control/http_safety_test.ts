@@ -117,6 +117,7 @@ Deno.test("all runs, experiments and interviews draw on the operator's one budge
   assert.match(await server.refusal("POST", `${first}/resume`, { budget: { usd: 1 } }), /^400 .*prices/);
   assert.match(await server.refusal("POST", "/experiments/estimates", { arms: { own: scenario } }), /^409 .*budget/);
   assert.match(await server.refusal("POST", "/studies", { study: "bias", base: scenario }), /^403 .*local mind/);
+  assert.match(await server.refusal("POST", "/studies", { study: "believability", judge: "dear" }), /^403 .*judge/);
   assert.match(await server.refusal("POST", "/experiments?paid=false", { arms: { own: scenario } }), /^402 /);
   assert.equal(model.stats.answers, answers);
 });
