@@ -4,6 +4,8 @@ import type { Backtest } from "./backtest/result.ts";
 
 /** The name of the scorecard's file in a validation's folder. It holds a `Validation`. */
 export const VALIDATION_FILE = "validation.json";
+/** Names the shop and settings, so that a folder's journals are never taken up by another validation. */
+export const FINGERPRINT_FILE = ".fingerprint";
 
 /** `a@n` shows n products, of which the customer bought a next, and asks for a picks. */
 export const SETTINGS = ["1@6", "1@10", "3@6", "3@10"] as const;

@@ -31,7 +31,7 @@ import { hidePurchases, LEAST_CUSTOMERS } from "./hidden_purchases.ts";
 import { everyCustomer, keepOrders } from "./hold_out.ts";
 import { forgetOldCache } from "./old_cache.ts";
 import { recordValidation } from "./record.ts";
-import { isScored, type Unscored, type Validation, VALIDATION_FILE } from "./result.ts";
+import { FINGERPRINT_FILE, isScored, type Unscored, type Validation, VALIDATION_FILE } from "./result.ts";
 import { scorePicks } from "./score_picks.ts";
 import { NOTHING_SPENT, sumSpending, whyUnplayed } from "./spending.ts";
 
@@ -48,8 +48,6 @@ const DEFAULT_ROUNDS = 20;
 const SOCIETY = { purchases: 20_000, mostAgents: 50_000 };
 const RUN_FOLDER = "run";
 const BACKTEST_FOLDER = "backtest";
-/** Names the shop and settings, so that a folder's journals are never taken up by another validation. */
-const FINGERPRINT_FILE = ".fingerprint";
 
 /**
  * Scores a mind against purchases that it has not seen, and writes the scorecard. After a `StopError`, the same call

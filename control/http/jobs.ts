@@ -6,17 +6,16 @@ import type { Draft } from "../../world/import/load_scenario.ts";
 import { shopFiles, shopName } from "../../world/settings/shop_name.ts";
 import { newRunName } from "../../workers/run/run.ts";
 import { writing } from "../../workers/store/files.ts";
-import { FILES } from "../../workers/store/layout.ts";
 import { SERVER_FOLDER } from "../report/stored_results.ts";
 import type { Job, JobRecord } from "./job.ts";
 import type { Kind } from "./kinds.ts";
+import { isOurs, MARKS } from "./marks.ts";
 import type { Policy } from "./policy.ts";
 import { conflict, notFound, tooMany } from "./refusals.ts";
 import { RunJob } from "./run_job.ts";
 import type { Listed } from "./schemas.ts";
 import { type Shop, Shops } from "./shops.ts";
 import { TaskJob } from "./task_job.ts";
-import { TASKS } from "./tasks.ts";
 
 export const MAX_QUEUED = 100;
 /** The server's own folders that hold a file for each job. */
@@ -92,6 +91,10 @@ export class Jobs implements AsyncDisposable {
   async remove(job: Job): Promise<void> {
     job.requireOurs();
     if (this.inUse().includes(job)) throw conflict(`This ${job.record.kind} is in use: stop it first.`);
+    // Something else may have taken the folder's place since it was listed.
+    if (!job.record.settings && !isOurs(job.record.kind, job.folder)) {
+      throw conflict(`The folder ${JSON.stringify(job.id)} no longer looks like lmagent's: delete it by hand.`);
+    }
     // Moved aside at once, so that nobody finds half of it.
     const bin = this.ownPath("deleted");
     mkdirSync(bin, { recursive: true });
@@ -113,8 +116,9 @@ export class Jobs implements AsyncDisposable {
   #find<K extends Kind>(kind: K, id: string): JobOf<K> | undefined {
     if (/^\.|[/\\\0]/.test(id)) return undefined;
     const folder = join(this.#folder, id);
-    const isMarked = existsSync(join(folder, kind === "run" ? FILES.manifest : TASKS[kind as Exclude<K, "run">].mark));
-    const job = this.#jobs.get(id) ?? (isMarked ? this.#adopt(id, { kind, wish: "stop" }) : undefined);
+    const isMarked = existsSync(join(folder, MARKS[kind].file));
+    const job = this.#jobs.get(id) ??
+      (isMarked && isOurs(kind, folder) ? this.#adopt(id, { kind, wish: "stop" }) : undefined);
     if (job?.record.kind !== kind) return undefined;
     // A job that has been played and has no folder was deleted by hand.
     return isMarked || job.record.settings && (!job.record.played || existsSync(folder)) ? job as JobOf<K> : undefined;

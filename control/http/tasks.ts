@@ -19,8 +19,6 @@ interface Task<Result> {
   body: z.ZodType;
   /** Whether the body is a scenario. Otherwise its `base` is. */
   isScenario?: boolean;
-  /** The file that shows a folder to be of this kind. */
-  mark: string;
   resultFile: string;
   /** The request, ready to play. Throws for what it may not ask. */
   admit(policy: Policy, request: Draft, shop: Draft): Draft;
@@ -37,7 +35,7 @@ const STUDY_RUNS_A_SEED = 50;
 function scenarioTask<Result extends { files?: string[] }>(file: string): Omit<Task<Result>, "admit"> {
   const read = (folder: string): Result => readJson(join(folder, file));
   const filesOf = (folder: string): string[] | undefined => read(folder).files;
-  return { body: scenarioSettings, isScenario: true, mark: file, resultFile: file, read, filesOf };
+  return { body: scenarioSettings, isScenario: true, resultFile: file, read, filesOf };
 }
 
 /** A study asks a model outside its runs, and a model's forecast keeps a run outside its folder. */
@@ -52,7 +50,6 @@ const storedStudy = (folder: string): StudySettings => readJson(join(folder, STU
 export const TASKS: { [Kind in TaskKind]: Task<Results[Kind]> } = {
   experiment: {
     body: experimentSettings,
-    mark: RESULT_FILE,
     resultFile: RESULT_FILE,
     admit: (policy, request, shop) => policy.admitExperiment(request, shop),
     read: readExperiment,
@@ -69,7 +66,6 @@ export const TASKS: { [Kind in TaskKind]: Task<Results[Kind]> } = {
   },
   study: {
     body: studySettings,
-    mark: STUDY_FILES.settings,
     resultFile: STUDY_FILES.result,
     admit(policy, request, shop) {
       const settings = parseSettings(studySettings, request, "study");
