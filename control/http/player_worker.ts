@@ -25,7 +25,7 @@ import { scenariosOfTask } from "./experiment_scenarios.ts";
 import type { TaskKind } from "./kinds.ts";
 import type { PictureSources } from "./policy.ts";
 import { columnChoices, pictureRefusal, readShop, type ShopReading } from "./read_shop.ts";
-import type { ColumnChoice } from "./schemas.ts";
+import type { ColumnChoice, SeriesEstimate } from "./schemas.ts";
 
 interface Terms {
   pictures: PictureSources;
@@ -107,6 +107,12 @@ export class PlayerWorker {
     const { estimate } = await import("../api/estimate.ts");
     await this.#requireAllowedPictures(parseScenario(scenario));
     return await estimate(scenario, this.#options);
+  }
+
+  async estimateSeries(arms: Settings[], seeds: number): Promise<SeriesEstimate> {
+    const { estimateSeries } = await import("./series_estimate.ts");
+    for (const arm of arms) await this.#requireAllowedPictures(arm);
+    return await estimateSeries(arms, seeds, this.#options);
   }
 
   readShop(settings: Settings): Promise<ShopReading> {

@@ -134,8 +134,8 @@ export interface ShopDetails extends ShopSummary, Omit<ShopReading, "products"> 
   import: Draft;
 }
 
-/** Of one run of an experiment, and how many runs call the model. */
-export type SeriesEstimate = Estimate & { runs?: number };
+/** Of a run, or of all the `runs` of an experiment that call the model. */
+export type SeriesEstimate = Omit<Estimate, "agents" | "rounds" | "mind" | "fits"> & { runs?: number };
 
 export interface FoundProduct {
   product_id: string;

@@ -81,11 +81,10 @@ interface EstimateProps {
 /** Shows what a start would cost, and asks. */
 export function EstimateDialog({ estimate, server, onAnswer }: EstimateProps): VNode {
   const { runs = 1, usd, tokens, seconds, pilot, budget } = estimate;
-  const span = ({ low, high }: Range, format: (value: number) => string): string =>
-    `${format(runs * low)} to ${format(runs * high)}`;
+  const span = ({ low, high }: Range, format: (value: number) => string): string => `${format(low)} to ${format(high)}`;
   const isOver = (end: keyof Range): boolean =>
-    runs * tokens[end] > Math.min(budget.tokens, server.budget.tokens - server.spent.tokens) ||
-    runs * (usd?.[end] ?? 0) > Math.min(budget.usd ?? Infinity, (server.budget.usd ?? Infinity) - server.spent.usd);
+    tokens[end] > Math.min(budget.tokens, server.budget.tokens - server.spent.tokens) ||
+    (usd?.[end] ?? 0) > Math.min(budget.usd ?? Infinity, (server.budget.usd ?? Infinity) - server.spent.usd);
   const facts = {
     Cost: usd ? span(usd, dollars) : "Unknown: the server has no prices for its model",
     Tokens: span(tokens, count),
