@@ -15,6 +15,7 @@ import { PriceList } from "../../world/shop/price_list.ts";
 import { openRun, type RunTables } from "../tables/open_run.ts";
 import { intervalOf } from "./intervals.ts";
 import { runOrResume } from "./run_or_resume.ts";
+import { agentsWithin, type Limited } from "./size_limit.ts";
 
 /** One product in one week, at the real shop's size. */
 export interface ForecastRow {
@@ -60,12 +61,12 @@ const MOST = { copies: 100, lines: 3_000_000, turns: 4_000_000, agents: 500_000 
 export async function playForecast(
   world: World,
   settings: Settings & { weeks: number },
-  { keep, ...options }: RunOptions & { keep?: string },
+  { keep, limit, ...options }: RunOptions & Limited & { keep?: string },
   inspect?: (tables: RunTables) => Promise<void>,
 ): Promise<Forecast> {
   const completed = completeScenario(settings, world);
-  const given = settings.agents ?? world.network?.agents ?? world.personas?.length;
-  const agents = given ?? agentsFor(world, completed);
+  const wanted = world.network?.agents ?? world.personas?.length ?? agentsFor(world, completed);
+  const agents = settings.agents ?? agentsWithin(limit, wanted, completed.rounds);
   const scale = peoplePerAgent(world.demand.customers, agents);
   const scenario = { ...completed, agents, shop: { ...completed.shop, realSize: true } };
   const out = keep ?? mkdtempSync(join(tmpdir(), "lmagent-forecast-"));

@@ -17,6 +17,7 @@ import { fingerprintOf } from "../experiment/folder.ts";
 import { planExperiment } from "../experiment/plan.ts";
 import type { ExperimentResult } from "../experiment/result.ts";
 import { type Experiment, layOver, loadExperiment } from "../experiment/settings.ts";
+import type { Limited } from "../forecast/size_limit.ts";
 import type { StudySettings } from "./settings.ts";
 
 /** A finished experiment. */
@@ -37,7 +38,7 @@ export class Laboratory {
 
   private constructor(
     readonly settings: StudySettings,
-    readonly options: ExperimentOptions & { out: string },
+    readonly options: ExperimentOptions & Limited & { out: string },
     readonly experiment: Experiment,
     readonly scenario: Scenario,
     readonly world: World,

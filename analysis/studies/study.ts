@@ -11,6 +11,7 @@ import type { ExperimentOptions } from "../experiment/experiment.ts";
 import { lockFolder } from "../../workers/store/lock.ts";
 import { clearFolder, readJson } from "../experiment/folder.ts";
 import { format1NotesOfStudy, format1ProductOfStudy } from "../experiment/format_1.ts";
+import type { Limited } from "../forecast/size_limit.ts";
 import { ablation } from "./ablation.ts";
 import { believability } from "./believability.ts";
 import { bias } from "./bias.ts";
@@ -45,7 +46,7 @@ export function storedStudy(folder: string): StudySettings | undefined {
 }
 
 /** Runs a ready-made experiment and sums it up. The same `out` again goes on where it stopped. */
-export async function study(input: StudyInput, options: ExperimentOptions = {}): Promise<StudyResult> {
+export async function study(input: StudyInput, options: ExperimentOptions & Limited = {}): Promise<StudyResult> {
   const startedMs = performance.now();
   const settings = parseSettings(studySettings, input, "study");
   settings.base = resolvePaths(settings.base, ".");

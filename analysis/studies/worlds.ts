@@ -8,6 +8,7 @@ import type { Observation } from "../experiment/conclude.ts";
 import { figure, levelText } from "../experiment/headline.ts";
 import { withEveryoneShopping, withoutHistory } from "../experiment/perturb.ts";
 import { CONTROL } from "../experiment/settings.ts";
+import { agentsWithin } from "../forecast/size_limit.ts";
 import { meanCell } from "./cells.ts";
 import type { Laboratory } from "./laboratory.ts";
 import type { Findings, WorldScores } from "./result.ts";
@@ -24,8 +25,10 @@ export async function worlds(laboratory: Laboratory): Promise<Findings> {
   const { settings: { purchases = DEFAULT_PURCHASES, base }, scenario: { rounds, daysPerRound = 1, mind } } =
     laboratory;
   if (laboratory.world.products.length < 2) throw new InputError("Parallel worlds need at least two products.");
-  const agents = base.agents as number | undefined ??
-    Math.ceil(mind.kind === "local" ? SPARE * purchases : purchases / MODEL_PURCHASES);
+  const { experiment: { seeds, arms: shown }, options: { limit } } = laboratory;
+  const runs = (Array.isArray(seeds) ? seeds.length : seeds) * (Object.keys(shown).length + 1);
+  const wanted = Math.ceil(mind.kind === "local" ? SPARE * purchases : purchases / MODEL_PURCHASES);
+  const agents = base.agents as number | undefined ?? agentsWithin(limit, wanted, rounds * runs);
   const { ordersPerLine } = laboratory.world.demand.market;
   const appealing = await withAppealOfOrders(laboratory.world);
   const world = withEveryoneShopping(

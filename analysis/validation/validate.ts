@@ -20,6 +20,7 @@ import { mindName } from "../../world/settings/mind.ts";
 import { parseScenario, type ScenarioInput, type Settings } from "../../world/settings/scenario.ts";
 import { shopFiles } from "../../world/settings/shop_name.ts";
 import { runOrResume } from "../forecast/run_or_resume.ts";
+import { agentsWithin, type Limited } from "../forecast/size_limit.ts";
 import { openRun } from "../tables/open_run.ts";
 import { answerCases, CannotPick, pickerName } from "./answer_cases.ts";
 import { testForecast } from "./backtest/backtest.ts";
@@ -35,7 +36,7 @@ import { FINGERPRINT_FILE, isScored, type Unscored, type Validation, VALIDATION_
 import { scorePicks } from "./score_picks.ts";
 import { NOTHING_SPENT, sumSpending, whyUnplayed } from "./spending.ts";
 
-export interface ValidateOptions extends RunOptions {
+export interface ValidateOptions extends RunOptions, Limited {
   /** A new or empty folder, or that of the same validation, which then goes on. By default one under `runs`. */
   out?: string;
   /** The most customers whose next purchases are predicted: by default 2,000, or 30 where a model is paid. */
@@ -158,7 +159,7 @@ async function testSociety(
   shop: ShopData,
   settings: Settings,
   folder: string,
-  options: RunOptions,
+  options: RunOptions & Limited,
 ): Promise<Pick<Validation, "society" | "copurchase" | "concentration" | "model">> {
   const { products, orders } = shop;
   const [seeding, heldOut] = halves(everyCustomer(orders), settings.seed).map((half) => keepOrders(orders, half));
@@ -176,7 +177,7 @@ async function testSociety(
   const world = await prepareShop({ ...shop, orders: seeding }, options);
   // A price that changes in midweek would make each round a day, and the run too short for customers to come back.
   const daysPerRound = settings.daysPerRound ?? (spanOf(seeding) ? WEEK_DAYS : undefined);
-  const agents = settings.agents ?? societySize(world, settings);
+  const agents = settings.agents ?? agentsWithin(options.limit, societySize(world, settings), settings.rounds);
   const out = join(folder, RUN_FOLDER);
   const run = await runOrResume({ ...settings, agents, daysPerRound }, out, { ...options, world });
   if (run.status === "stopped") throw new StopError(`In its society: ${run.reason}`);

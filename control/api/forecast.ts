@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { World } from "../../actors/world.ts";
 import { fingerprintOf } from "../../analysis/experiment/folder.ts";
 import { type Forecast, playForecast } from "../../analysis/forecast/forecast.ts";
+import type { Limited } from "../../analysis/forecast/size_limit.ts";
 import { toCsv } from "../../analysis/tables/csv.ts";
 import { requireReplaceable } from "../../analysis/tables/output_file.ts";
 import { prepareWorld } from "../../workers/prepare/prepare_world.ts";
@@ -12,7 +13,7 @@ import { InputError } from "../../world/errors.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
 import { parseScenario, type ScenarioInput } from "../../world/settings/scenario.ts";
 
-export interface ForecastOptions extends RunOptions {
+export interface ForecastOptions extends RunOptions, Limited {
   /** A CSV file for the rows. Only an earlier forecast is overwritten. */
   out?: string;
 }

@@ -2,7 +2,7 @@ import { proxy, type Remote, wrap } from "comlink";
 import { revive } from "../../workers/pool/service_line.ts";
 import { PLAYER_WORKER } from "../installed_files.ts";
 import type { PlayerWorker } from "./player_worker.ts";
-import type { Policy } from "./policy.ts";
+import { MAX_TURNS, type Policy } from "./policy.ts";
 
 /** A thread for one piece of work. Setting up and settling a run would otherwise hold up every request. */
 export class Player implements Disposable {
@@ -10,13 +10,14 @@ export class Player implements Disposable {
   readonly #remote = wrap<PlayerWorker>(this.#worker);
   readonly #lost = Promise.withResolvers<never>();
 
-  constructor({ budget, pictures, operator }: Policy, workers?: number) {
+  constructor({ budget, pictures, operator, maxAgents }: Policy, workers?: number) {
     this.#lost.promise.catch(() => {});
     this.#worker.onerror = (event) => {
       event.preventDefault();
       this.#lost.reject(new Error(`Its thread crashed: ${event.message}`));
     };
-    this.#remote.connect(proxy(budget), { pictures, workers, userBaseUrl: operator.model.baseUrl });
+    const limit = { agents: maxAgents, turns: MAX_TURNS };
+    this.#remote.connect(proxy(budget), { pictures, limit, workers, userBaseUrl: operator.model.baseUrl });
   }
 
   call<T>(work: (worker: Remote<PlayerWorker>) => Promise<T>): Promise<T> {

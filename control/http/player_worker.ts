@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expose } from "comlink";
 import type { ExperimentOptions } from "../../analysis/experiment/experiment.ts";
 import type { Executor, Workload } from "../../analysis/experiment/job.ts";
+import type { SizeLimit } from "../../analysis/forecast/size_limit.ts";
 import type { Interview, InterviewOptions } from "../../analysis/interview.ts";
 import type { StudySettings } from "../../analysis/studies/settings.ts";
 import type { ShopData } from "../../world/catalogue.ts";
@@ -29,6 +30,7 @@ import type { ColumnChoice, SeriesEstimate } from "./schemas.ts";
 
 interface Terms {
   pictures: PictureSources;
+  limit: SizeLimit;
   workers?: number;
   userBaseUrl?: string;
 }
@@ -38,14 +40,16 @@ export class PlayerWorker {
   readonly #stop = new AbortController();
   #options!: RunOptions & { sharedBudget: Budget };
   #pictures!: PictureSources;
+  #limit!: SizeLimit;
   #session!: Session;
 
-  connect(budget: Budget, { pictures, ...options }: Terms): void {
+  connect(budget: Budget, { pictures, limit, ...options }: Terms): void {
     const sharedBudget: Budget = {
       reserve: (most) => Promise.resolve(budget.reserve(most)).catch((error) => Promise.reject(revive(error))),
       settle: (most, billed) => budget.settle(most, billed),
     };
     this.#pictures = pictures;
+    this.#limit = limit;
     this.#options = { ...options, sharedBudget, signal: this.#stop.signal, warn: (line) => console.error("%s", line) };
   }
 
@@ -72,13 +76,13 @@ export class PlayerWorker {
   async playTask(kind: TaskKind, out: string, settings: Draft, onProgress: OnProgress): Promise<void> {
     const scenarios = scenariosOfTask(kind, settings);
     for (const scenario of scenarios) await this.#requireAllowedPictures(scenario);
-    const options = { ...this.#options, onProgress };
+    const options = { ...this.#options, onProgress, limit: this.#limit };
     if (kind === "experiment") {
       const { experiment } = await import("../../analysis/experiment/experiment.ts");
       await experiment(settings, await this.#seriesOptions(out, onProgress));
     } else if (kind === "study") {
       const { study } = await import("../../analysis/studies/study.ts");
-      await study(settings as StudySettings, await this.#seriesOptions(out, onProgress));
+      await study(settings as StudySettings, { ...await this.#seriesOptions(out, onProgress), limit: this.#limit });
     } else if (kind === "validation") {
       const { validate } = await import("../../analysis/validation/validate.ts");
       await validate(settings, { ...options, out });

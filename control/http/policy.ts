@@ -40,6 +40,13 @@ export interface PictureSources {
   urls: boolean;
 }
 
+export interface Extent {
+  /** How many such runs the request makes. */
+  runs?: number;
+  /** Whether, given no number of agents, it chooses one under the server's limits. */
+  sizesItself?: boolean;
+}
+
 /** A run's length before its files are read. `assumedDays` stands in for a `daysPerRound` that they would settle. */
 export function roundsOf({ rounds, weeks, daysPerRound }: Settings, assumedDays = WEEK_DAYS): number {
   return weeks ? Math.ceil(weeks * WEEK_DAYS / (daysPerRound ?? assumedDays)) : rounds;
@@ -128,14 +135,15 @@ export class Policy {
 
   /**
    * A request's scenario over a shop's settings and the operator's, ready to run.
-   * @param runs How many such runs the request makes.
    */
-  admit(request: Draft, shop: Draft, runs = 1): Draft {
+  admit(request: Draft, shop: Draft, { runs = 1, sizesItself = false }: Extent = {}): Draft {
     const own = this.confine(request);
     // A request that replaces one file keeps the others. One that replaces them all means another shop.
     const isAnother = (own.products ?? own.orders) && ["products", "orders"].every((key) => own[key] ?? !shop[key]);
     const settings = mergeSettings({ ...this.#settings, ...isAnother ? {} : shop }, own);
-    this.#requireRunnable(parseScenario(settings), runs);
+    const scenario = parseScenario(settings);
+    if (sizesItself) scenario.agents ??= Math.min(DEFAULT_AGENTS, this.maxAgents);
+    this.#requireRunnable(scenario, runs);
     return settings;
   }
 

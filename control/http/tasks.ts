@@ -11,7 +11,7 @@ import { parseScenario, scenarioSettings } from "../../world/settings/scenario.t
 import { shopFiles } from "../../world/settings/shop_name.ts";
 import { FORECAST_FILE, readStudy, STUDY_FILES } from "../report/stored_results.ts";
 import type { TaskKind } from "./kinds.ts";
-import { countOf, type Policy } from "./policy.ts";
+import { countOf, type Extent, type Policy } from "./policy.ts";
 import { forbidden } from "./refusals.ts";
 import type { Results } from "./schemas.ts";
 
@@ -39,8 +39,8 @@ function scenarioTask<Result extends { files?: string[] }>(file: string): Omit<T
 }
 
 /** A study asks a model outside its runs, and a model's forecast keeps a run outside its folder. */
-function admitUnpaid(policy: Policy, request: Draft, shop: Draft, runs?: number): Draft {
-  const scenario = policy.admit(mergeSettings({ mind: "local" }, request), shop, runs);
+function admitUnpaid(policy: Policy, request: Draft, shop: Draft, extent: Extent): Draft {
+  const scenario = policy.admit(mergeSettings({ mind: "local" }, request), shop, extent);
   if (parseScenario(scenario).mind.kind === "local") return scenario;
   throw forbidden("The server's forecasts and studies have the local mind: use the command line for a model's.");
 }
@@ -58,11 +58,11 @@ export const TASKS: { [Kind in TaskKind]: Task<Results[Kind]> } = {
   },
   forecast: {
     ...scenarioTask<Results["forecast"]>(FORECAST_FILE),
-    admit: (policy, request, shop) => admitUnpaid(policy, request, shop),
+    admit: (policy, request, shop) => admitUnpaid(policy, request, shop, { sizesItself: true }),
   },
   validation: {
     ...scenarioTask<Results["validation"]>(VALIDATION_FILE),
-    admit: (policy, request, shop) => policy.admit(request, shop),
+    admit: (policy, request, shop) => policy.admit(request, shop, { sizesItself: true }),
   },
   study: {
     body: studySettings,
@@ -71,7 +71,8 @@ export const TASKS: { [Kind in TaskKind]: Task<Results[Kind]> } = {
       const settings = parseSettings(studySettings, request, "study");
       if (settings.judge) throw forbidden("The server's studies call no model: use the command line for a judge.");
       const runs = STUDY_RUNS_A_SEED * countOf(settings.seeds ?? 1);
-      return { ...settings, base: admitUnpaid(policy, settings.base, shop, runs) };
+      const extent = { runs, sizesItself: settings.study === "worlds" };
+      return { ...settings, base: admitUnpaid(policy, settings.base, shop, extent) };
     },
     read: readStudy,
     filesOf: (folder) => shopFiles(storedStudy(folder).base),

@@ -9,6 +9,7 @@ import { mindName } from "../../../world/settings/mind.ts";
 import type { Settings } from "../../../world/settings/scenario.ts";
 import { PriceList } from "../../../world/shop/price_list.ts";
 import { playForecast } from "../../forecast/forecast.ts";
+import type { Limited } from "../../forecast/size_limit.ts";
 import { isScored, type Unscored } from "../result.ts";
 import { NOTHING_SPENT, type Spending, whyUnplayed } from "../spending.ts";
 import { heldOutWeeks } from "./held_out_weeks.ts";
@@ -30,7 +31,7 @@ export async function testForecast(
   shop: LoadedShop,
   settings: Settings,
   folder: string,
-  options: RunOptions,
+  options: RunOptions & Limited,
 ): Promise<{ backtest: Backtest | Unscored; model: Spending }> {
   let model = NOTHING_SPENT;
   const period = heldOutWeeks(shop.orders, settings);
