@@ -6,6 +6,7 @@ import { feedOf, type Remark } from "./feed.ts";
 import { quoteText, type RunTables } from "./open_run.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { thumbnail } from "./thumbnail.ts";
+import { withoutKeys } from "./without_keys.ts";
 
 /** All that the page and the report show of a run, but for its network. */
 export interface Dashboard extends Overview {
@@ -43,7 +44,7 @@ export async function dashboardOf(tables: RunTables, mayRead: (path: string) => 
   return {
     ...overview,
     state: summarise(tables.run),
-    scenario: tables.run.scenario,
+    scenario: withoutKeys(tables.run.scenario),
     spent: spendingOf(tables.run.folder),
     pictures: Object.fromEntries(pictures),
     titles: await titlesOf(tables),

@@ -1,5 +1,6 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
+import { withoutKeys } from "../../analysis/tables/without_keys.ts";
 import { mergeSettings } from "../../world/import/load_scenario.ts";
 import { scenariosOfTask } from "./experiment_scenarios.ts";
 import type { Jobs } from "./jobs.ts";
@@ -38,7 +39,7 @@ export function addJobRoutes(app: OpenAPIHono, jobs: Jobs): void {
       app,
       `GET /api/${plural}/:id/request`,
       { summary: "Its name, shop and settings, from which to start a copy" },
-      ({ params }) => jobs.get(kind, params.id).requestAgain(),
+      ({ params }) => withoutKeys(jobs.get(kind, params.id).requestAgain()),
     );
 
     addRoute(app, `PATCH /api/${plural}/:id`, {

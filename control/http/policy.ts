@@ -5,6 +5,7 @@ import { type Experiment, parseExperiment } from "../../analysis/experiment/sett
 import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
+import { shownPlace } from "../../world/settings/describe_intervention.ts";
 import { isAddress } from "../../world/settings/intervention.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { requireAllPrices } from "../../workers/models/budget.ts";
@@ -175,7 +176,9 @@ export class Policy {
     const { operator } = this;
     mapPaths(scenario, (path, isCode) => {
       if (!isCode || path === operator.mind.module || path === operator.shop.recommender) return path;
-      throw forbidden(`This run uses the module or address ${JSON.stringify(path)}: use the command line for it.`);
+      throw forbidden(
+        `This run uses the module or address ${JSON.stringify(shownPlace(path))}: use the command line for it.`,
+      );
     });
     this.#requireRunnable(scenario);
     return this.modelFor(scenario);

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
+import { shownPlace } from "../../world/settings/describe_intervention.ts";
 import { interventionSettings } from "../../world/settings/intervention.ts";
 import { parseScenario, scenarioSettings } from "../../world/settings/scenario.ts";
 import type { Jobs } from "./jobs.ts";
@@ -31,7 +32,7 @@ export function addRunRoutes(app: OpenAPIHono, jobs: Jobs): void {
     const { model, budget, products, orders } = policy.operator;
     const [shop] = [products ?? orders].flat();
     return {
-      model: model.name ?? model.baseUrl ?? null,
+      model: model.name ?? (model.baseUrl ? shownPlace(model.baseUrl) : null),
       budget,
       spent: policy.budget.spent,
       shop: shop ? basename(shop) : null,

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { withoutKeys } from "../../analysis/tables/without_keys.ts";
 import { StopError } from "../../world/errors.ts";
 import { type Draft, mergeSettings } from "../../world/import/load_scenario.ts";
 import { shopName } from "../../world/settings/shop_name.ts";
@@ -88,7 +89,7 @@ export class TaskJob extends Job {
     const writtenAtMs = statSync(join(this.folder, resultFile), { throwIfNoEntry: false })?.mtimeMs;
     if (writtenAtMs === this.#stored.writtenAtMs) return this.#stored;
     try {
-      return this.#stored = { writtenAtMs, result: writtenAtMs ? read(this.folder) : undefined };
+      return this.#stored = { writtenAtMs, result: writtenAtMs ? withoutKeys(read(this.folder)) : undefined };
     } catch (error) {
       return this.#stored = { writtenAtMs, damage: (error as Error).message };
     }
