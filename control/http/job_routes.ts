@@ -1,7 +1,8 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { withoutKeys } from "../../analysis/tables/without_keys.ts";
-import { mergeSettings } from "../../world/import/load_scenario.ts";
+import { InputError } from "../../world/errors.ts";
+import { mergeSettings, parseYaml } from "../../world/import/load_scenario.ts";
 import { scenariosOfTask } from "./experiment_scenarios.ts";
 import type { Jobs } from "./jobs.ts";
 import { type Kind, PLURALS, type TaskKind } from "./kinds.ts";
@@ -11,8 +12,22 @@ import { addRoute, streamStatus } from "./route.ts";
 import { label, pace, resumeOptions, runStatus, taskOptions, taskStatus } from "./schemas.ts";
 import { TASKS } from "./tasks.ts";
 
+/** In characters. It is read on the thread that answers every request. */
+const MOST_YAML = 50_000;
+
 /** What runs and tasks have in common: listing, watching, renaming, copying and deleting them. */
 export function addJobRoutes(app: OpenAPIHono, jobs: Jobs): void {
+  addRoute(app, "POST /api/yaml", {
+    summary: "The `value` of some YAML, as the command line reads it",
+    body: z.strictObject({ text: z.string().max(MOST_YAML) }),
+  }, ({ body }) => {
+    try {
+      return { value: parseYaml(body.text) };
+    } catch (error) {
+      throw new InputError(`Cannot read the YAML: ${(error as Error).message.split("\n")[0].replace(/:$/, "")}.`);
+    }
+  });
+
   for (const [kind, plural] of Object.entries(PLURALS) as [Kind, string][]) {
     const answer = kind === "run" ? runStatus : taskStatus;
 

@@ -26,7 +26,7 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
         kind="experiment"
         shop={shop}
         submit="Start experiment"
-        requestOf={() => ({ settings: readSettings(yaml) })}
+        requestOf={async () => ({ settings: await readSettings(yaml) })}
       >
         <p class="muted">Each arm is the base plus its own settings. The base alone is the control.</p>
         <textarea

@@ -3,11 +3,11 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Field, NumberField, numberIn, type Values } from "../controls.tsx";
 import { CapFields, capsIn, describeBudget } from "./cost.tsx";
-import { MoreSettings, readSettings, type Settings, StartForm, type StartProps } from "./start_form.tsx";
+import { type Asked, MoreSettings, readSettings, type Settings, StartForm, type StartProps } from "./start_form.tsx";
 
 export const PACES: Record<string, number> = { "Slow": 3, "Watchable": 1, "Full speed": 0 };
 
-function requestOf(values: Values): { settings: Settings; query: Values } {
+async function requestOf(values: Values): Promise<Asked> {
   const { agents, rounds, seed, mind, products, orders, social, images, pace, paused, more } = values;
   const settings = {
     ...{ agents: numberIn(agents), rounds: numberIn(rounds), seed: numberIn(seed) },
@@ -15,7 +15,7 @@ function requestOf(values: Values): { settings: Settings; query: Values } {
     "mind.kind": mind,
     "mind.images": mind === "local" ? undefined : Boolean(images),
     "social.enabled": Boolean(social),
-    ...readSettings(more),
+    ...await readSettings(more),
   };
   return { settings, query: { paceSeconds: pace, paused: String(Boolean(paused)) } };
 }

@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 import type { ComponentChildren, ComponentProps, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { parse, stringify } from "yaml";
+import { stringify } from "yaml";
 import { type Kind, PLURALS } from "../../http/kinds.ts";
 import type {
   Activity,
@@ -26,12 +26,17 @@ export interface StartProps {
   copy?: JobRequest;
 }
 
+export interface Asked {
+  settings: Settings;
+  query?: Values;
+}
+
 interface StartFormProps {
   kind: Kind;
   shop: Pick<ShopDetails, "id">;
   submit: string;
   disabled?: boolean;
-  requestOf(values: Values): { settings: Settings; query?: Values };
+  requestOf(values: Values): Asked | Promise<Asked>;
   /** By default the page goes to it. */
   onStarted?(): void;
   children?: ComponentChildren;
@@ -63,7 +68,7 @@ export function StartForm({ kind, shop, requestOf, onStarted, children, ...form 
 
   async function start(values: Values): Promise<void> {
     setActivity(undefined);
-    const { settings, query } = requestOf(values);
+    const { settings, query } = await requestOf(values);
     const post = (paid: boolean) => {
       const options = { ...values.name && { name: values.name }, ...query, shop: shop.id, paid: String(paid) };
       return send<{ id: string }>("POST", `/${PLURALS[kind]}?${new URLSearchParams(options)}`, settings);
@@ -104,9 +109,10 @@ export function StartForm({ kind, shop, requestOf, onStarted, children, ...form 
   );
 }
 
-/** Reads the YAML or JSON that someone typed. */
-export function readSettings(text = ""): Settings {
-  const settings = parse(text) ?? {};
+/** Reads the YAML or JSON that someone typed. The server does, so that it means what it would in a file. */
+export async function readSettings(text = ""): Promise<Settings> {
+  if (!text) return {};
+  const settings = (await send<{ value: Settings | null }>("POST", "/yaml", { text })).value ?? {};
   if (settings.constructor !== Object) throw new Error("Expected keys and values, such as network.p: 0.3");
   return settings;
 }

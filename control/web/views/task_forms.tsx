@@ -11,8 +11,8 @@ const LOCAL_STUDIES: StudyName[] = ["influence", "herding", "worlds", "copurchas
 
 export function ForecastForm({ shop, copy }: StartProps): VNode {
   const { weeks = 4, ...others } = copy?.settings ?? {};
-  const requestOf = ({ weeks, more }: Values) => ({
-    settings: { weeks: Number(weeks), ...readSettings(more) },
+  const requestOf = async ({ weeks, more }: Values) => ({
+    settings: { weeks: Number(weeks), ...await readSettings(more) },
     query: { name: `${weeks}-week forecast` },
   });
   return (
@@ -32,11 +32,11 @@ export function StudyForm({ server, shop, copy }: StartProps): VNode {
   const { study: first = LOCAL_STUDIES[0], seeds, base = {}, ...others } = copy?.settings ?? {};
   const { agents, ...more } = base as Settings;
   const [study, setStudy] = useState(first as StudyName);
-  const requestOf = (values: Values) => ({
+  const requestOf = async (values: Values) => ({
     settings: {
       ...study === first && others,
       ...{ study, seeds: numberIn(values.seeds) },
-      base: { agents: numberIn(values.agents), ...readSettings(values.more) },
+      base: { agents: numberIn(values.agents), ...await readSettings(values.more) },
     },
   });
   return (
