@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
 import { WEEK_DAYS } from "../../world/calendar.ts";
@@ -122,7 +122,12 @@ export class Policy {
       if (isCode) throw forbidden(`A request cannot load the module ${JSON.stringify(path)}: use the command line.`);
       const [file] = this.#data.flatMap((folder) => fileWithin(this.#data, resolve(folder, path)) ?? []);
       if (file) return file;
-      throw forbidden(`There is no file ${JSON.stringify(path)} in the folders that the server was given with --data.`);
+      const advice = isAbsolute(path)
+        ? " In a copy of what the command line made, remove such paths from the settings and choose the shop instead."
+        : "";
+      throw forbidden(
+        `There is no file ${JSON.stringify(path)} in the folders that the server was given with --data.${advice}`,
+      );
     });
     // Another name or other prices would defeat a money cap, and more or longer calls in flight would overshoot it.
     const reserved = Object.keys(settings.model ?? {}).find((key) => key !== "temperature");

@@ -64,9 +64,10 @@ export function Section({ kind, query }: { kind: Started; query: URLSearchParams
 
 function ShopAndForm({ kind, shops, copy }: { kind: Started; shops: ShopSummary[]; copy?: JobRequest }): VNode {
   const wanted = copy ? copy.shopId : localStorage.getItem(SHOP_KEY);
-  const [id, setId] = useState((shops.find(({ id }) => id === wanted) ?? shops[0]).id);
+  // A copy must not pass to another shop unnoticed.
+  const [id, setId] = useState(shops.find(({ id }) => id === wanted)?.id ?? (copy?.shopId ? "" : shops[0].id));
   const server = usePolled<ServerSettings>("/settings");
-  const shop = useFetched<ShopDetails>(`/shops/${id}`);
+  const shop = useFetched<ShopDetails>(id !== "" && `/shops/${id}`);
   const choose = (id: string): void => {
     preferShop(id);
     setId(id);
@@ -76,10 +77,13 @@ function ShopAndForm({ kind, shops, copy }: { kind: Started; shops: ShopSummary[
     <>
       <Field label="Shop">
         <select value={id} onChange={(event) => choose(event.currentTarget.value)}>
+          {!id && <option value="">Choose a shop</option>}
           {shops.map(({ id, name }) => <option key={id} value={id}>{name}</option>)}
         </select>
       </Field>
-      {server.data && shop.data
+      {!id
+        ? <Fault message="The server no longer has the shop that this was played on. Choose one for the copy." />
+        : server.data && shop.data
         ? (
           <>
             <Fault message={shop.fault} />
