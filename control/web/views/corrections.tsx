@@ -3,7 +3,7 @@ import type { FileReport } from "../../../world/import/import_report.ts";
 import { NO_COLUMN } from "../../../world/import/layout.ts";
 import { importSettings } from "../../../world/import/settings.ts";
 import type { ColumnChoice } from "../../http/schemas.ts";
-import { Field, type Values } from "../controls.tsx";
+import { Field, NumberField, numberIn, type Values } from "../controls.tsx";
 import { sentence } from "../format.ts";
 import type { Settings } from "./start_form.tsx";
 
@@ -69,6 +69,15 @@ export function Corrections({ columns, given, files }: CorrectionsProps): VNode 
             <input name={key} placeholder="Automatic" defaultValue={String(given[key] ?? "")} />
           </Field>
         ))}
+        <NumberField
+          label="Least share of lines matched (minMatchRate)"
+          name="minMatchRate"
+          first={given.minMatchRate}
+          min={0}
+          max={1}
+          step="any"
+          otherwise={String(importSettings.parse({}).minMatchRate)}
+        />
       </div>
     </div>
   );
@@ -82,6 +91,7 @@ export function correctionsIn(values: Values): Settings {
   ) => [key.slice(COLUMN.length), value]);
   return {
     ...Object.fromEntries(given.filter(([key]) => key in importSettings.shape)),
+    minMatchRate: numberIn(values.minMatchRate),
     columns: Object.fromEntries(columns),
   };
 }
