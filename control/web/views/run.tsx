@@ -5,7 +5,7 @@ import type { Dashboard } from "../../../analysis/tables/dashboard.ts";
 import type { RunStatus } from "../../http/schemas.ts";
 import { send } from "../api.ts";
 import { Fault, Progress, Tabs, Waiting } from "../controls.tsx";
-import { describeMind } from "../format.ts";
+import { describeCost, describeMind } from "../format.ts";
 import { useAction, useFetched, useStatus } from "../hooks.ts";
 import { NotebookView } from "../notebook/notebook.tsx";
 import { Analysis, Headline } from "../panels/run_panels.tsx";
@@ -110,6 +110,9 @@ function RunControls({ path, run, onChange }: RunProps): VNode {
     : done
     ? [`${EXTRA_ROUNDS} more rounds`, "resume", { rounds: run.rounds + EXTRA_ROUNDS }]
     : ["Resume", "resume"];
+  const isAgreed = (): boolean =>
+    !done || run.mind === "local" ||
+    confirm(`Pay for ${EXTRA_ROUNDS} more rounds? The ${run.rounds} so far have cost ${describeCost(run.spent)}.`);
   const mayStop = moving ? run.pending !== "stop" : run.status === "paused";
   return (
     <>
@@ -123,7 +126,7 @@ function RunControls({ path, run, onChange }: RunProps): VNode {
           {Object.entries(PACES).map(([name, seconds]) => <option key={name} value={seconds}>{name}</option>)}
         </select>
       )}
-      <button type="button" class="primary" onClick={() => post(action, body)}>{label}</button>
+      <button type="button" class="primary" onClick={() => isAgreed() && post(action, body)}>{label}</button>
       <button type="button" class="repeats" disabled={done} onClick={() => post("step")}>Step</button>
       <button type="button" disabled={!mayStop} onClick={() => post("stop")}>Stop</button>
     </>
