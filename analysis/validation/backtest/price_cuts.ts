@@ -24,7 +24,7 @@ export function scorePriceCuts(
   cells: ProductWeek[],
   pastUnits: Float64Array,
 ): PriceCuts | Unscored {
-  if (!shop.prices) return { message: "It needs a price calendar: give one with --prices." };
+  if (!shop.prices) return { message: "It needs a price calendar among the shop's files." };
   const list = new PriceList(shop);
   const named = [...Map.groupBy(cells, ({ week }) => week)].flatMap(([week, own]) => {
     const days = weekIn(period, week);

@@ -53,6 +53,11 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
 
   const { plans } = question;
   const [last] = Object.values(frameOfQuestion(question, shop).ending);
+  const timings = [
+    plans.some(({ move }) => !MOVES[move].stays) && `a change holds from ${shop.firstDay} to ${last}`,
+    plans.some(({ move }) => MOVES[move].stays) &&
+    `a launch, a return to sale, reviews or word of mouth comes on ${shop.firstDay} and is not taken back`,
+  ].filter(Boolean);
   const isSearch = (move: string): boolean => MOVES[move].special === "search";
   const search = plans.findIndex(({ move }) => isSearch(move));
   const movesFor = (at: number): string[] =>
@@ -121,9 +126,8 @@ export function AskForm({ server, shop, copy }: StartProps): VNode {
         {field("Name", "title", { maxLength: 200, placeholder: "Optional" })}
       </div>
       <p class="muted">
-        {shop.firstDay && `Without days of its own, a change holds from ${shop.firstDay} to ${last}. `}The answer also
-        counts the {WEEKS_AFTER} {shop.firstDay ? "weeks" : "rounds"}{" "}
-        after, since what is bought early is not bought later.
+        {shop.firstDay && `Without days of its own, ${timings.join(", and ")}. `}The answer also counts the{" "}
+        {WEEKS_AFTER} {shop.firstDay ? "weeks" : "rounds"} after, since what is bought early is not bought later.
       </p>
       <details>
         <summary>Precision</summary>
