@@ -1,13 +1,14 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Experiment, parseExperiment } from "../../analysis/experiment/settings.ts";
 import { WEEK_DAYS } from "../../world/calendar.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Draft, mapPaths, mergeSettings } from "../../world/import/load_scenario.ts";
+import { shownPlace } from "../../world/settings/describe_intervention.ts";
 import { isAddress } from "../../world/settings/intervention.ts";
 import { parseScenario, type Scenario, type Settings } from "../../world/settings/scenario.ts";
-import { requirePrices } from "../../workers/models/budget.ts";
+import { requireAllPrices } from "../../workers/models/budget.ts";
 import { StoredBudget, TALLY_FILES } from "../../workers/models/stored_budget.ts";
 import { DEFAULT_AGENTS } from "../../workers/prepare/prepare_world.ts";
 import { BUILT_IN_SHOP } from "../installed_files.ts";
@@ -38,6 +39,13 @@ export interface OperatorOptions {
 export interface PictureSources {
   folders: string[];
   urls: boolean;
+}
+
+export interface Extent {
+  /** How many such runs the request makes. */
+  runs?: number;
+  /** Whether, given no number of agents, it chooses one under the server's limits. */
+  sizesItself?: boolean;
 }
 
 /** A run's length before its files are read. `assumedDays` stands in for a `daysPerRound` that they would settle. */
@@ -73,7 +81,7 @@ export class Policy {
     this.shop = Object.fromEntries(entries.filter(([key]) => SHOP_SETTINGS.includes(key)));
     this.#settings = Object.fromEntries(entries.filter(([key]) => !SHOP_SETTINGS.includes(key)));
     this.operator = parseScenario({ ...this.#settings, ...this.shop });
-    requirePrices(this.operator.model, this.operator.budget);
+    this.#requirePrices();
     this.budget = new StoredBudget(this.operator.budget, join(folder, TALLY_FILES.shared));
     this.maxAgents = maxAgents;
     this.#data = data.map((folder) => {
@@ -114,7 +122,12 @@ export class Policy {
       if (isCode) throw forbidden(`A request cannot load the module ${JSON.stringify(path)}: use the command line.`);
       const [file] = this.#data.flatMap((folder) => fileWithin(this.#data, resolve(folder, path)) ?? []);
       if (file) return file;
-      throw forbidden(`There is no file ${JSON.stringify(path)} in the folders that the server was given with --data.`);
+      const advice = isAbsolute(path)
+        ? " In a copy of what the command line made, remove such paths from the settings and choose the shop instead."
+        : "";
+      throw forbidden(
+        `There is no file ${JSON.stringify(path)} in the folders that the server was given with --data.${advice}`,
+      );
     });
     // Another name or other prices would defeat a money cap, and more or longer calls in flight would overshoot it.
     const reserved = Object.keys(settings.model ?? {}).find((key) => key !== "temperature");
@@ -128,14 +141,15 @@ export class Policy {
 
   /**
    * A request's scenario over a shop's settings and the operator's, ready to run.
-   * @param runs How many such runs the request makes.
    */
-  admit(request: Draft, shop: Draft, runs = 1): Draft {
+  admit(request: Draft, shop: Draft, { runs = 1, sizesItself = false }: Extent = {}): Draft {
     const own = this.confine(request);
     // A request that replaces one file keeps the others. One that replaces them all means another shop.
     const isAnother = (own.products ?? own.orders) && ["products", "orders"].every((key) => own[key] ?? !shop[key]);
     const settings = mergeSettings({ ...this.#settings, ...isAnother ? {} : shop }, own);
-    this.#requireRunnable(parseScenario(settings), runs);
+    const scenario = parseScenario(settings);
+    if (sizesItself) scenario.agents ??= Math.min(DEFAULT_AGENTS, this.maxAgents);
+    this.#requireRunnable(scenario, runs);
     return settings;
   }
 
@@ -153,7 +167,13 @@ export class Policy {
   /** New caps for what has begun. They are stored, so one that could never be met is refused first. */
   requireCaps(budget?: Partial<Settings["budget"]>): void {
     this.confine({ budget });
-    requirePrices(this.operator.model, { ...this.operator.budget, ...budget });
+    this.#requirePrices(budget);
+  }
+
+  /** Whatever the operator's own mind is, a request may choose one that calls the operator's models. */
+  #requirePrices(caps?: Partial<Settings["budget"]>): void {
+    const { mind, model, budget } = this.operator;
+    requireAllPrices({ mind: { ...mind, kind: "llm" }, model, budget: { ...budget, ...caps } });
   }
 
   /** The model with which a stored run goes on. The run may have come from anywhere. */
@@ -161,7 +181,9 @@ export class Policy {
     const { operator } = this;
     mapPaths(scenario, (path, isCode) => {
       if (!isCode || path === operator.mind.module || path === operator.shop.recommender) return path;
-      throw forbidden(`This run uses the module or address ${JSON.stringify(path)}: use the command line for it.`);
+      throw forbidden(
+        `This run uses the module or address ${JSON.stringify(shownPlace(path))}: use the command line for it.`,
+      );
     });
     this.#requireRunnable(scenario);
     return this.modelFor(scenario);
