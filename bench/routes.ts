@@ -119,6 +119,7 @@ async function askOfTheRest(server: Server, ask: Ask): Promise<void> {
     const content = readFileSync(new URL(`../examples/shop/${role}_export.csv`, import.meta.url));
     files.append(role, new File([content], `${role}.csv`));
   }
+  await ask("POST /yaml", {}, { text: "agents: 100" });
   const shop = await ask("POST /shops", {}, files);
   for (const route of ["/settings", "/shops", "/shops/{id}", "/shops/{id}/products"]) await ask(`GET ${route}`, shop);
   await ask("PATCH /shops/{id}", shop, { import: { currency: "USD" } });

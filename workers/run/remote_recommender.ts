@@ -2,8 +2,10 @@
 import { hash } from "node:crypto";
 import { cpSync, existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Product } from "../../world/catalogue.ts";
 import { StopError } from "../../world/errors.ts";
+import { shownPlace } from "../../world/settings/describe_intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Shopper } from "../../world/shop/recommenders.ts";
 import { type Lists, LONGEST_SLATE, packLists, unpackLists } from "../../world/shop/slates.ts";
@@ -66,21 +68,23 @@ export class RemoteRecommender {
     // A server keeps the runs of an experiment apart by this name, which says nothing of the user's folders.
     const name = hash("sha256", [run.manifest.started, seed, basename(this.folder)].join()).slice(0, 16);
     const head = JSON.stringify({ run: name, seed, round, size: pageSize * maxSteps }).slice(0, -1);
-    const ask = (shoppers: Shopper[], feedback: Uint8Array): Promise<number[][]> => {
+    const bodyOf = (shoppers: Shopper[], feedback: Uint8Array): Uint8Array<ArrayBuffer> => {
       const listed = shoppers.map(({ id, history }) => `{"agent_id":${id},"history":[${this.#listed(history)}]}`);
       const start = new TextEncoder().encode(`${head},"shoppers":[${listed}],"feedback":[`);
       const body = new Uint8Array(start.length + feedback.length + END.length);
       body.set(start);
       body.set(feedback, start.length);
       body.set(END, start.length + feedback.length);
-      return this.#post(url, body, shoppers.length);
+      return body;
     };
     // All feedback goes first, so that the server can retrain before it answers anyone. The next is read meanwhile.
     const feed = async (): Promise<Uint8Array> => {
       let [sent, last]: [Promise<unknown> | undefined, Uint8Array] = [undefined, NO_FEEDBACK];
       for await (const rows of feedbackOf(run, this.#lastRoundAsked(server, round))) {
         await sent;
-        if (last.length > 0) (sent = ask([], last)).catch(() => {});
+        if (last.length > 0) {
+          (sent = this.#post(url, bodyOf([], last)).then((text) => this.#read(url, text, 0))).catch(() => {});
+        }
         last = rows;
       }
       await sent;
@@ -88,8 +92,19 @@ export class RemoteRecommender {
     };
     const [shoppers, last] = await Promise.all([visitors().then((lists) => lists.flatMap(unpackLists)), feed()]);
     const slates: number[][] = [];
-    for (let first = 0; first === 0 || first < shoppers.length; first += SHOPPERS_A_REQUEST) {
-      slates.push(...await ask(shoppers.slice(first, first + SHOPPERS_A_REQUEST), first ? NO_FEEDBACK : last));
+    // While the server has one request, the last answer is read and the next request written.
+    const batch = (first: number): Shopper[] => shoppers.slice(first, first + SHOPPERS_A_REQUEST);
+    let answer: Promise<string> | undefined = this.#post(url, bodyOf(batch(0), last));
+    answer.catch(() => {});
+    for (let first = 0; answer; first += SHOPPERS_A_REQUEST) {
+      await setImmediate();
+      const next = batch(first + SHOPPERS_A_REQUEST);
+      const body = bodyOf(next, NO_FEEDBACK);
+      const text: string = await answer;
+      answer = next.length > 0 ? this.#post(url, body) : undefined;
+      answer?.catch(() => {});
+      await setImmediate();
+      slates.push(...this.#read(url, text, batch(first).length));
     }
     const lists = packLists(shoppers.map(({ id }) => id), slates);
     writeWhole(path, pack({ server, lists } satisfies Answered));
@@ -115,13 +130,11 @@ export class RemoteRecommender {
     return existsSync(path) ? readStored(path, unpack<Answered>) : undefined;
   }
 
-  async #post(url: string, body: Uint8Array<ArrayBuffer>, shoppers: number): Promise<number[][]> {
+  async #post(url: string, body: Uint8Array<ArrayBuffer>): Promise<string> {
     const { recommenderTimeoutSeconds: seconds } = this.scenario.shop;
     const timeout = AbortSignal.timeout(1000 * seconds);
     const signal = AbortSignal.any([timeout, ...this.options.signal ? [this.options.signal] : []]);
-    // A query may hold a key.
-    const stop = (problem: string): StopError => new StopError(`The recommender at ${url.split("?")[0]} ${problem}.`);
-    let text: string;
+    const stop = (problem: string): StopError => stopAt(url, problem);
     try {
       const headers = { "content-type": "application/json" };
       const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
@@ -135,7 +148,7 @@ export class RemoteRecommender {
           controller.enqueue(chunk);
         },
       });
-      text = await new Response(response.body?.pipeThrough(bounded)).text();
+      return await new Response(response.body?.pipeThrough(bounded)).text();
     } catch (error) {
       if (error instanceof StopError) throw error;
       if (timeout.aborted) throw stop(`gave no answer in ${seconds} s (shop.recommenderTimeoutSeconds)`);
@@ -143,7 +156,16 @@ export class RemoteRecommender {
         ? new StopError("It was asked to stop.")
         : stop("cannot be reached, or hung up: see that it runs, and resume");
     }
-    const slates = await Promise.try(() => JSON.parse(text).slates).catch(() => undefined);
+  }
+
+  #read(url: string, text: string, shoppers: number): number[][] {
+    const stop = (problem: string): StopError => stopAt(url, problem);
+    let slates: unknown;
+    try {
+      slates = JSON.parse(text).slates;
+    } catch {
+      // It is refused below, like any other wrong answer.
+    }
     if (!Array.isArray(slates) || !slates.every(Array.isArray)) {
       throw stop(`answered ${JSON.stringify(text.slice(0, 80))}: expected {"slates": [[product_id, ...], ...]}`);
     }
@@ -156,4 +178,8 @@ export class RemoteRecommender {
       })
     );
   }
+}
+
+function stopAt(url: string, problem: string): StopError {
+  return new StopError(`The recommender at ${shownPlace(url)} ${problem}.`);
 }
