@@ -6,8 +6,11 @@ import { InputError } from "../world/errors.ts";
  */
 export type Behaviour<Result = void> = Generator<unknown, Result, never>;
 
-/** Plays a behaviour to its end. Returns a promise only if it had to wait. */
-export function perform(behaviour: Behaviour, answer?: unknown): Promise<void> | undefined {
+/** What a step returns: a promise only if it had to wait. */
+export type Waiting = Promise<void> | undefined;
+
+/** Plays a behaviour to its end. */
+export function perform(behaviour: Behaviour, answer?: unknown): Waiting {
   while (true) {
     const { done, value } = behaviour.next(answer as never);
     if (done) return;

@@ -96,7 +96,7 @@ export function* receiveGoods(agent: Agent, { line }: Message): Behaviour {
   const { product, channel, source: peer, decision } = open;
   agent.state.walletCents += (open.units - line!.units) * line!.cents;
   agent.record(line!.units ? "purchase" : "sold_out", decision, { product, channel, peer });
-  if (line!.units === 0) return yield* observe(agent, { kind: "sold_out", product, source: NONE, stance: 0 });
+  if (line!.units === 0) return yield observe(agent, { kind: "sold_out", product, source: NONE, stance: 0 });
   agent.stage.recordPurchase(Object.assign(open, { order: line!.order, units: line!.units }));
   if (open.page !== undefined) agent.stage.impressions!.mark(open.page, product, "bought");
   if (place >= JUDGED_LINES) return agent.state.addPurchase(product);
@@ -109,5 +109,5 @@ export function* receiveGoods(agent: Agent, { line }: Message): Behaviour {
     agent.record("review", opinion, { product, stars, text: review.text });
     agent.send(SHOP, "review", { product, stance: stars - 3, words: review });
   }
-  yield* observe(agent, { kind: "purchase", product, source: NONE, stance: stars - 3, text: review?.text });
+  yield observe(agent, { kind: "purchase", product, source: NONE, stance: stars - 3, text: review?.text });
 }

@@ -1,16 +1,24 @@
-import type { Impression, Observation } from "../memory/records.ts";
+import type { Impression, Memory, Observation } from "../memory/records.ts";
 import { Purpose } from "../world/random.ts";
 import type { Agent } from "./agent.ts";
-import type { Behaviour } from "./behaviour.ts";
+import { type Behaviour, perform, type Waiting } from "./behaviour.ts";
 import type { Reflection } from "./mind.ts";
 
 /** Passes an observation through sensor and short-term memory, and keeps what that promotes, with an insight. */
-export function* observe(agent: Agent, observation: Observation): Behaviour {
-  const impression: Impression = yield agent.mind.perceive(agent, observation);
+export function observe(agent: Agent, observation: Observation): Waiting {
+  const impression = agent.mind.perceive(agent, observation);
+  if (impression instanceof Promise) return impression.then((settled) => takeIn(agent, observation, settled));
+  return takeIn(agent, observation, impression);
+}
+
+function takeIn(agent: Agent, observation: Observation, impression: Impression): Waiting {
   const promoted = agent.memory.sense(observation, impression);
-  if (!promoted) return;
-  const insight: Impression = yield agent.mind.conclude(agent, promoted);
-  agent.memory.keep(promoted, insight, agent.random(Purpose.forget));
+  return promoted && perform(conclude(agent, promoted));
+}
+
+function* conclude(agent: Agent, memory: Memory): Behaviour {
+  const insight: Impression = yield agent.mind.conclude(agent, memory);
+  agent.memory.keep(memory, insight, agent.random(Purpose.forget));
 }
 
 /** Recent memories yield an insight, which is itself remembered. */

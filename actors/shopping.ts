@@ -41,7 +41,7 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
       agent.impression = agent.stage.impressions?.show(agent.id, channel, products, agent.shop.fillerOf(products));
       seen = seen.length ? [...seen, ...products] : products;
       const kind = query ? "search" : "page";
-      yield* observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });
+      yield observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });
     }
     const move = (yield agent.mind.browse(agent, { products, shown, query, last: step === maxSteps })) as Move;
     decision = move;
@@ -81,7 +81,7 @@ function* viewProduct(
     basket.finds++;
     agent.send(SHOP, "click", { product, stance: 0, words: NO_WORDS });
   }
-  yield* observe(agent, { kind: "details", product, source: NONE, stance: 0 });
+  yield observe(agent, { kind: "details", product, source: NONE, stance: 0 });
   const verdict: Verdict = agent.canAfford(product) && !basket.has(product)
     ? yield agent.mind.consider(agent, product)
     : { buy: false, mind: move.mind, reason: basket.has(product) ? "It is in my basket." : "I cannot afford it." };

@@ -3,7 +3,7 @@ import type { Decision } from "../world/events.ts";
 import { Purpose } from "../world/random.ts";
 import type { Booking } from "../world/shop/shop_view.ts";
 import type { Agent } from "./agent.ts";
-import { type Behaviour, notOffered } from "./behaviour.ts";
+import { type Behaviour, notOffered, type Waiting } from "./behaviour.ts";
 import type { Message } from "./messages.ts";
 import type { Speech, Viewing } from "./mind.ts";
 import { observe } from "./remembering.ts";
@@ -22,7 +22,7 @@ export function* chat(agent: Agent): Behaviour {
 }
 
 export function* answerChat(agent: Agent, message: Message): Behaviour {
-  yield* hear(agent, message);
+  yield hear(agent, message);
   yield* say(agent, "reply", yield agent.mind.reply(agent, message), [message.from]);
 }
 
@@ -79,11 +79,11 @@ function* say(
   const peer = kind === "chat" || kind === "reply" ? to[0] : NONE;
   agent.record(kind, speech, { product, peer, stars: stance + 3, text });
   for (let index = 0; index < to.length; index++) agent.send(to[index], kind, speech);
-  yield* observe(agent, { kind: "said", product, source: NONE, stance, text });
+  yield observe(agent, { kind: "said", product, source: NONE, stance, text });
 }
 
 /** Takes in a chat, a reply, a post, a pitch or a viewer's comment. */
-export function hear(agent: Agent, message: Message, product = message.product): Behaviour {
+export function hear(agent: Agent, message: Message, product = message.product): Waiting {
   const { from, stance, words: { text, impression, products } } = message;
   const kind = message.kind === "reply" ? "chat" : message.kind as "chat" | "post" | "stream" | "comment";
   if (kind !== "comment") {
@@ -102,7 +102,7 @@ export function* watchStream(agent: Agent, message: Message): Behaviour {
   const viewing: Viewing = yield agent.mind.watch(agent, message, offered);
   agent.record(viewing.watch ? "watch" : "skip", viewing, { peer, channel: "stream" });
   if (!viewing.watch) return;
-  for (const product of words.products!) yield* hear(agent, message, product);
+  for (const product of words.products!) yield hear(agent, message, product);
   if (viewing.comment) {
     agent.record("comment", viewing, { product: message.product, peer, text: viewing.comment.text });
     agent.send(peer, "comment", { product: message.product, stance: 0, words: viewing.comment });

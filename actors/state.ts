@@ -148,6 +148,15 @@ export class AgentState {
     return this.history.subarray(this.store.histories[this.#history + 1]);
   }
 
+  owns(product: number): boolean {
+    const { histories } = this.store;
+    const first = this.#history + 2;
+    for (let at = first + histories[this.#history + 1]; at < first + histories[this.#history]; at++) {
+      if (histories[at] === product) return true;
+    }
+    return false;
+  }
+
   addPurchase(product: number): void {
     const { histories } = this.store;
     const first = this.#history + 2;

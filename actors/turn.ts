@@ -33,7 +33,7 @@ export function* readMail(agent: Agent, mail: Message[]): Behaviour {
     if (message.kind === "chat") yield* answerChat(agent, message);
     else if (message.kind === "stream") yield* watchStream(agent, message);
     else if (message.kind === "receipt") yield* receiveGoods(agent, message);
-    else yield* hear(agent, message);
+    else yield hear(agent, message);
   }
 }
 

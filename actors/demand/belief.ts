@@ -28,37 +28,40 @@ export function experienceOf({ id, state, stage: { world, scenario } }: Agent, p
  * 2010). Further ones soon add nothing (Leskovec, Adamic and Huberman 2007).
  */
 export function persuasion(voices: number, needed: number): number {
-  return (voices / needed) ** (voices < needed ? needed : 0.5);
+  return voices < needed ? (voices / needed) ** needed : Math.sqrt(voices / needed);
 }
 
 /** What the memories of a product that an agent recalls add to it, in log-odds. Praise and warnings count apart. */
 export function beliefIn(agent: Agent, product: number): number {
   const recalled = agent.recall();
-  let isRecalled = false;
-  for (let at = 0; at < recalled.length; at++) isRecalled ||= recalled[at].product === product;
-  if (!isRecalled) return 0;
-  const memories = recalled.filter((memory) => memory.product === product);
-  const heard = hearsay(agent, memories, 1) + hearsay(agent, memories, -1);
-  const own = memories.find(({ kind }) => kind === "purchase");
+  for (let at = 0; at < recalled.length; at++) {
+    if (recalled[at].product === product) return beliefFrom(agent, recalled, product);
+  }
+  return 0;
+}
+
+function beliefFrom(agent: Agent, recalled: readonly Memory[], product: number): number {
+  const heard = hearsay(agent, recalled, product, 1) + hearsay(agent, recalled, product, -1);
+  const own = recalled.find((memory) => memory.product === product && memory.kind === "purchase");
   const surprise = own ? (own.stance + 3 - agent.shop.view.believedStars[product]) * agent.memory.recency(own) : 0;
-  return EXPERIENCE * surprise + (agent.state.owned.includes(product) ? SWAY_OVER_OWNERS : 1) * heard;
+  return EXPERIENCE * surprise + (heard !== 0 && agent.state.owns(product) ? SWAY_OVER_OWNERS : 1) * heard;
 }
 
 /** @param side 1 for praise, and -1 for warnings. */
-function hearsay(agent: Agent, memories: Memory[], side: number): number {
+function hearsay(agent: Agent, recalled: readonly Memory[], product: number, side: number): number {
   const { friends, streams, voices: needed } = agent.stage.scenario.assumptions;
-  let [voices, strongest, pitch] = [0, 0, 0];
-  const sources: number[] = [];
-  for (const memory of memories) {
-    if (!isHearsay(memory) || side * memory.stance <= 0) continue;
+  let voices = 0, strongest = 0, pitch = 0;
+  let sources: number[] | undefined;
+  for (const memory of recalled) {
+    if (memory.product !== product || side * memory.stance <= 0 || !isHearsay(memory)) continue;
     const strength = side * memory.stance / 2 * agent.memory.recency(memory);
     if (memory.kind === "stream") pitch = Math.max(pitch, strength);
     else {
       strongest = Math.max(strongest, (memory.kind === "post" ? POST_SWAY : 1) * strength);
       // A reflection keeps a copy of a memory, which is no further voice.
-      if (!sources.includes(memory.source)) voices += 1 + (memory.echoes ?? 0);
-      sources.push(memory.source);
+      if (!sources?.includes(memory.source)) voices += 1 + (memory.echoes ?? 0);
+      sources = sources ? [...sources, memory.source] : [memory.source];
     }
   }
-  return side * (friends * strongest * persuasion(voices, needed) + streams * pitch);
+  return side * ((voices && friends * strongest * persuasion(voices, needed)) + streams * pitch);
 }

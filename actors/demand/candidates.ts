@@ -1,3 +1,4 @@
+import { Lottery } from "../../world/lottery.ts";
 import type { Random } from "../../world/random.ts";
 import type { Demand } from "./demand.ts";
 import { groupCount } from "./kinds.ts";
@@ -24,9 +25,9 @@ export class Candidates {
   /** For each, the chance that one draw gives it. */
   readonly chances = new Float64Array(CANDIDATE_COUNT);
   readonly #sources: Source[];
-  /** The products kind by kind, the running total of their levels, and where each kind starts. */
+  /** The products kind by kind, a draw among them by their levels, and where each kind starts. */
   readonly #sorted: Int32Array;
-  readonly #totals: Float64Array;
+  readonly #bySales: Lottery;
   readonly #starts: Int32Array;
 
   constructor(private readonly demand: Demand, { times, latest, basket }: Scorer) {
@@ -41,12 +42,9 @@ export class Candidates {
       { tally: basket.kinds, byKind: true, share: 0.15 * (1 - own) },
     ];
     this.#sorted = Int32Array.from(kind.keys()).sort((a, b) => kind[a] - kind[b]);
-    this.#totals = new Float64Array(kind.length + 1);
+    this.#bySales = new Lottery(Float32Array.from(this.#sorted, (product) => level[product]));
     this.#starts = new Int32Array(groupCount(kind) + 1);
-    this.#sorted.forEach((product, at) => {
-      this.#totals[at + 1] = this.#totals[at] + level[product];
-      this.#starts[kind[product] + 1] = at + 1;
-    });
+    this.#sorted.forEach((product, at) => this.#starts[kind[product] + 1] = at + 1);
   }
 
   /** Draws anew, for the shopper and the basket that the scorer holds. */
@@ -63,24 +61,15 @@ export class Candidates {
     for (const { tally, byKind, share } of this.#sources) {
       if (tally.total === 0 || (place -= share) >= 0) continue;
       const drawn = tally.draw(random.next());
-      return byKind ? this.#bySales(this.#starts[drawn], this.#starts[drawn + 1], random) : drawn;
+      if (!byKind) return drawn;
+      return this.#sorted[this.#bySales.draw(random.next(), this.#starts[drawn], this.#starts[drawn + 1])];
     }
-    return this.#bySales(0, this.#sorted.length, random);
-  }
-
-  #bySales(first: number, end: number, random: Random): number {
-    const totals = this.#totals;
-    const target = totals[first] + random.next() * (totals[end] - totals[first]);
-    while (end - first > 1) {
-      const middle = first + end >>> 1;
-      if (totals[middle] <= target) first = middle;
-      else end = middle;
-    }
-    return this.#sorted[first];
+    return this.#sorted[this.#bySales.draw(random.next())];
   }
 
   #chanceOf(product: number): number {
-    const [totals, starts] = [this.#totals, this.#starts];
+    const { totals } = this.#bySales;
+    const starts = this.#starts;
     const kind = this.demand.kinds.kind[product];
     const level = this.demand.market.level[product];
     let chance = 0;

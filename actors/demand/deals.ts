@@ -83,7 +83,8 @@ export function listFor(shopper: Shopper, agent: Agent, visit: number, cause: Ca
       return { product, units, cents: Math.round((agent.shop.priceCents(product) ?? 0) * markup) };
     });
   const otherwise: ShoppingList = cause === "tempted" ? new Map() : draw(usual, usual.traffic);
-  let [best, bestCents]: [[ShoppingList, Pulls], number] = [[otherwise, usual], 0];
+  let best: [ShoppingList, Pulls] = [otherwise, usual];
+  let bestCents = 0;
   for (const deal of segmentDeals(agent).conditional) {
     // Those who order as a deal asked are the ones who have stocked up on it.
     if (deal.off === 0 && bestCents === 0 && meets(deal, priced(otherwise, usual))) {

@@ -69,7 +69,9 @@ export class Shopper {
     const { orders, demand: { taste: { weights, texts } } } = this.world;
     const { customer, history } = agent.state;
     this.scorer.attend(customer === NONE ? history : historyOf(orders, customer));
-    if (weights.boughtBefore < 0) history.forEach((product) => this.scorer.own(product));
+    if (weights.boughtBefore < 0) {
+      for (let line = 0; line < history.length; line++) this.scorer.own(history[line]);
+    }
     const latest = Math.min(agent.state.linesBought, DRIFT_LINES);
     this.#hasDrifted = latest > 0;
     this.#drifted.fill(0);

@@ -1,4 +1,5 @@
 import { NONE, type Product } from "../catalogue.ts";
+import { Lottery } from "../lottery.ts";
 import { Purpose, Random } from "../random.ts";
 import { BOUGHT_WITH_COUNT, type ShopView } from "./shop_view.ts";
 
@@ -40,23 +41,29 @@ const EXPLORATION = 2 / 3;
 /** What follows from the shopper's recent purchases, with some of what sells in general. */
 function personalised({ products, view, related }: RecommenderContext, weights = view.popularity): Recommender {
   const width = related.length / products.length;
-  let total = 0;
-  const salesTotals = Float64Array.from(weights, (weight) => total += weight);
-  return ({ history }, random) => drawPersonalised(history, random, related, width, salesTotals);
+  const bySales = new Lottery(weights);
+  return ({ history }, random) => new PersonalisedList(history, random, related, width, bySales);
 }
 
-// A generator that was defined anew each round would have V8 compile the whole visit anew with it.
-function* drawPersonalised(
-  history: Int32Array,
-  random: Random,
-  related: Int32Array,
-  width: number,
-  salesTotals: Float64Array,
-): Generator<number> {
-  while (true) {
+/** An endless list. A generator would do, at several times the cost for each product. */
+class PersonalisedList implements IterableIterator<number> {
+  constructor(
+    private readonly history: Int32Array,
+    private readonly random: Random,
+    private readonly related: Int32Array,
+    private readonly width: number,
+    private readonly bySales: Lottery,
+  ) {}
+
+  next(): IteratorResult<number> {
+    const { history, random, related, width } = this;
     const personal = history.length > 0 && random.next() >= EXPLORATION;
     const next = personal ? related[recent(history, random) * width + Math.floor(width * random.next() ** 2)] : NONE;
-    yield next === NONE ? random.weighted(salesTotals) : next;
+    return { done: false, value: next === NONE ? this.bySales.draw(random.next()) : next };
+  }
+
+  [Symbol.iterator](): this {
+    return this;
   }
 }
 

@@ -49,7 +49,7 @@ export class Tally {
 
   constructor(size: number) {
     this.sums = new Float32Array(size);
-    this.#touched = new Int32Array(size);
+    this.#touched = new Int32Array(size + 1);
   }
 
   /** @param amount Above zero. */
@@ -60,16 +60,42 @@ export class Tally {
     this.total += amount;
   }
 
+  /** Adds a multiple of some amounts, from `first` up to `end` or the first NONE. */
+  addAll(places: Int32Array, amounts: Float32Array, first: number, end: number, factor: number): void {
+    const { sums } = this;
+    const touched = this.#touched;
+    let count = this.#count;
+    let total = this.total;
+    for (let slot = first; slot < end; slot++) {
+      const at = places[slot];
+      if (at === NONE) break;
+      const sum = sums[at];
+      const amount = factor * amounts[slot];
+      // Whether a place is new cannot be foreseen, so a branch on it would be slow.
+      touched[count] = at;
+      count += +(sum === 0);
+      sums[at] = sum + amount;
+      total += amount;
+    }
+    this.#count = count;
+    this.total = total;
+  }
+
   /** One of those that are set, in proportion to its sum. @param place From 0 to 1. */
   draw(place: number): number {
+    const { sums } = this;
+    const touched = this.#touched;
+    const last = this.#count - 1;
     let at = 0;
-    for (let left = place * this.total; at + 1 < this.#count && (left -= this.sums[this.#touched[at]]) >= 0;) at++;
-    return this.#touched[at];
+    for (let left = place * this.total; at < last && (left -= sums[touched[at]]) >= 0;) at++;
+    return touched[at];
   }
 
   clear(): void {
-    this.total = 0;
-    while (this.#count > 0) this.sums[this.#touched[--this.#count]] = 0;
+    const { sums } = this;
+    const touched = this.#touched;
+    for (let at = this.#count - 1; at >= 0; at--) sums[touched[at]] = 0;
+    this.total = this.#count = 0;
   }
 }
 
@@ -92,9 +118,7 @@ export class Pointers {
     this.total += share;
     addRow(this.taste, signals, product, share);
     this.kinds.add(this.kind[product], share);
-    for (let slot = product * COMPANION_COUNT, end = slot + COMPANION_COUNT; slot < end; slot++) {
-      this.together.add(companions[slot], share * strengths[slot]);
-    }
+    this.together.addAll(companions, strengths, product * COMPANION_COUNT, (product + 1) * COMPANION_COUNT, share);
   }
 
   clear(): void {

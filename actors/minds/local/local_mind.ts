@@ -53,6 +53,8 @@ export class LocalMind implements Mind {
   readonly #topics?: Set<number>;
   /** The average customer's orders in a week, over those for which a look's chance of selling was set. */
   readonly #need: number;
+  /** By place on a page, the chance that a product there is noticed. */
+  readonly #noticing: Float64Array;
 
   constructor({ world, scenario }: MindContext) {
     const { daysPerRound } = scenario;
@@ -62,6 +64,8 @@ export class LocalMind implements Mind {
     const { topics } = scenario.social;
     this.#topics = topics && new Set(findProducts(world.products, { products: topics, categories: [] }));
     this.#need = world.demand.customers.meanRate * (daysPerRound ? WEEK_DAYS : 1) / UNDATED_RATE;
+    const { glance } = scenario.assumptions;
+    this.#noticing = new Float64Array(scenario.shop.pageSize).map((_, place) => (place + 1) ** -glance);
   }
 
   nameFor(_agent: Agent): string {
@@ -103,14 +107,16 @@ export class LocalMind implements Mind {
     const planned = isDue ? first + regular : Number(random.next() < CONVERSION);
     const usual = isDue ? planned + idle : 1;
     const tip = query ?? this.#followTip(agent, random.next());
-    return Array.from({ length: usual + tempted }, (_, visit) => {
+    const visits: Errand[][] = [];
+    for (let visit = 0; visit < usual + tempted; visit++) {
       const cause = visit < first ? "first" : visit < planned ? "regular" : visit < usual ? undefined : "tempted";
       const errands = cause ? this.#fetching(agent, visit, cause) : [];
-      if (cause === "tempted" && errands.length === 0) return errands;
+      visits.push(errands);
+      if (cause === "tempted" && errands.length === 0) continue;
       if (tip && visit === 0) errands.push(tip);
       errands.push(undefined);
-      return errands;
-    });
+    }
+    return visits;
   }
 
   #fetching(agent: Agent, visit: number, cause: Cause): Errand[] {
@@ -124,6 +130,8 @@ export class LocalMind implements Mind {
 
   /** Looks up the product that it heard the most good of; the stronger that was, the likelier. */
   #followTip(agent: Agent, draw: number): Errand {
+    const readiness = CHANCE.tip * 2 * agent.state.leaning("search");
+    if (draw >= readiness) return;
     let product = NONE;
     let strongest = 0;
     for (const memory of agent.recall()) {
@@ -132,7 +140,7 @@ export class LocalMind implements Mind {
       product = memory.product;
       strongest = strength;
     }
-    if (draw >= CHANCE.tip * 2 * agent.state.leaning("search") * (1 - Math.exp(-strongest))) return;
+    if (draw >= readiness * (1 - Math.exp(-strongest))) return;
     return { text: agent.shop.products[product].title, product };
   }
 
@@ -143,12 +151,14 @@ export class LocalMind implements Mind {
       if (!products.includes(sought)) return { mind, reason: "I have seen what I came for.", action: "leave" };
       return { mind, reason: "It is what I was looking for.", action: "view", product: sought };
     }
-    const { glance } = agent.stage.scenario.assumptions;
     const glances = agent.random(Purpose.position);
-    const product = products.find((each) =>
-      glances.at(each) < (shown.indexOf(each) + 1) ** -glance && this.#urge(agent, each) * LOOKS_PER_PURCHASE > 1
-    );
-    if (product !== undefined) return { mind, reason: reasonFor(agent, product), action: "view", product };
+    const luck = agent.random(Purpose.choice);
+    for (const product of products) {
+      const isNoticed = glances.at(product) < this.#noticing[shown.indexOf(product)];
+      if (isNoticed && this.#urge(agent, product, 0, luck) * LOOKS_PER_PURCHASE > 1) {
+        return { mind, reason: reasonFor(agent, product), action: "view", product };
+      }
+    }
     if (last) return { mind, reason: "I have looked for long enough.", action: "leave" };
     const goesOn = agent.random(Purpose.step).at(shown[0]) < CHANCE.next * agent.state.leaning("browse");
     return { mind, reason: "Nothing here appeals to me.", action: goesOn ? "next" : "leave" };
@@ -158,9 +168,8 @@ export class LocalMind implements Mind {
    * Over 1, a product that it did not come for is bought. The luck in it is keyed by agent, round and product, so it
    * lasts from the page to the verdict, and is the same in every arm of an experiment.
    */
-  #urge(agent: Agent, product: number, discount = 0): number {
-    return this.shopper.attend(agent).temptation(product, discount) /
-      -Math.log(agent.random(Purpose.choice).at(product));
+  #urge(agent: Agent, product: number, discount = 0, luck = agent.random(Purpose.choice)): number {
+    return this.shopper.attend(agent).temptation(product, discount) / -Math.log(luck.at(product));
   }
 
   consider(agent: Agent, product: number): Answer<Verdict> {
@@ -194,7 +203,7 @@ export class LocalMind implements Mind {
     const memory = this.#topic(agent, random);
     if (!memory) {
       const product = recent(agent.state.history, random);
-      if (this.#topics?.has(product) === false || !agent.state.owned.includes(product)) {
+      if (this.#topics?.has(product) === false || !agent.state.owns(product)) {
         return { mind, reason: "I have no news.", product: NONE, stance: 0, words: SMALL_TALK };
       }
       const stance = experienceOf(agent, product) - 3;
