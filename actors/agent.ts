@@ -1,7 +1,6 @@
 import { AgentMemory } from "../memory/agent_memory.ts";
 import type { Memory } from "../memory/records.ts";
 import type { MemoryStore } from "../memory/store.ts";
-import { NONE } from "../world/catalogue.ts";
 import type { Channel, Decision, EventDetails, EventKind } from "../world/events.ts";
 import { linkCount, linksOf, type Network } from "../world/network.ts";
 import { Random } from "../world/random.ts";
@@ -53,8 +52,8 @@ export interface Stage {
     show(agent: number, channel: "recommender" | "search", products: number[], filler?: number[]): number;
     mark(page: number, product: number, deed: "viewed" | "bought"): void;
   };
-  send(to: number, from: number, kind: MessageKind, statement: Statement): void;
-  record(agent: number, kind: EventKind, decision: Decision, details: EventDetails): void;
+  send(to: number | ArrayLike<number>, from: number, kind: MessageKind, statement: Statement): void;
+  record(agent: number, kind: EventKind, decision: Decision): EventDetails;
   recordPurchase(line: OpenLine): void;
   recordIncome(cents: number): void;
 }
@@ -137,12 +136,13 @@ export class Agent {
     return (this.shop.priceCents(product, discount) ?? 0) <= this.state.walletCents;
   }
 
-  send(to: number, kind: MessageKind, statement: Statement): void {
+  /** To one actor, or the same to each of several. */
+  send(to: number | ArrayLike<number>, kind: MessageKind, statement: Statement): void {
     this.stage.send(to, this.id, kind, statement);
   }
 
-  record(kind: EventKind, decision: Decision, details: Partial<EventDetails> = {}): void {
-    const { product = NONE, peer = NONE, channel = "", stars = 0, text = "" } = details;
-    this.stage.record(this.id, kind, decision, { product, peer, channel, stars, text });
+  /** Adds a row to the `events` table. */
+  record(kind: EventKind, decision: Decision): EventDetails {
+    return this.stage.record(this.id, kind, decision);
   }
 }

@@ -2,7 +2,8 @@ import { InputError } from "../world/errors.ts";
 
 /**
  * A stretch of an agent's life. It yields each answer of its mind, which may be a promise, and is resumed with the
- * settled value. So it is written once, and costs no promise where the mind answers at once.
+ * settled value. So it is written once, and costs no promise where the mind answers at once. Even a yield has its cost,
+ * so the busiest steps first look whether there is anything to wait for.
  */
 export type Behaviour<Result = void> = Generator<unknown, Result, never>;
 

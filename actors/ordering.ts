@@ -20,13 +20,13 @@ const LARGEST = 2 ** 31 - 1;
 export class Basket {
   /** How many recommended products were opened in its visit. */
   finds = 0;
-  readonly #lines = new Map<number, OpenLine>();
+  readonly #lines: OpenLine[] = [];
 
   /** @param number Tells it from the agent's other orders of the round. */
   constructor(private readonly agent: Agent, readonly number: number) {}
 
   has(product: number): boolean {
-    return this.#lines.has(product);
+    return this.#lines.some((line) => line.product === product);
   }
 
   /** Pays now, so that no cent is spent twice. */
@@ -46,7 +46,7 @@ export class Basket {
     const { days } = shop.view;
     const day = days ? days.first + agent.random(Purpose.date).branch(order).weighted(days.totals) : NONE;
     const priceCents = shelfCents === null ? null : cents;
-    this.#lines.set(product, {
+    this.#lines.push({
       agent: agent.id,
       product,
       order,
@@ -64,7 +64,7 @@ export class Basket {
   takeDeal(): void {
     const { agent } = this;
     if (agent.shop.view.deals.length === 0) return;
-    const lines = [...this.#lines.values()].filter(({ priceCents }) => priceCents !== null);
+    const lines = this.#lines.filter(({ priceCents }) => priceCents !== null);
     const deals = dealsEarned(agent, lines.map((line) => ({ ...line, cents: line.priceCents! })));
     for (const line of lines) {
       const offCents = Math.round(line.priceCents! * deepestOff(deals, line.product));
@@ -76,7 +76,7 @@ export class Basket {
   /** The shop answers once it has seen everybody's orders. */
   send(): void {
     const { agent } = this;
-    for (const open of this.#lines.values()) {
+    for (const open of this.#lines) {
       const { product, order, units, priceCents } = open;
       agent.stage.openLines.getOrInsert(agent.id, []).push(open);
       agent.send(SHOP, "order", {
@@ -95,9 +95,11 @@ export function* receiveGoods(agent: Agent, { line }: Message): Behaviour {
   const open = agent.stage.openLines.get(agent.id)![place];
   const { product, channel, source: peer, decision } = open;
   agent.state.walletCents += (open.units - line!.units) * line!.cents;
-  agent.record(line!.units ? "purchase" : "sold_out", decision, { product, channel, peer });
+  agent.record(line!.units ? "purchase" : "sold_out", decision).product(product).channel(channel).peer(peer);
   if (line!.units === 0) return yield observe(agent, { kind: "sold_out", product, source: NONE, stance: 0 });
-  agent.stage.recordPurchase(Object.assign(open, { order: line!.order, units: line!.units }));
+  open.order = line!.order;
+  open.units = line!.units;
+  agent.stage.recordPurchase(open);
   if (open.page !== undefined) agent.stage.impressions!.mark(open.page, product, "bought");
   if (place >= JUDGED_LINES) return agent.state.addPurchase(product);
   const opinion: Opinion = yield agent.mind.judge(agent, product);
@@ -106,7 +108,7 @@ export function* receiveGoods(agent: Agent, { line }: Message): Behaviour {
   weighPurchase(agent, product, stars);
   agent.state.addPurchase(product);
   if (review) {
-    agent.record("review", opinion, { product, stars, text: review.text });
+    agent.record("review", opinion).product(product).stars(stars).text(review.text);
     agent.send(SHOP, "review", { product, stance: stars - 3, words: review });
   }
   yield observe(agent, { kind: "purchase", product, source: NONE, stance: stars - 3, text: review?.text });

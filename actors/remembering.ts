@@ -25,6 +25,6 @@ function* conclude(agent: Agent, memory: Memory): Behaviour {
 export function* reflect(agent: Agent): Behaviour {
   const reflection: Reflection = yield agent.mind.reflect(agent, agent.memory.recent());
   const { about, insight } = reflection;
-  agent.record("reflect", reflection, { product: about.product, text: insight.note?.text });
+  agent.record("reflect", reflection).product(about.product).text(insight.note?.text);
   agent.memory.keep(about, insight, agent.random(Purpose.forget));
 }

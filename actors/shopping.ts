@@ -35,15 +35,17 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
     const channel = query ? "search" : "recommender";
     if (products.length === 0) {
       products = shown = agent.page = listing(seen);
-      const details = { channel, product: products[0], text: query?.text } as const;
-      agent.record(query && seen.length === 0 ? "search" : "browse", decision, details);
+      agent.record(query && seen.length === 0 ? "search" : "browse", decision)
+        .channel(channel).product(products[0] ?? NONE).text(query?.text);
       if (products.length === 0) return;
       agent.impression = agent.stage.impressions?.show(agent.id, channel, products, agent.shop.fillerOf(products));
-      seen = seen.length ? [...seen, ...products] : products;
+      seen = seen.length ? seen.concat(products) : products;
       const kind = query ? "search" : "page";
-      yield observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });
+      const seeing = observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });
+      if (seeing) yield seeing;
     }
-    const move = (yield agent.mind.browse(agent, { products, shown, query, last: step === maxSteps })) as Move;
+    let move = agent.mind.browse(agent, { products, shown, query, last: step === maxSteps });
+    if (move instanceof Promise) move = (yield move) as Move;
     decision = move;
     if (move.action === "view") {
       if (!products.includes(move.product)) throw notOffered("the product", move.product, products);
@@ -52,12 +54,12 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
         : move.product;
       const { buy, more } = yield* viewProduct(agent, product, move, channel, basket);
       if (buy && !more) return;
-      products = products.filter((other) => other !== product);
+      products = products.toSpliced(products.indexOf(product), 1);
     } else if (move.action === "search") {
       listing = openListing(agent, query = agent.errand = move.query);
-      [products, seen] = [[], []];
+      products = seen = [];
     } else if (move.action === "next") products = [];
-    else return agent.record("leave", move);
+    else return void agent.record("leave", move);
   }
 }
 
@@ -75,20 +77,22 @@ function* viewProduct(
   channel: Channel,
   basket: Basket,
 ): Behaviour<Verdict> {
-  agent.record("view", move, { product, channel });
+  agent.record("view", move).product(product).channel(channel);
   agent.stage.impressions?.mark(agent.impression!, product, "viewed");
   if (channel === "recommender") {
     basket.finds++;
     agent.send(SHOP, "click", { product, stance: 0, words: NO_WORDS });
   }
-  yield observe(agent, { kind: "details", product, source: NONE, stance: 0 });
-  const verdict: Verdict = agent.canAfford(product) && !basket.has(product)
-    ? yield agent.mind.consider(agent, product)
+  const reading = observe(agent, { kind: "details", product, source: NONE, stance: 0 });
+  if (reading) yield reading;
+  let verdict = agent.canAfford(product) && !basket.has(product)
+    ? agent.mind.consider(agent, product)
     : { buy: false, mind: move.mind, reason: basket.has(product) ? "It is in my basket." : "I cannot afford it." };
+  if (verdict instanceof Promise) verdict = (yield verdict) as Verdict;
   if (verdict.buy) {
     // The latest good word gets the credit for what it did not come for; without one, the page that showed it.
     const tip = agent.errand?.wanted ? undefined : agent.memory.latestAbout(product, isTip);
     basket.add(product, verdict, tip ? tip.kind as Channel : channel, tip?.source ?? NONE);
-  } else agent.record("pass", verdict, { product, channel });
+  } else agent.record("pass", verdict).product(product).channel(channel);
   return verdict;
 }

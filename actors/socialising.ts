@@ -46,7 +46,7 @@ export function* keepBooking(agent: Agent, booking: Booking): Behaviour {
     const { product, stance, text } = booking;
     return yield* say(agent, "post", { ...BY_SCENARIO, product, stance, words: { text } }, agent.friends);
   }
-  agent.record("plan", BY_SCENARIO, { text: "stream" });
+  agent.record("plan", BY_SCENARIO).text("stream");
   const audience = new Set(agent.fans);
   const invitations = agent.random(Purpose.talk);
   for (let other = 0; booking.reach > 0 && other < agent.stage.scenario.agents; other++) {
@@ -77,8 +77,8 @@ function* say(
     throw notOffered("the topic", product, ["the indices of the shop's products", NONE]);
   }
   const peer = kind === "chat" || kind === "reply" ? to[0] : NONE;
-  agent.record(kind, speech, { product, peer, stars: stance + 3, text });
-  for (let index = 0; index < to.length; index++) agent.send(to[index], kind, speech);
+  agent.record(kind, speech).product(product).peer(peer).stars(stance + 3).text(text);
+  agent.send(to, kind, speech);
   yield observe(agent, { kind: "said", product, source: NONE, stance, text });
 }
 
@@ -88,7 +88,7 @@ export function hear(agent: Agent, message: Message, product = message.product):
   const kind = message.kind === "reply" ? "chat" : message.kind as "chat" | "post" | "stream" | "comment";
   if (kind !== "comment") {
     const listener = { mind: agent.mind.nameFor(agent), reason: "" };
-    agent.record("hear", listener, { product, peer: from, channel: kind, stars: stance + 3 });
+    agent.record("hear", listener).product(product).peer(from).channel(kind).stars(stance + 3);
   }
   return observe(agent, { kind, product, source: from, stance, text, products, impression });
 }
@@ -96,15 +96,16 @@ export function hear(agent: Agent, message: Message, product = message.product):
 /** A fan may watch, and a viewer may comment and buy. */
 export function* watchStream(agent: Agent, message: Message): Behaviour {
   const { from: peer, words } = message;
-  const offered = words.products!.filter((product) =>
-    agent.shop.isOnSale(product) && agent.canAfford(product, words.discount)
-  );
+  const offered: number[] = [];
+  for (const product of words.products!) {
+    if (agent.shop.isOnSale(product) && agent.canAfford(product, words.discount)) offered.push(product);
+  }
   const viewing: Viewing = yield agent.mind.watch(agent, message, offered);
-  agent.record(viewing.watch ? "watch" : "skip", viewing, { peer, channel: "stream" });
+  agent.record(viewing.watch ? "watch" : "skip", viewing).peer(peer).channel("stream");
   if (!viewing.watch) return;
   for (const product of words.products!) yield hear(agent, message, product);
   if (viewing.comment) {
-    agent.record("comment", viewing, { product: message.product, peer, text: viewing.comment.text });
+    agent.record("comment", viewing).product(message.product).peer(peer).text(viewing.comment.text);
     agent.send(peer, "comment", { product: message.product, stance: 0, words: viewing.comment });
   }
   if (viewing.buy === NONE) return;

@@ -119,7 +119,8 @@ export class AgentState {
   }
 
   get custom(): Custom {
-    const [{ numbers }, start] = [this.store, this.#numbers];
+    const { numbers } = this.store;
+    const start = this.#numbers;
     return {
       rate: numbers[start + FIELD.rate],
       joins: numbers[start + FIELD.joins],
@@ -128,7 +129,10 @@ export class AgentState {
   }
 
   leaning(name: typeof LEANINGS[number]): number {
-    return this.store.numbers[this.#numbers + FIELD[name]];
+    // Quicker than a look-up by name.
+    let at = 0;
+    while (at < LEANINGS.length && LEANINGS[at] !== name) at++;
+    return this.store.numbers[this.#numbers + FIELD[LEANINGS[0]] + at];
   }
 
   /** The products that stand for its taste, oldest first: any that it only likes, then its latest purchases. */

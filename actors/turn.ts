@@ -10,14 +10,15 @@ import { answerChat, chat, hear, keepBooking, post, stream, watchStream } from "
 /** An agent's turn: get paid, plan, act, and reflect if enough has happened. */
 export function* takeTurn(agent: Agent): Behaviour {
   refillWallet(agent);
-  const bookings = agent.shop.view.bookings.get(agent.id) ?? [];
-  for (const booking of bookings) yield* keepBooking(agent, booking);
+  const bookings = agent.shop.view.bookings.get(agent.id);
+  if (bookings) { for (const booking of bookings) yield* keepBooking(agent, booking); }
   // Seeded word of mouth comes on top of the turn, so that it takes no purchase away.
-  if (!bookings.some(({ kind }) => kind === "stream")) {
+  if (!bookings?.some(({ kind }) => kind === "stream")) {
     const goals = goalsOf(agent);
-    const plan: Plan = yield agent.mind.plan(agent, goals);
+    let plan = agent.mind.plan(agent, goals);
+    if (plan instanceof Promise) plan = (yield plan) as Plan;
     if (!goals.includes(plan.goal)) throw notOffered("the goal", plan.goal, goals);
-    agent.record("plan", plan, { text: plan.goal });
+    agent.record("plan", plan).text(plan.goal);
     if (plan.goal === "shop") yield* goShopping(agent, plan);
     else if (plan.goal === "chat") yield* chat(agent);
     else if (plan.goal === "post") yield* post(agent);
@@ -33,14 +34,18 @@ export function* readMail(agent: Agent, mail: Message[]): Behaviour {
     if (message.kind === "chat") yield* answerChat(agent, message);
     else if (message.kind === "stream") yield* watchStream(agent, message);
     else if (message.kind === "receipt") yield* receiveGoods(agent, message);
-    else yield hear(agent, message);
+    else {
+      const hearing = hear(agent, message);
+      if (hearing) yield hearing;
+    }
   }
 }
 
 function goalsOf(agent: Agent): Goal[] {
   const { enabled, streams } = agent.stage.scenario.social;
   const goals: Goal[] = enabled && agent.hasFriends ? ["shop", "chat", "post", "rest"] : ["shop", "rest"];
-  return enabled && streams && agent.isSuperstar ? [...goals, "stream"] : goals;
+  if (enabled && streams && agent.isSuperstar) goals.push("stream");
+  return goals;
 }
 
 function refillWallet({ state, stage }: Agent): void {

@@ -28,13 +28,13 @@ export interface Decision {
   reason: string;
 }
 
-/** The particulars of an event. `NONE` and empty text are stored as nulls. */
+/** Fills in the particulars of an event that has just been recorded. The others, and `NONE`, are stored as nulls. */
 export interface EventDetails {
-  product: number;
+  product(product: number): this;
   /** The other agent: who was addressed, or who was heard. */
-  peer: number;
-  channel: Channel | "";
-  /** The opinion given or heard, from 1 to 5; 0 for none. */
-  stars: number;
-  text: string;
+  peer(agent: number): this;
+  channel(channel: Channel): this;
+  /** The opinion given or heard, from 1 to 5. */
+  stars(stars: number): this;
+  text(text: string | undefined): this;
 }

@@ -91,7 +91,11 @@ export class Random {
   /** A count with this mean. The same draw gives no smaller a count for a larger mean, so arms keep their luck. */
   poisson(mean: number): number {
     if (mean > 500) return Math.round(mean + Math.sqrt(mean) * this.normal());
-    let [left, chance, count] = [this.next(), Math.exp(-mean), 0];
+    let left = this.next();
+    // The chance of none is at least this, which is quicker to tell.
+    if (left < 1 - mean) return 0;
+    let chance = Math.exp(-mean);
+    let count = 0;
     while ((left -= chance) > 0 && chance > 0) chance *= mean / ++count;
     return count;
   }

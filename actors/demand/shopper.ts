@@ -119,6 +119,7 @@ export class Shopper {
     const { products, chances } = this.#candidates;
     const odds = this.#odds;
     this.#candidates.draw(random);
+    this.scorer.expect(products, CANDIDATE_COUNT);
     let total = 0;
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const isPicked = this.#pickedFor[products[at]] === this.#lists;
@@ -193,8 +194,9 @@ export class Shopper {
     const agent = this.#agent!;
     const { pull, traffic } = pullsOn(agent);
     const { calibration, launches, market: { level } } = this.world.demand;
+    const { newProducts } = agent.shop.view;
     // A new product's own level is next to nothing, and would keep it from selling on a page or in a stream.
-    const isNew = launches.level[product] > level[product] && agent.shop.view.newProducts.has(product);
+    const isNew = newProducts.size > 0 && newProducts.has(product) && launches.level[product] > level[product];
     const novelty = isNew ? Math.log(launches.level[product] / level[product]) : 0;
     const liking = UNPLANNED_TASTE * (this.utility(product) + novelty);
     return calibration.impulse * pull[product] / traffic *

@@ -94,9 +94,11 @@ export function findUsualLines(shop: ShopData, slopes: Slopes, { hosts }: Launch
  */
 export function drawLine(usual: UsualLines, product: number, size: number, bulk: number, random: Random): LineTerms {
   const { offsets, sizes } = usual;
-  const [first, count] = [offsets[product], offsets[product + 1] - offsets[product]];
+  const first = offsets[product];
+  const count = offsets[product + 1] - first;
   if (count === 0) return { units: 1, markup: 1 };
-  const [below, upTo] = [placeOf(sizes, first, count, size - 1e-6), placeOf(sizes, first, count, size + 1e-6)];
+  const below = placeOf(sizes, first, count, size - 1e-6);
+  const upTo = placeOf(sizes, first, count, size + 1e-6);
   const width = Math.min(count, Math.max(ALIKE.least, ALIKE.share * count));
   // Reflecting at both ends keeps every line equally likely among buyers like the product's own.
   const place = Math.abs(below + (upTo - below) * random.next() + width * (random.next() - 0.5));
@@ -106,7 +108,7 @@ export function drawLine(usual: UsualLines, product: number, size: number, bulk:
 
 /** How many of `count` rising values, from `first` on, are below a limit. */
 function placeOf(values: Float32Array, first: number, count: number, limit: number): number {
-  let [low, high] = [0, count];
+  let low = 0, high = count;
   while (low < high) {
     const middle = low + high >>> 1;
     if (values[first + middle] < limit) low = middle + 1;

@@ -17,6 +17,7 @@ import { RECOMMENDERS, type Shopper } from "../../world/shop/recommenders.ts";
 import { fromSlates } from "../../world/shop/slates.ts";
 import { Storefront } from "../../world/shop/storefront.ts";
 import type { Shard } from "../store/layout.ts";
+import { EventLog } from "./event_log.ts";
 import { ImpressionLog } from "./impression_log.ts";
 import { type Frame, Mailboxes, Outbox } from "./mail.ts";
 import { type CohortMinds, loadMinds, loadRecommender } from "./modules.ts";
@@ -167,7 +168,7 @@ export class Host implements Stage {
     const outputs = {
       openLines: new Map(),
       send: ignore,
-      record: ignore,
+      record: (agent: number, kind: EventKind, decision: Decision) => new EventLog().add(agent, kind, decision),
       recordPurchase: ignore,
       recordIncome: ignore,
     };
@@ -185,12 +186,12 @@ export class Host implements Stage {
     });
   }
 
-  send(to: number, from: number, kind: MessageKind, statement: Statement): void {
+  send(to: number | ArrayLike<number>, from: number, kind: MessageKind, statement: Statement): void {
     this.#outbox.send(to, from, kind, statement);
   }
 
-  record(agent: number, kind: EventKind, decision: Decision, details: EventDetails): void {
-    this.log.record(agent, kind, decision, details);
+  record(agent: number, kind: EventKind, decision: Decision): EventDetails {
+    return this.log.events.add(agent, kind, decision);
   }
 
   recordPurchase(line: OpenLine): void {

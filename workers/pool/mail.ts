@@ -24,9 +24,15 @@ const WIDTH = 6;
 const LINE_WIDTH = 3;
 const KIND_CODES = new Map(MESSAGE_KINDS.map((kind, code) => [kind, code]));
 
+interface Draft {
+  rows: Rows;
+  lines: Rows;
+  words: Map<Words, number>;
+}
+
 /** Packs a phase's messages into a frame for each worker, and a last one for the shop. */
 export class Outbox {
-  readonly #drafts: { rows: Rows; lines: Rows; words: Map<Words, number> }[];
+  readonly #drafts: Draft[];
 
   /** @param ends For each worker, the id after its last agent. */
   constructor(private readonly ends: number[]) {
@@ -36,21 +42,32 @@ export class Outbox {
     );
   }
 
-  send(to: number, from: number, kind: MessageKind, { product, stance, words, line }: Statement): void {
-    let address = 0;
-    if (to === SHOP) address = this.ends.length;
-    else while (to >= this.ends[address]) address++;
-    const draft = this.#drafts[address];
-    let index = line ? ~addLine(draft.lines, line) : draft.words.get(words);
-    if (index === undefined) draft.words.set(words, index = draft.words.size);
-    const start = draft.rows.add();
-    const row = draft.rows.words;
-    row[start] = to;
-    row[start + 1] = from;
-    row[start + 2] = KIND_CODES.get(kind)!;
-    row[start + 3] = product;
-    row[start + 4] = stance;
-    row[start + 5] = index;
+  send(to: number | ArrayLike<number>, from: number, kind: MessageKind, statement: Statement): void {
+    const { product, stance, words, line } = statement;
+    const code = KIND_CODES.get(kind)!;
+    const count = typeof to === "number" ? 1 : to.length;
+    let last: Draft | undefined;
+    let index = 0;
+    for (let at = 0; at < count; at++) {
+      const recipient = typeof to === "number" ? to : to[at];
+      const draft = this.#draftFor(recipient);
+      if (draft !== last) index = line ? ~addLine(draft.lines, line) : draft.words.getOrInsert(words, draft.words.size);
+      last = draft;
+      const start = draft.rows.add();
+      const row = draft.rows.words;
+      row[start] = recipient;
+      row[start + 1] = from;
+      row[start + 2] = code;
+      row[start + 3] = product;
+      row[start + 4] = stance;
+      row[start + 5] = index;
+    }
+  }
+
+  #draftFor(recipient: number): Draft {
+    let address = recipient === SHOP ? this.ends.length : 0;
+    while (recipient !== SHOP && recipient >= this.ends[address]) address++;
+    return this.#drafts[address];
   }
 
   frames(): Frame[] {
@@ -85,9 +102,7 @@ export class Mailboxes {
     let [start, linesStart] = [0, 0];
     for (const frame of frames) {
       rows.set(frame.rows, start);
-      for (const stop = start + frame.rows.length; start < stop; start += WIDTH) {
-        rows[start + 5] += rows[start + 5] < 0 ? -linesStart : this.#words.length;
-      }
+      shiftIndices(rows.subarray(start, start += frame.rows.length), this.#words.length, linesStart);
       this.#lines.set(frame.lines, linesStart);
       linesStart += frame.lines.length;
       for (const words of frame.words) this.#words.push(words);
@@ -126,6 +141,11 @@ export class Mailboxes {
     }
     return ordered ? messages : messages.sort((a, b) => a.from - b.from);
   }
+}
+
+/** Points a frame's rows at its words and lines, once those lie behind other frames'. */
+function shiftIndices(rows: Int32Array, words: number, lines: number): void {
+  for (let at = 5; at < rows.length; at += WIDTH) rows[at] += rows[at] < 0 ? -lines : words;
 }
 
 export function buffersOf(frames: Frame[]): ArrayBuffer[] {

@@ -1,80 +1,38 @@
 import { createHash } from "node:crypto";
 import type { OpenLine } from "../../actors/agent.ts";
-import { NONE } from "../../world/catalogue.ts";
-import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
-import { coded, Dictionary, integerColumn, moneyColumn, type Table, textColumn } from "../store/columns.ts";
+import { coded, integerColumn, moneyColumn, type Table, textColumn } from "../store/columns.ts";
 import { comparableBytes } from "../store/files.ts";
 import type { Shard } from "../store/layout.ts";
-import { groupByAgent, Rows } from "./rows.ts";
-
-// A row: agent, kind, product, peer, channel, stars, mind, text, reason.
-const WIDTH = 9;
+import { EventLog } from "./event_log.ts";
+import { groupByAgent } from "./rows.ts";
 
 /** What a worker's agents did in one round, in whatever order their answers came. */
 export class RoundLog {
   purchases: OpenLine[] = [];
-  readonly #events = new Rows(WIDTH);
-  #dictionary = new Dictionary();
+  readonly events = new EventLog();
 
   constructor(private readonly productIds: string[]) {}
 
   get eventCount(): number {
-    return this.#events.count;
+    return this.events.rows.count;
   }
 
   clear(): void {
-    this.#events.count = 0;
-    this.#dictionary = new Dictionary();
+    this.events.clear();
     this.purchases = [];
-  }
-
-  record(agent: number, kind: EventKind, { mind, reason }: Decision, details: EventDetails): void {
-    const dictionary = this.#dictionary;
-    const start = this.#events.add();
-    const row = this.#events.words;
-    row[start] = agent;
-    row[start + 1] = dictionary.code(kind);
-    row[start + 2] = details.product;
-    row[start + 3] = details.peer;
-    row[start + 4] = dictionary.code(details.channel);
-    row[start + 5] = details.stars || NONE;
-    row[start + 6] = dictionary.code(mind);
-    row[start + 7] = dictionary.code(details.text);
-    row[start + 8] = dictionary.code(reason);
   }
 
   /** Each shard's tables in canonical order: by agent, and one agent's rows as they happened. */
   *tables(round: number, shards: Shard[]): Generator<{ shard: Shard; events: Table; purchases: Table }> {
+    const { rows } = this.events;
     const firstAgent = shards[0].first;
-    const { offsets, starts } = groupByAgent(this.#events.used, WIDTH, firstAgent, shards.at(-1)!.end);
+    const { offsets, starts } = groupByAgent(rows.used, rows.width, firstAgent, shards.at(-1)!.end);
     this.purchases.sort((a, b) => a.agent - b.agent);
     for (const shard of shards) {
-      const events = this.#eventTable(
-        round,
-        starts.subarray(offsets[shard.first - firstAgent], offsets[shard.end - firstAgent]),
-      );
+      const own = starts.subarray(offsets[shard.first - firstAgent], offsets[shard.end - firstAgent]);
+      const events = this.events.table(round, own, this.productIds);
       yield { shard, events, purchases: this.#purchaseTable(round, shard) };
     }
-  }
-
-  #eventTable(round: number, starts: Int32Array): Table {
-    const { texts } = this.#dictionary;
-    const [agents, kinds, products, peers, channels, stars, minds, words, reasons] = this.#events.columns(starts);
-    const steps = new Int32Array(agents.length);
-    for (let row = 1; row < steps.length; row++) steps[row] = agents[row] === agents[row - 1] ? steps[row - 1] + 1 : 0;
-    return {
-      round: { integers: new Int32Array(agents.length).fill(round) },
-      agent_id: { integers: agents },
-      step: { integers: steps },
-      kind: coded(kinds, texts),
-      product_id: coded(products, this.productIds),
-      peer_id: { integers: peers, nullable: true },
-      channel: coded(channels, texts),
-      stars: { integers: stars, nullable: true },
-      mind: coded(minds, texts),
-      text: coded(words, texts),
-      reason: coded(reasons, texts),
-    };
   }
 
   #purchaseTable(round: number, { first, end }: Shard): Table {

@@ -25,12 +25,17 @@ export type Table = Record<string, Column>;
 export class Dictionary {
   readonly texts: string[] = [];
   readonly #codes = new Map<string, number>();
+  /** Most texts are the same as the one before, and comparing is quicker than looking up. */
+  #lastText = "";
+  #lastCode = NONE;
 
   code(text: string): number {
     if (text === "") return NONE;
+    if (text === this.#lastText) return this.#lastCode;
     let code = this.#codes.get(text);
     if (code === undefined) this.#codes.set(text, code = this.texts.push(text) - 1);
-    return code;
+    this.#lastText = text;
+    return this.#lastCode = code;
   }
 }
 
@@ -40,12 +45,18 @@ export class Dictionary {
  */
 export function coded(codes: Int32Array, texts: string[], offsets?: Int32Array): TextColumn {
   const dictionary: string[] = [];
-  const recoded = new Int32Array(texts.length);
-  for (let row = 0; row < codes.length; row++) {
-    const code = codes[row];
-    if (code !== NONE) codes[row] = (recoded[code] ||= dictionary.push(texts[code])) - 1;
-  }
+  recode(codes, texts, dictionary);
   return { codes, dictionary, offsets };
+}
+
+function recode(codes: Int32Array, texts: string[], dictionary: string[]): void {
+  // Old and new codes are both held plus one, so that NONE needs no branch of its own. Below zero is "not yet used".
+  const recoded = new Int32Array(texts.length + 1).fill(-1, 1);
+  for (let row = 0; row < codes.length; row++) {
+    const place = codes[row] + 1;
+    if (recoded[place] < 0) recoded[place] = dictionary.push(texts[place - 1]);
+    codes[row] = recoded[place] - 1;
+  }
 }
 
 export function textColumn<Row>(rows: Row[], value: (row: Row) => string): TextColumn {

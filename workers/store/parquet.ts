@@ -65,13 +65,13 @@ function layOut(name: string, column: Column): Layout {
     const type = { type: "INT32", converted_type: isDate ? "DATE" : undefined } as const;
     if (!nullable) return flat(type, integers.length, [bytesOf(integers)]);
     const { present, values } = dropNulls(integers);
-    return flat(type, integers.length, [levels(present), bytesOf(values)]);
+    return flat(type, integers.length, [present, bytesOf(values)]);
   }
   const text = { type: "BYTE_ARRAY", converted_type: "UTF8" } as const;
   if (column.offsets) return layOutLists(name, text, column, column.offsets);
   const { codes, dictionary } = column;
   const { present, values } = dropNulls(codes);
-  return { ...flat(text, codes.length, [levels(present), ...indices(values, dictionary)]), dictionary };
+  return { ...flat(text, codes.length, [present, ...indices(values, dictionary)]), dictionary };
 }
 
 function layOutLists(
@@ -143,15 +143,23 @@ function writeChunk(writer: ByteWriter, { schema, values, page, dictionary }: La
   };
 }
 
+/** The levels that say which values are there, and those values. */
 function dropNulls(all: Int32Array): { present: Uint8Array; values: Int32Array } {
-  const present = new Uint8Array(all.length);
+  const bits = new Uint8Array(all.length + 7 >> 3);
   const values = new Int32Array(all.length);
+  const count = keepPresent(all, bits, values);
+  return { present: bitRun(bits, all.length), values: values.subarray(0, count) };
+}
+
+function keepPresent(all: Int32Array, bits: Uint8Array, values: Int32Array): number {
   let count = 0;
   for (let row = 0; row < all.length; row++) {
+    const isPresent = +(all[row] !== NONE);
+    bits[row >> 3] |= isPresent << (row & 7);
     values[count] = all[row];
-    count += present[row] = Number(all[row] !== NONE);
+    count += isPresent;
   }
-  return { present, values: values.subarray(0, count) };
+  return count;
 }
 
 function packBits(bits: Uint8Array): Uint8Array {
@@ -168,7 +176,11 @@ function runHeader(count: number): Uint8Array {
 }
 
 function levels(bits: Uint8Array): Uint8Array {
-  const run = [runHeader(bits.length), packBits(bits)];
+  return bitRun(packBits(bits), bits.length);
+}
+
+function bitRun(packed: Uint8Array, count: number): Uint8Array {
+  const run = [runHeader(count), packed];
   return Buffer.concat([bytesOf(Int32Array.of(run[0].length + run[1].length)), ...run]);
 }
 
@@ -182,12 +194,16 @@ function indices(codes: Int32Array, { length }: string[]): Uint8Array[] {
 
 function plainTexts(texts: string[]): Uint8Array {
   const bytes = Buffer.allocUnsafe(texts.reduce((most, text) => most + 4 + 3 * text.length, 0));
+  return bytes.subarray(0, writeTexts(texts, bytes));
+}
+
+function writeTexts(texts: string[], bytes: Buffer): number {
   let end = 0;
-  for (const text of texts) {
-    const length = bytes.write(text, end + 4);
+  for (let at = 0; at < texts.length; at++) {
+    const length = bytes.write(texts[at], end + 4);
     end = bytes.writeInt32LE(length, end) + length;
   }
-  return bytes.subarray(0, end);
+  return end;
 }
 
 function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {

@@ -16,7 +16,9 @@ const MAX_SKIPS = 60;
 
 /** The shop's pages for one round, as a shopper meets them. */
 export class Storefront<View extends ShopView = ShopView> {
-  readonly #onSale: number[] = [];
+  #onSale?: number[];
+  /** NaN where there is none. Reading a price from its product would take several times as long. */
+  readonly #listCents: Float64Array;
   readonly #fillers = new WeakMap<number[], number[]>();
 
   constructor(
@@ -26,7 +28,7 @@ export class Storefront<View extends ShopView = ShopView> {
     private readonly recommender: Recommender,
     private readonly pageSize: number,
   ) {
-    view.withheld.forEach((withheld, product) => withheld || this.#onSale.push(product));
+    this.#listCents = new Float64Array(products.length).map((_, product) => products[product].priceCents ?? NaN);
   }
 
   isOnSale(product: number): boolean {
@@ -34,7 +36,8 @@ export class Storefront<View extends ShopView = ShopView> {
   }
 
   priceCents(product: number, discount = 0): number | null {
-    return priceTodayCents(this.products[product].priceCents, this.view.priceFactor[product], discount);
+    const listCents = this.#listCents[product];
+    return priceTodayCents(Number.isNaN(listCents) ? null : listCents, this.view.priceFactor[product], discount);
   }
 
   /** The mean of a product's stars; null before its first review, and where the shop shows none. */
@@ -88,11 +91,12 @@ export class Storefront<View extends ShopView = ShopView> {
   }
 
   #fillAtRandom(page: number[], seen: number[], random: Random): void {
-    const { length } = this.#onSale;
     while (page.length < this.pageSize) {
+      const onSale = this.#onSale ??= [...this.products.keys()].filter((product) => this.isOnSale(product));
+      const { length } = onSale;
       const start = random.below(length);
       let step = 0;
-      while (step < length && !this.#place(this.#onSale[(start + step) % length], page, seen)) step++;
+      while (step < length && !this.#place(onSale[(start + step) % length], page, seen)) step++;
       if (step === length) return;
     }
   }

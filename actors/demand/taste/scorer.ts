@@ -1,4 +1,5 @@
 import { NONE } from "../../../world/catalogue.ts";
+import { prefetch } from "../../../world/prefetch.ts";
 import { dot } from "../../../world/text/vectors.ts";
 import { COMPLEMENT_COUNT, type Kinds } from "../kinds.ts";
 import type { Prior } from "../logit.ts";
@@ -168,6 +169,11 @@ export class Scorer {
     const { texts, era, priceLevel, brand } = this.profiles;
     const count = Math.min(history.length, HISTORY_LENGTH);
     const contextCount = Math.min(count, CONTEXT_LENGTH);
+    const { signals, companions, strengths } = this.profiles;
+    prefetch(signals, TASTE_DIMENSIONS, history, history.length - contextCount);
+    prefetch(texts, TEXT_DIMENSIONS, history, history.length - contextCount);
+    prefetch(companions, COMPANION_COUNT, history, history.length - contextCount);
+    prefetch(strengths, COMPANION_COUNT, history, history.length - contextCount);
     for (let age = 0; age < count; age++) {
       const product = history[history.length - 1 - age];
       const share = recencyShare(age, count);
@@ -199,6 +205,12 @@ export class Scorer {
   emptyBasket(): void {
     this.basket.clear();
     this.#complements.clear();
+  }
+
+  /** Says which products will be described next. It only saves time. */
+  expect(products: Int32Array, count: number): void {
+    prefetch(this.profiles.audiences, TASTE_DIMENSIONS, products, 0, count);
+    prefetch(this.profiles.texts, TEXT_DIMENSIONS, products, 0, count);
   }
 
   /** The product's features for this shopper. The next call overwrites them. */

@@ -55,6 +55,7 @@ export class LocalMind implements Mind {
   readonly #need: number;
   /** By place on a page, the chance that a product there is noticed. */
   readonly #noticing: Float64Array;
+  readonly #noticed = new Int32Array(20);
 
   constructor({ world, scenario }: MindContext) {
     const { daysPerRound } = scenario;
@@ -153,9 +154,16 @@ export class LocalMind implements Mind {
     }
     const glances = agent.random(Purpose.position);
     const luck = agent.random(Purpose.choice);
+    const noticed = this.#noticed;
+    let count = 0;
     for (const product of products) {
-      const isNoticed = glances.at(product) < this.#noticing[shown.indexOf(product)];
-      if (isNoticed && this.#urge(agent, product, 0, luck) * LOOKS_PER_PURCHASE > 1) {
+      noticed[count] = product;
+      count += +(glances.at(product) < this.#noticing[shown.indexOf(product)]);
+    }
+    this.shopper.scorer.expect(noticed, count);
+    for (let at = 0; at < count; at++) {
+      const product = noticed[at];
+      if (this.#urge(agent, product, 0, luck) * LOOKS_PER_PURCHASE > 1) {
         return { mind, reason: reasonFor(agent, product), action: "view", product };
       }
     }
