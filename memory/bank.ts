@@ -1,4 +1,5 @@
 import { NONE } from "../world/catalogue.ts";
+import { prefetch } from "../world/prefetch.ts";
 import { EMBEDDING_DIMENSIONS, type Meaning, MEANING_DIMENSIONS, project } from "../world/text/meaning.ts";
 import { dot } from "../world/text/vectors.ts";
 import { type Impression, type Memory, OBSERVATION_KINDS, type ObservationKind } from "./records.ts";
@@ -89,6 +90,12 @@ export class MemorySpace {
   cosine(kindA: number, kindB: number, topicCosine: number): number {
     const templateCosine = this.#templateCosines[kindA * OBSERVATION_KINDS.length + kindB];
     return TEMPLATE_WEIGHT * templateCosine + (1 - TEMPLATE_WEIGHT) * topicCosine;
+  }
+
+  /** Says which topics will be compared next. It only saves time. */
+  expect(rows: Int32Array, count: number): void {
+    prefetch(this.#topics, MEANING_DIMENSIONS, rows, 0, count, 0, HEAD_DIMENSIONS);
+    prefetch(this.#tailLengths, 1, rows, 0, count);
   }
 
   /** The cosine of two memories without notes, or -1 where their first components show it to be under `floor`. */

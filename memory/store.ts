@@ -24,12 +24,15 @@ export class MemoryStore {
   readonly notes = new Map<number, Note>();
   readonly blockWords: number;
   readonly longTermOffset: number;
+  /** Room for the rows of one list's topics, and one more. */
+  readonly rows: Int32Array;
   readonly #recencies: Float64Array;
 
   constructor(agents: number, readonly settings: Scenario["memory"], readonly space: MemorySpace) {
     this.longTermOffset = 2 + settings.shortTerm * ENTRY_WORDS;
     this.blockWords = this.longTermOffset + 1 + settings.longTerm * ENTRY_WORDS;
     this.words = new Int32Array(agents * this.blockWords);
+    this.rows = new Int32Array(Math.max(settings.shortTerm, settings.longTerm) + 1);
     this.#recencies = Float64Array.from({ length: 1024 }, (_, age) => settings.decay ** age);
   }
 
@@ -140,17 +143,24 @@ export class MemoryList {
 
   /** The entry most like `memory`, or -1 where no cosine reaches `floor`. Opposite opinions are never alike. */
   mostSimilar(memory: Memory, floor: number): number {
-    const { words, space } = this.store;
+    const { words, space, rows } = this.store;
     const kind = KIND_CODES.get(memory.kind)!;
     const row = space.topicRow(kind, memory.product);
+    const { length } = this;
+    for (let index = 0; index < length; index++) {
+      const address = this.#address(index);
+      rows[index] = space.topicRow(words[address + 3] & 31, words[address]);
+    }
+    rows[length] = row;
+    if (length > 0) space.expect(rows, length + 1);
     let best = -1;
-    for (let index = 0; index < this.length; index++) {
+    for (let index = 0; index < length; index++) {
       const address = this.#address(index);
       const packed = words[address + 3];
       if (((packed >> 5 & 7) - 2) * memory.stance < 0) continue;
       const cosine = memory.note || packed & HAS_NOTE
         ? space.cosine(kind, packed & 31, this.relevance(index, memory.note?.vector ?? space.vector(row)))
-        : space.cosineAbove(floor, kind, row, packed & 31, space.topicRow(packed & 31, words[address]));
+        : space.cosineAbove(floor, kind, row, packed & 31, rows[index]);
       if (cosine < floor) continue;
       floor = cosine;
       best = index;

@@ -1,7 +1,7 @@
 /** Four-byte numbers in one line of the processor's cache. */
 const LINE = 16;
 /** What was read must go somewhere, or the compiler would leave the reading out. */
-const sink = new Float64Array(1);
+const sink = new Int32Array(1);
 
 /**
  * Brings some rows of a table into the processor's cache, and changes nothing. A large shop's tables do not fit there,
@@ -11,14 +11,16 @@ export function prefetch(
   table: Float32Array | Int32Array,
   width: number,
   rows: Int32Array,
-  first: number = 0,
-  end: number = rows.length,
+  first: number,
+  end: number,
+  firstColumn = 0,
+  endColumn: number = width,
 ): void {
   let sum = 0;
   for (let at = first; at < end; at++) {
     const start = rows[at] * width;
-    for (let place = 0; place < width; place += LINE) sum += table[start + place];
-    sum += table[start + width - 1];
+    for (let column = firstColumn; column < endColumn - 1; column += LINE) sum ^= table[start + column];
+    sum ^= table[start + endColumn - 1];
   }
   sink[0] = sum;
 }

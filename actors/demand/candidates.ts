@@ -2,7 +2,9 @@ import { Lottery } from "../../world/lottery.ts";
 import type { Random } from "../../world/random.ts";
 import type { Demand } from "./demand.ts";
 import { groupCount } from "./kinds.ts";
-import type { Scorer, Tally } from "./taste/scorer.ts";
+import type { ProductRows } from "./taste/product_rows.ts";
+import type { Scorer } from "./taste/scorer.ts";
+import type { Tally } from "./taste/tally.ts";
 
 export const CANDIDATE_COUNT = 10;
 
@@ -25,12 +27,14 @@ export class Candidates {
   /** For each, the chance that one draw gives it. */
   readonly chances = new Float64Array(CANDIDATE_COUNT);
   readonly #sources: Source[];
+  readonly #rows: ProductRows;
   /** The products kind by kind, a draw among them by their levels, and where each kind starts. */
   readonly #sorted: Int32Array;
   readonly #bySales: Lottery;
   readonly #starts: Int32Array;
 
-  constructor(private readonly demand: Demand, { times, latest, basket }: Scorer) {
+  constructor(private readonly demand: Demand, { times, latest, basket, rows }: Scorer) {
+    this.#rows = rows;
     const { kinds: { kind }, market: { level }, taste: { repeatShare } } = demand;
     const own = Math.min(MOST_OWN, repeatShare);
     // What these leave is drawn from the whole shop, by sales.
@@ -51,9 +55,10 @@ export class Candidates {
   draw(random: Random): void {
     const offset = random.next();
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
-      const product = this.products[at] = this.#drawOne((at + offset) / CANDIDATE_COUNT, random);
-      this.chances[at] = this.#chanceOf(product);
+      this.products[at] = this.#drawOne((at + offset) / CANDIDATE_COUNT, random);
     }
+    this.#rows.expectToScore(this.products, CANDIDATE_COUNT);
+    for (let at = 0; at < CANDIDATE_COUNT; at++) this.chances[at] = this.#chanceOf(this.products[at]);
   }
 
   /** @param place From 0 to 1: picks the source. Evenly spaced places give each source its share. */
@@ -70,7 +75,7 @@ export class Candidates {
   #chanceOf(product: number): number {
     const { totals } = this.#bySales;
     const starts = this.#starts;
-    const kind = this.demand.kinds.kind[product];
+    const kind = this.#rows.kind(product);
     const level = this.demand.market.level[product];
     let chance = 0;
     let rest = 1;

@@ -1,7 +1,7 @@
 import { historyOf, NONE } from "../../world/catalogue.ts";
+import { prefetch } from "../../world/prefetch.ts";
 import { Purpose, type Random } from "../../world/random.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
-import { dot } from "../../world/text/vectors.ts";
 import type { Agent } from "../agent.ts";
 import type { World } from "../world.ts";
 import { beliefIn } from "./belief.ts";
@@ -9,8 +9,8 @@ import { CANDIDATE_COUNT, Candidates } from "./candidates.ts";
 import { pullsOn } from "./deals.ts";
 import { slopesFor } from "./elasticity.ts";
 import type { Pulls } from "./market/pulls.ts";
-import { addRow } from "./taste/history.ts";
 import { TEXT_DIMENSIONS } from "./taste/product_profiles.ts";
+import { TEXT } from "./taste/product_rows.ts";
 import { Scorer } from "./taste/scorer.ts";
 import { fillPairings } from "./wants.ts";
 
@@ -34,7 +34,7 @@ export class Shopper {
   readonly #taste: number;
   readonly #drift: number;
   /** The direction, among products' texts, of what the agent has lately bought. */
-  readonly #drifted = new Float32Array(TEXT_DIMENSIONS);
+  readonly #drifted = new Float64Array(TEXT_DIMENSIONS);
   #hasDrifted = false;
   readonly #odds = new Float64Array(CANDIDATE_COUNT);
   /** By product: the number of the last list for which it was a usual pick. */
@@ -66,7 +66,7 @@ export class Shopper {
     if (agent === this.#agent && agent.linesReceived === this.#linesReceived) return this;
     this.#agent = agent;
     this.#linesReceived = agent.linesReceived;
-    const { orders, demand: { taste: { weights, texts } } } = this.world;
+    const { orders, demand: { taste: { weights } } } = this.world;
     const { customer, history } = agent.state;
     this.scorer.attend(customer === NONE ? history : historyOf(orders, customer));
     if (weights.boughtBefore < 0) {
@@ -76,16 +76,22 @@ export class Shopper {
     this.#hasDrifted = latest > 0;
     this.#drifted.fill(0);
     for (let age = 1; age <= latest; age++) {
-      addRow(this.#drifted, texts, history[history.length - age], this.#drift / DRIFT_LINES);
+      this.scorer.rows.addTo(this.#drifted, history[history.length - age], TEXT, this.#drift / DRIFT_LINES);
     }
     this.#isPaired = false;
     return this;
   }
 
+  /** Says which products will be weighed next. It only saves time. */
+  expect(products: Int32Array, count: number): void {
+    this.scorer.rows.expectToScore(products, count);
+    prefetch(this.world.demand.calibration.appeal, 1, products, 0, count);
+  }
+
   /** What a product is worth to it under the usual offer, in log-odds. */
   utility(product: number): number {
-    const { calibration: { appeal }, taste: { texts } } = this.world.demand;
-    const drift = this.#hasDrifted ? dot(this.#drifted, 0, texts, product * TEXT_DIMENSIONS, TEXT_DIMENSIONS) : 0;
+    const { appeal } = this.world.demand.calibration;
+    const drift = this.#hasDrifted ? this.scorer.rows.dot(product, TEXT, this.#drifted) : 0;
     return appeal[product] + this.#taste * this.scorer.affinity(product) + drift;
   }
 
@@ -119,7 +125,6 @@ export class Shopper {
     const { products, chances } = this.#candidates;
     const odds = this.#odds;
     this.#candidates.draw(random);
-    this.scorer.expect(products, CANDIDATE_COUNT);
     let total = 0;
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
       const isPicked = this.#pickedFor[products[at]] === this.#lists;
@@ -138,10 +143,10 @@ export class Shopper {
 
   /** The log-odds that it picks a product for a need: its utility, and how much it is out to buy that sort. */
   utilityForNeed(product: number): number {
-    const { kinds: { kind }, calibration: { wants, wants: { kinds, groupOf } } } = this.world.demand;
+    const { wants, wants: { kinds, groupOf } } = this.world.demand.calibration;
     if (!this.#isPaired) fillPairings(this.#paired, wants, this.#agent!.state.history);
     this.#isPaired = true;
-    return this.utility(product) + kinds[kind[product]] +
+    return this.utility(product) + kinds[this.scorer.rows.kind(product)] +
       (groupOf[product] === NONE ? 0 : this.#paired[groupOf[product]]);
   }
 

@@ -152,11 +152,13 @@ function dropNulls(all: Int32Array): { present: Uint8Array; values: Int32Array }
 }
 
 function keepPresent(all: Int32Array, bits: Uint8Array, values: Int32Array): number {
-  let count = 0;
+  const none = NONE;
+  let count = 0, byte = 0;
   for (let row = 0; row < all.length; row++) {
-    const isPresent = +(all[row] !== NONE);
-    bits[row >> 3] |= isPresent << (row & 7);
-    values[count] = all[row];
+    const value = all[row];
+    const isPresent = +(value !== none);
+    bits[row >> 3] = byte = (row & 7 && byte) | isPresent << (row & 7);
+    values[count] = value;
     count += isPresent;
   }
   return count;
@@ -200,7 +202,11 @@ function plainTexts(texts: string[]): Uint8Array {
 function writeTexts(texts: string[], bytes: Buffer): number {
   let end = 0;
   for (let at = 0; at < texts.length; at++) {
-    const length = bytes.write(texts[at], end + 4);
+    const text = texts[at];
+    // Most are short and ASCII, and copying those here costs less than the call that encodes any text.
+    let length = 0;
+    for (let code; length < text.length && (code = text.charCodeAt(length)) < 128; length++) bytes[end + 4 + length] = code;
+    if (length < text.length) length = bytes.write(text, end + 4);
     end = bytes.writeInt32LE(length, end) + length;
   }
   return end;

@@ -160,7 +160,7 @@ export class LocalMind implements Mind {
       noticed[count] = product;
       count += +(glances.at(product) < this.#noticing[shown.indexOf(product)]);
     }
-    this.shopper.scorer.expect(noticed, count);
+    this.shopper.expect(noticed, count);
     for (let at = 0; at < count; at++) {
       const product = noticed[at];
       if (this.#urge(agent, product, 0, luck) * LOOKS_PER_PURCHASE > 1) {
