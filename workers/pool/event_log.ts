@@ -79,6 +79,6 @@ export class EventLog implements EventDetails {
 
 function stepsOf(agents: Int32Array): Int32Array {
   const steps = new Int32Array(agents.length);
-  for (let row = 1; row < steps.length; row++) steps[row] = +(agents[row] === agents[row - 1]) * (steps[row - 1] + 1);
+  for (let row = 1; row < steps.length; row++) steps[row] = Number(agents[row] === agents[row - 1]) * (steps[row - 1] + 1);
   return steps;
 }

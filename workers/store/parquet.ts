@@ -146,18 +146,19 @@ function writeChunk(writer: ByteWriter, { schema, values, page, dictionary }: La
 /** The levels that say which values are there, and those values. */
 function dropNulls(all: Int32Array): { present: Uint8Array; values: Int32Array } {
   const bits = new Uint8Array(all.length + 7 >> 3);
+  if (!all.includes(NONE)) return { present: bitRun(bits.fill(255), all.length), values: all };
   const values = new Int32Array(all.length);
   const count = keepPresent(all, bits, values);
   return { present: bitRun(bits, all.length), values: values.subarray(0, count) };
 }
 
 function keepPresent(all: Int32Array, bits: Uint8Array, values: Int32Array): number {
-  const none = NONE;
-  let count = 0, byte = 0;
+  let count = 0;
   for (let row = 0; row < all.length; row++) {
     const value = all[row];
-    const isPresent = +(value !== none);
-    bits[row >> 3] = byte = (row & 7 && byte) | isPresent << (row & 7);
+    // 0 for NONE alone, without a branch that could not be foreseen.
+    const isPresent = 1 - (Math.clz32(~value) >> 5);
+    bits[row >> 3] |= isPresent << (row & 7);
     values[count] = value;
     count += isPresent;
   }

@@ -33,7 +33,7 @@ export class Tally {
       const amount = factor * amounts[firstAmount + slot];
       // Whether a place is new cannot be foreseen, so a branch on it would be slow.
       touched[count] = at;
-      count += +(sum === 0);
+      count += Number(sum === 0);
       sums[at] = sum + amount;
       total += amount;
     }

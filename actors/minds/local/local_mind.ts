@@ -158,7 +158,7 @@ export class LocalMind implements Mind {
     let count = 0;
     for (const product of products) {
       noticed[count] = product;
-      count += +(glances.at(product) < this.#noticing[shown.indexOf(product)]);
+      count += Number(glances.at(product) < this.#noticing[shown.indexOf(product)]);
     }
     this.shopper.expect(noticed, count);
     for (let at = 0; at < count; at++) {
