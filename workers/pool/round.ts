@@ -36,9 +36,8 @@ export async function playPhases(hosts: Hosts, market: Market, round: number): P
   const settled = outbox.frames();
 
   const closed = await hosts.deliver([settled, ...answered]);
-  shop.publish(
-    shopMail(closed).map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })),
-  );
+  const reviews = shopMail(closed).filter(({ kind }) => kind === "review");
+  shop.publish(reviews.map(({ product, stance, words }) => ({ product, stars: stance + 3, text: words.text })));
 
   const messages = [...acted, ...answered, settled, ...closed].flat().reduce((sum, { count }) => sum + count, 0);
   return { view, linesSold: ordered.filter(({ line }) => line.units > 0).length, messages };
