@@ -57,6 +57,22 @@ export type Opinion = Decision & { stars: number; review?: Words };
 /** An insight, and the memory that it is mostly about. */
 export type Reflection = Decision & { about: Memory; insight: Impression };
 
+/** A question of yes or no that an action writes once, for every mind. Put it with `ask` from `asking.ts`. */
+export interface Question {
+  /** Names its random draws, its calls in `model_calls` and its fit in a hybrid run. */
+  name: string;
+  /** What it is about, if anything. A draw depends on the name, the agent, the round and this. */
+  product?: number;
+  /** What a language model is asked, once it is told who it is. It may hold `{product}`, and a slot for each fact. */
+  wording: string;
+  /** Put any text from outside here, and not into the wording: it is quoted, so that it cannot pass for the prompt. */
+  facts?: Record<string, string | number>;
+  /** Of a yes from the local mind, from 0 to 1. A hybrid run's crowd moves it towards the panel's answers. */
+  chance: number;
+}
+
+export type YesOrNo = Decision & { yes: boolean };
+
 /** A mind may answer at once, or over the network. */
 export type Answer<T> = T | Promise<T>;
 
@@ -83,6 +99,8 @@ export interface Mind {
   /** What to keep of a memory that has been reinforced often enough. */
   conclude(agent: Agent, memory: Memory): Answer<Impression>;
   reflect(agent: Agent, recent: Memory[]): Answer<Reflection>;
+  /** Any question that an action brings with it. Without this, the local mind answers. */
+  yesOrNo?(agent: Agent, question: Question): Answer<YesOrNo>;
   /** For `predict` and `validate`: which `count` of these it would buy next. Null where a model's answer stayed invalid. */
   pick?(agent: Agent, products: number[], count: number): Answer<{ products: number[] } | null>;
 }
