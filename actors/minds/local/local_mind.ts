@@ -7,6 +7,7 @@ import { findProducts } from "../../../world/shop/interventions.ts";
 import { recent } from "../../../world/shop/recommenders.ts";
 import { WEEK_DAYS } from "../../../world/calendar.ts";
 import type { Agent } from "../../agent.ts";
+import { byChance } from "../../asking.ts";
 import type { Message } from "../../messages.ts";
 import type {
   Answer,
@@ -19,10 +20,12 @@ import type {
   Opinion,
   Page,
   Plan,
+  Question,
   Reflection,
   Speech,
   Verdict,
   Viewing,
+  YesOrNo,
 } from "../../mind.ts";
 import { beliefIn, experienceOf, persuasion } from "../../demand/belief.ts";
 import { UNDATED_RATE } from "../../demand/customers.ts";
@@ -255,6 +258,10 @@ export class LocalMind implements Mind {
       comment,
       buy,
     };
+  }
+
+  yesOrNo(agent: Agent, question: Question): Answer<YesOrNo> {
+    return byChance(agent, question, this.name);
   }
 
   perceive(_agent: Agent, { kind, product, impression }: Observation): Answer<Impression> {
