@@ -4,6 +4,7 @@ import { Purpose, type Random } from "../../../world/random.ts";
 import { recent } from "../../../world/shop/recommenders.ts";
 import type { Query } from "../../../world/shop/storefront.ts";
 import type { Agent } from "../../agent.ts";
+import { byChance } from "../../asking.ts";
 import type { Message, Words } from "../../messages.ts";
 import type {
   Answer,
@@ -15,9 +16,11 @@ import type {
   Opinion,
   Page,
   Plan,
+  Question,
   Speech,
   Verdict,
   Viewing,
+  YesOrNo,
 } from "../../mind.ts";
 import { errandsOf, suggestionsFor } from "../llm/shopping_list.ts";
 import { LocalMind } from "../local/local_mind.ts";
@@ -26,6 +29,7 @@ import type { Learnt, Search } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
 import * as questions from "./questions.ts";
 import { FittedChoice } from "./weights.ts";
+import { fittedChance, isYesOrNo, nameInFit } from "./yes_or_no.ts";
 
 const mind = "fitted";
 const reason = "It was drawn from the fit to the panel's answers.";
@@ -38,6 +42,7 @@ export class FittedMind extends LocalMind {
   readonly #features: ProductFeatures;
   readonly #products: number;
   readonly #choices = new Map<string, FittedChoice>();
+  #weights: Learnt["weights"] = {};
   #searches: Search[] = [];
 
   constructor(context: MindContext) {
@@ -48,8 +53,9 @@ export class FittedMind extends LocalMind {
 
   adopt({ weights, searches }: Learnt): void {
     for (const [question, fitted] of Object.entries(weights)) {
-      this.#choices.set(question, new FittedChoice(fitted, this.#features, this.#products));
+      if (!isYesOrNo(question)) this.#choices.set(question, new FittedChoice(fitted!, this.#features, this.#products));
     }
+    this.#weights = weights;
     this.#searches = searches;
   }
 
@@ -165,6 +171,12 @@ export class FittedMind extends LocalMind {
     if (!chosen) return super.watch(agent, stream, offered);
     const comment = chosen.action === "comment" ? random.branch(0).pick(COMMENTS) : undefined;
     return { mind, reason, watch: chosen.action !== "skip", comment, buy: chosen.product };
+  }
+
+  override yesOrNo(agent: Agent, question: Question): Answer<YesOrNo> {
+    const weights = this.#weights[nameInFit(question)];
+    if (!weights) return super.yesOrNo(agent, question);
+    return { ...byChance(agent, { ...question, chance: fittedChance(question, weights) }, mind), reason };
   }
 }
 

@@ -6,12 +6,16 @@ import { productPriors, REPORTED_FEATURES } from "./product_features.ts";
 import type { QuestionName } from "./questions.ts";
 import type { HybridReport, Score } from "./report.ts";
 import { priorsOf, productStart } from "./weights.ts";
+import { isYesOrNo, YES_OR_NO_PRIORS, type YesOrNoName } from "./yes_or_no.ts";
 
 /** With fewer answers to a question than this, the local mind goes on answering it. */
 const LEAST_LESSONS = 10;
 /** Each question's fit rests on its latest answers, so a long run neither grows nor stops learning. */
 const MOST_LESSONS = 3000;
 const MOST_SEARCHES = 500;
+
+/** One of the turn's questions, or an action's own. */
+type Asked = QuestionName | YesOrNoName;
 
 /** A query of the model's, and the products on its first page. */
 export interface Search {
@@ -21,7 +25,7 @@ export interface Search {
 
 /** One decision of the model's. */
 export interface Lesson {
-  question: QuestionName;
+  question: Asked;
   agent: number;
   /** Options × features. */
   rows: Float32Array;
@@ -33,15 +37,15 @@ export interface Lesson {
 
 /** All that the crowd needs. */
 export interface Learnt {
-  weights: Partial<Record<QuestionName, Float64Array>>;
+  weights: Partial<Record<Asked, Float64Array>>;
   searches: Search[];
 }
 
 /** As a checkpoint holds it. */
 export interface LearnerState extends Learnt {
-  lessons: Partial<Record<QuestionName, Example[]>>;
+  lessons: Partial<Record<Asked, Example[]>>;
   /** Sums over the answers that were scored. */
-  scores: Partial<Record<QuestionName, { answers: number; fitted: Score; local: Score }>>;
+  scores: Record<string, { answers: number; fitted: Score; local: Score }>;
   answers: number;
 }
 
@@ -71,7 +75,7 @@ export class Learner {
       const all = [...state.lessons[question] ?? [], ...fresh.map(({ rows, chosen }) => ({ rows, chosen }))];
       const kept = state.lessons[question] = all.slice(-MOST_LESSONS);
       if (kept.length < LEAST_LESSONS) continue;
-      const priors = priorsOf(question, this.#productPriors);
+      const priors = isYesOrNo(question) ? YES_OR_NO_PRIORS : priorsOf(question, this.#productPriors);
       state.weights[question] = fitLogit(choicesOf(kept, priors.length), priors, weights);
     }
     return { weights: state.weights, searches: state.searches };

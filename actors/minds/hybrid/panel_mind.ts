@@ -6,7 +6,20 @@ import type { Random } from "../../../world/random.ts";
 import type { Query } from "../../../world/shop/storefront.ts";
 import { Agent } from "../../agent.ts";
 import type { Message } from "../../messages.ts";
-import type { Goal, MindContext, Move, Occasion, Opinion, Page, Plan, Speech, Verdict, Viewing } from "../../mind.ts";
+import type {
+  Goal,
+  MindContext,
+  Move,
+  Occasion,
+  Opinion,
+  Page,
+  Plan,
+  Question,
+  Speech,
+  Verdict,
+  Viewing,
+  YesOrNo,
+} from "../../mind.ts";
 import { LlmMind } from "../llm/llm_mind.ts";
 import { suggestionsFor } from "../llm/shopping_list.ts";
 import { LocalMind } from "../local/local_mind.ts";
@@ -14,6 +27,7 @@ import type { Lesson } from "./learner.ts";
 import { ProductFeatures } from "./product_features.ts";
 import * as questions from "./questions.ts";
 import { rowsOf } from "./weights.ts";
+import { nameInFit, yesOrNoRows } from "./yes_or_no.ts";
 
 /** How often the local mind is asked a question, to find the chances of its answers. */
 const LOCAL_DRAWS = 48;
@@ -113,6 +127,19 @@ export class PanelMind extends LlmMind {
     const local = (twin: Agent): Reading => readViewing(this.#local.watch(twin, stream, offered) as Viewing);
     this.#note(agent, viewing, questions.watching(agent, stream, offered), readViewing(viewing), local);
     return viewing;
+  }
+
+  override async yesOrNo(agent: Agent, question: Question): Promise<YesOrNo> {
+    const answer = await super.yesOrNo(agent, question);
+    if (answer.mind !== "llm") return answer;
+    this.lessons.push({
+      question: nameInFit(question),
+      agent: agent.id,
+      rows: yesOrNoRows(question),
+      chosen: Number(answer.yes),
+      localChances: [1 - question.chance, question.chance],
+    });
+    return answer;
   }
 
   #noteOpinion(agent: Agent, speech: Speech, occasion: string): Speech {

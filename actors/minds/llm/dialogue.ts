@@ -62,15 +62,25 @@ export class Dialogue {
   constructor(private readonly context: MindContext, private readonly wording: Wording, public agent: Agent) {}
 
   /** Null where the model's answer stayed invalid. */
-  async ask<Fields extends Record<string, Field>>(
+  ask<Fields extends Record<string, Field>>(
     purpose: PromptName,
     slots: Slots,
     fields: Fields,
     postscript?: PromptName,
   ): Promise<Answers<Fields> | null> {
-    const { wording, agent: { id: agent, round, persona: { cohort } } } = this;
-    const system = purpose === "pickUnaided" ? "" : wording.fill("system").join("");
+    const { wording } = this;
     const user = [...wording.fill(purpose, slots), ...postscript ? [" ", ...wording.fill(postscript)] : []];
+    return this.send(purpose, user, fields, purpose === "pickUnaided" ? "" : undefined);
+  }
+
+  /** Like `ask`, for a prompt that is filled in already. */
+  async send<Fields extends Record<string, Field>>(
+    purpose: string,
+    user: PromptPart[],
+    fields: Fields,
+    system: string = this.wording.fill("system").join(""),
+  ): Promise<Answers<Fields> | null> {
+    const { id: agent, round, persona: { cohort } } = this.agent;
     const request = { purpose, round, agent, sequence: this.#calls++, system, user, fields, model: cohort?.model };
     const answer = await this.context.services.ask(request);
     if (!answer) return null;

@@ -14,10 +14,12 @@ import type {
   Opinion,
   Page,
   Plan,
+  Question,
   Reflection,
   Speech,
   Verdict,
   Viewing,
+  YesOrNo,
 } from "../../mind.ts";
 import { LocalMind } from "../local/local_mind.ts";
 import type { Field } from "../model.ts";
@@ -42,6 +44,7 @@ import { compress, drawInsight, reflectOn } from "./remembering.ts";
 import { askForList, errandsOf } from "./shopping_list.ts";
 import { pitch, replyTo, tell } from "./speaking.ts";
 import { LONGEST_QUESTION, quote, type Slots, Wording } from "./wording.ts";
+import { askYesOrNo } from "./yes_or_no.ts";
 
 const mind = "llm";
 const QUERY = words(5);
@@ -58,7 +61,7 @@ class FallbackMind extends LocalMind {
 
 /** The paper's agent: a language model makes every decision and writes every word. */
 export class LlmMind implements Mind {
-  readonly #fallback: Mind;
+  readonly #fallback: LocalMind;
   readonly #wording: Wording;
   /** A storefront lasts one round, and these go with it. */
   readonly #dialogues = new WeakMap<Storefront, Map<number, Dialogue>>();
@@ -202,6 +205,10 @@ export class LlmMind implements Mind {
     const text = action === "skip" ? undefined : stated(answer.comment);
     const comment = text === undefined ? undefined : { text };
     return { mind, reason, watch: action !== "skip", comment, buy: menu.itemAt(action) ?? NONE };
+  }
+
+  async yesOrNo(agent: Agent, question: Question): Promise<YesOrNo> {
+    return await askYesOrNo(this.#dialogueOf(agent), question) ?? this.#fallback.yesOrNo(agent, question);
   }
 
   async perceive(agent: Agent, observation: Observation): Promise<Impression> {

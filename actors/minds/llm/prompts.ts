@@ -126,6 +126,11 @@ An interviewer asks: {question}
 Answer from the above alone, and say so if you do not know.`,
 };
 
+/** What comes before the wording of an action's own `Question`. */
+export const BEFORE_QUESTION = `{self}
+You have {money} to spend.
+You remember:{memories}`;
+
 /** What fills a prompt's {options}: those of these that are open. */
 export const OPTIONS = {
   plan: {

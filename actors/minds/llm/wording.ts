@@ -22,7 +22,7 @@ export class Wording {
     for (const [name, usual] of Object.entries(PROMPTS)) {
       const prompt = rewordings[name as PromptName] ?? usual;
       checkSlots(name, slotsOf(prompt), slotsOf(usual));
-      const lines = prompt.trim().split(/\r?\n/);
+      const lines = linesOf(prompt);
       // The model is offered the options whatever the wording, so it must be told what they mean.
       if (!prompt.includes(OPTIONS_SLOT)) {
         lines.push(...usual.split("\n").filter((line) => line.includes(OPTIONS_SLOT)));
@@ -31,19 +31,34 @@ export class Wording {
     }
   }
 
-  /** What fills a slot is never read as a template, so braces in a product's text stay braces. */
   fill(name: PromptName, slots: Slots = {}): PromptPart[] {
-    const parts: PromptPart[] = [];
-    for (const line of this.#lines.get(name)!) {
-      if (line.length > 1 && line.every((piece, at) => at % 2 === 0 || !slots[piece]?.length)) continue;
-      const pieces = line.flatMap((piece, at) => at % 2 === 0 ? piece : slots[piece] ?? "");
-      for (const piece of parts.length ? ["\n", ...pieces] : pieces) {
-        if (typeof piece === "string" && typeof parts.at(-1) === "string") parts[parts.length - 1] += piece;
-        else parts.push(piece);
-      }
-    }
-    return parts;
+    return fillLines(this.#lines.get(name)!, slots);
   }
+}
+
+/** Fills in the wording of an action's own question. */
+export function fillIn(name: string, wording: string, slots: Slots): PromptPart[] {
+  const problem = unknownSlot(slotsOf(wording), Object.keys(slots));
+  if (problem) throw new InputError(`Cannot ask "${name}": ${problem}.`);
+  return fillLines(linesOf(wording).map((line) => line.split(SLOT)), slots);
+}
+
+/** What fills a slot is never read as a template, so braces in a product's text stay braces. */
+function fillLines(lines: string[][], slots: Slots): PromptPart[] {
+  const parts: PromptPart[] = [];
+  for (const line of lines) {
+    if (line.length > 1 && line.every((piece, at) => at % 2 === 0 || !slots[piece]?.length)) continue;
+    const pieces = line.flatMap((piece, at) => at % 2 === 0 ? piece : slots[piece] ?? "");
+    for (const piece of parts.length ? ["\n", ...pieces] : pieces) {
+      if (typeof piece === "string" && typeof parts.at(-1) === "string") parts[parts.length - 1] += piece;
+      else parts.push(piece);
+    }
+  }
+  return parts;
+}
+
+function linesOf(prompt: string): string[] {
+  return prompt.trim().split(/\r?\n/);
 }
 
 function slotsOf(prompt: string): string[] {
@@ -54,12 +69,15 @@ function checkSlots(name: string, used: string[], known: string[]): void {
   const refuse = (problem: string): never => {
     throw new InputError(`Cannot use mind.prompts.${name}: ${problem}.`);
   };
-  const unknown = used.find((slot) => !known.includes(slot));
-  if (unknown) {
-    refuse(`it has no slot "{${unknown}}"; expected ${known.map((slot) => `{${slot}}`).join(", ") || "none"}`);
-  }
+  const problem = unknownSlot(used, known);
+  if (problem) refuse(problem);
   const missing = known.find((slot) => ESSENTIAL_SLOTS.includes(slot) && !used.includes(slot));
   if (missing) refuse(`expected it to hold {${missing}}`);
+}
+
+function unknownSlot(used: string[], known: string[]): string | undefined {
+  const unknown = used.find((slot) => !known.includes(slot));
+  return unknown && `it has no slot "{${unknown}}"; expected ${known.map((slot) => `{${slot}}`).join(", ") || "none"}`;
 }
 
 /** One line of at most `limit` characters. A server would read `<|im_end|>` or `<image>` as its own markup. */
