@@ -53,7 +53,8 @@ Deno.test("the crowd takes on the model's hidden tastes, without a herd, and the
 
 Deno.test("the crowd passes on the panel's words, which are not embedded again", async () => {
   await using box = await thrifty();
-  const run = await box.run({ ...HYBRID, rounds: 5 });
+  // Few hear the panel and then speak of the same product, so a smaller society may have no such case.
+  const run = await box.run({ ...HYBRID, agents: 1000, rounds: 5, "mind.panel": { size: 60, firstRound: 150 } });
   const retold = `SELECT count(*) FROM events
     WHERE mind = 'fitted' AND kind IN ('chat', 'post') AND text = 'A word about a product.'`;
   assert.ok((await column(run, retold))[0] > 0);
