@@ -91,5 +91,6 @@ function describeJunk(counts: Junk): string[] {
 }
 
 export function shortPath(path: string): string {
-  return relative(".", path).startsWith("..") ? path : relative(".", path);
+  const fromHere = relative(".", path) || ".";
+  return fromHere.startsWith("..") ? path : fromHere;
 }

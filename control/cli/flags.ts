@@ -94,11 +94,11 @@ export function overridesOf(flags: Flags): Draft {
   return [...(flags.set ?? []).map(readAssignment), ...named].reduce(mergeSettings, {});
 }
 
-/** The value is YAML, so that numbers, lists and `false` are what they look like; anything else is text. */
+/** The value is YAML, so that numbers, lists, `false` and `null` are what they look like; anything else is text. */
 function readAssignment(assignment: string): Draft {
   const [, key, text] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
   if (key === undefined) throw new InputError(`Cannot read --set ${JSON.stringify(assignment)}: expected KEY=VALUE.`);
-  if (!/^([[{"]|true$|false$|-?[\d.]+(e-?\d+)?$)/.test(text)) return { [key]: text };
+  if (!/^([[{"]|true$|false$|null$|-?[\d.]+(e-?\d+)?$)/.test(text)) return { [key]: text };
   try {
     return { [key]: parseYaml(text) };
   } catch (error) {

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
+import { shortPath } from "../../control/cli/describe_run.ts";
+import { overridesOf } from "../../control/cli/flags.ts";
 import { command, sandbox } from "../support/runs.ts";
 
 Deno.test("simulate ends with its results and the next command, and query reads them in three forms", async () => {
@@ -56,6 +59,15 @@ Deno.test("bad input gets one line and exit status 2", async () => {
     assert.deepEqual([code, stdout, stderr.trim().split("\n").length], [2, "", 1], `${args}: ${stderr}`);
     assert.match(stderr, message);
   }
+});
+
+Deno.test("--set takes null for no value, and text only in quotes", () => {
+  const { model } = overridesOf({ set: ["model.extra.tier=null", 'model.extra.user="null"', "model.name=nullius"] });
+  assert.deepEqual(model, { extra: { tier: null, user: "null" }, name: "nullius" });
+});
+
+Deno.test("the current folder is printed as a dot", () => {
+  assert.deepEqual([Deno.cwd(), join(Deno.cwd(), "runs")].map(shortPath), [".", "runs"]);
 });
 
 Deno.test("every command has a task and its own help", async () => {
