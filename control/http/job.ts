@@ -77,10 +77,11 @@ export abstract class Job {
     return { name: this.status().name, shopId: shop?.id, settings, form, paceSeconds };
   }
 
-  protected common(): Pick<JobStatus, "id" | "shopId" | "activity" | "pending"> {
+  protected common(): Pick<JobStatus, "id" | "shopId" | "outdated" | "activity" | "pending"> {
     const { wish, shop } = this.record;
     const pending = this.isLive && !this.isIdle && wish !== "run" ? wish : undefined;
-    return { id: this.id, shopId: shop?.id, activity: this.activity, pending };
+    const outdated = shop !== undefined && this.context.shops.wasCorrected(shop);
+    return { id: this.id, shopId: shop?.id, outdated, activity: this.activity, pending };
   }
 
   requireOurs(): void {

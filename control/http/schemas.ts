@@ -30,6 +30,9 @@ const jobStatus = z.object({
   folder: z.string(),
   shop: z.string().describe("The shop's name."),
   shopId: z.string().optional(),
+  outdated: z.boolean().describe(
+    "Whether the way its shop's files are read has been corrected since it was asked for.",
+  ),
   tables: z.array(z.string()).describe("A run's tables and views, or the `tables` that an experiment has gathered."),
   spent: cost.describe("On the model, by now."),
 });

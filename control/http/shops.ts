@@ -6,6 +6,7 @@ import PQueue from "p-queue";
 import { InputError } from "../../world/errors.ts";
 import type { FileReport } from "../../world/import/import_report.ts";
 import { type Draft, resolvePaths } from "../../world/import/load_scenario.ts";
+import { importSettings } from "../../world/import/settings.ts";
 import { parseScenario } from "../../world/settings/scenario.ts";
 import { shopFiles, shopName } from "../../world/settings/shop_name.ts";
 import { newRunName } from "../../workers/run/run.ts";
@@ -84,6 +85,17 @@ export class Shops {
           ? "has been deleted."
           : "this server does not have: start the server with that shop's flags to go on."),
     );
+  }
+
+  /** Whether an uploaded shop's files are now read otherwise than when a job found it. */
+  wasCorrected({ id, added, settings }: Shop): boolean {
+    const path = join(this.folder, id, SHOP_FILE);
+    if (!added || !existsSync(path)) return false;
+    const now: Shop = JSON.parse(readFileSync(path, "utf8"));
+    const [before, after] = [settings, now.settings].map((each) =>
+      JSON.stringify(importSettings.parse(each.import ?? {}))
+    );
+    return before !== after;
   }
 
   summaryOf({ id, name, added, settings }: Shop): ShopSummary {

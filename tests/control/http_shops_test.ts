@@ -47,6 +47,20 @@ Deno.test("an uploaded shop stays in the server's folder, names its runs, and go
   assert.deepEqual([existsSync(folder), readdirSync(server.path("runs", ".server", "jobs"))], [false, []]);
 });
 
+Deno.test("a result is marked as outdated while its shop is read in another way", async () => {
+  await using server = testServer();
+  const { id } = await server.upload({ products: ["p.csv", PRODUCTS], orders: ["o.csv", ORDERS] });
+  const path = `/validations/${(await server.post(`/validations?shop=${id}`, TINY)).id}`;
+  await server.until(path, "done");
+  const marksAfter = async (change) => {
+    await server.call("PATCH", `/shops/${id}`, change);
+    return [(await server.get(path)).outdated, (await server.get("/validations"))[0].outdated];
+  };
+  assert.deepEqual(await marksAfter({ name: "Mugs", import: { dateOrder: "auto" } }), [false, false]);
+  assert.deepEqual(await marksAfter({ import: { columns: { quantity: "none" } } }), [true, true]);
+  assert.deepEqual(await marksAfter({ import: {} }), [false, false]);
+});
+
 Deno.test("an upload past the limit is refused by its stated length, unread", async () => {
   await using server = testServer();
   const { hostname, port, host } = new URL(server.url);

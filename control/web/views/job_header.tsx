@@ -10,6 +10,8 @@ import { RaiseCap } from "./cost.tsx";
 /** The form that follows stands in for it. */
 const ADVICE_ON_FLAGS = /; go on with a higher --budget-\w+\.?/;
 
+export const OUTDATED = "Out of date: this was made before the shop's columns were corrected. Run it again.";
+
 interface HeaderProps {
   kind: Kind;
   job: JobStatus;
@@ -64,6 +66,7 @@ export function JobHeader({ kind, job, fault, hasReport, controls, onChange, chi
         </div>
       </header>
       <Fault message={fault ?? report.fault} />
+      {job.outdated && <p class="notice">{OUTDATED}</p>}
       {elsewhere && <p class="notice">Another process is playing this {kind}. To stop it, press Ctrl-C there.</p>}
       {pending && status === "running" && (
         <p class="notice" role="status">

@@ -8,7 +8,7 @@ import { Fault, StatusTag, Waiting } from "../controls.tsx";
 import { count, describeCost, moment } from "../format.ts";
 import { useAction, usePolled } from "../hooks.ts";
 import { Card } from "../panels/card.tsx";
-import { CopyLink, pathOf } from "./job_header.tsx";
+import { CopyLink, OUTDATED, pathOf } from "./job_header.tsx";
 
 const CHANGES_SHOWN = 3;
 const nameOf = ({ name, id }: Listed): string => name ?? id;
@@ -78,6 +78,7 @@ function Entry({ kind, job, onChange }: { kind: Kind; job: Listed; onChange(): v
         <p>
           <a href={`#${path}`}>{nameOf(job)}</a> <StatusTag {...job} />
         </p>
+        {job.outdated && <p class="notice">{OUTDATED}</p>}
         {changes.slice(0, CHANGES_SHOWN).map((change, at) => <p key={at}>{change}</p>)}
         {changes.length > CHANGES_SHOWN && <p>and {changes.length - CHANGES_SHOWN} more</p>}
         <p class="muted">{facts.filter(Boolean).join(" · ")}</p>

@@ -76,7 +76,10 @@ export function ShopView({ id }: { id: string }): VNode {
       </div>
       <div class="halves top">{report.files.map((file) => <FileCard key={file.path} {...file} />)}</div>
       {shop.added && (
-        <Card title="Correct a column" note="The files are read again. What was run before keeps its figures.">
+        <Card
+          title="Correct a column"
+          note="The files are read again. Earlier results keep their figures, and are marked as out of date."
+        >
           <details>
             <summary>Columns, dates and numbers</summary>
             <Form submit="Read again" onSubmit={correct}>
