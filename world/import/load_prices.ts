@@ -1,24 +1,31 @@
 import { dateOf, dayOf } from "../calendar.ts";
-import type { PriceCalendar } from "../catalogue.ts";
+import type { PriceCalendar, Product } from "../catalogue.ts";
 import { badCell, isBlank, parseFlag, refuseRoundedIds } from "./cells.ts";
 import { settleCurrency } from "./currency.ts";
 import { type FileReport, reportFile } from "./import_report.ts";
-import { CURRENCY, PRODUCT_ID, PRODUCT_TITLE, SKU } from "./layouts/names.ts";
+import { CURRENCY, PRODUCT_ID, PRODUCT_TITLE, SALE_ENDS, SALE_PRICE, SALE_STARTS, SKU } from "./layouts/names.ts";
+import { type Period, stepsOf } from "./price_steps.ts";
 import { type Catalogue, findProduct, UNPUBLISHED, WHY_UNFOUND } from "./product_index.ts";
 import { readDates } from "./read_dates.ts";
 import { PRICE, readNumbers, toCents } from "./read_numbers.ts";
 import { cannotRead, readTable, requireColumn, type Table } from "./read_table.ts";
 import type { ImportSettings } from "./settings.ts";
 
+const OFFER_PRICE = `${SALE_PRICE} discountedprice`;
+
 const COLUMNS = {
   product: `${PRODUCT_ID} product item handle`,
   sku: SKU,
   title: `${PRODUCT_TITLE} title name`,
   id: "id",
-  date: "date startdate validfrom effectivedate effectivefrom pricedate weekstart from day week",
-  price: "price unitprice newprice saleprice sellprice sellingprice priceusd priceeur pricegbp",
-  salePrice: "saleprice promoprice promotionalprice specialprice discountedprice",
-  end: "enddate validto validuntil effectiveto to until",
+  date:
+    `date startdate validfrom effectivedate effectivefrom pricedate weekstart from fromdate datefrom start starts ` +
+    `startsat day week ${SALE_STARTS}`,
+  price:
+    "price unitprice newprice sellprice sellingprice priceusd priceeur pricegbp regularprice listprice baseprice " +
+    OFFER_PRICE,
+  salePrice: OFFER_PRICE,
+  end: `enddate validto validuntil effectiveto to todate dateto until end ends endsat ${SALE_ENDS}`,
   featured: "featured isfeatured feature advertised promoted mailer",
   currency: CURRENCY,
 };
@@ -41,26 +48,19 @@ export async function loadPrices(
   }
   for (const field of ["date", "price"] as const) requireColumn(table, field, advice);
   refuseRoundedIds(table, ["product", "sku", "id"]);
-  columns.salePrice?.forEach((cell, row) => {
-    // Exports write no sale as a blank or as zero.
-    if (/[1-9]/.test(cell)) columns.price![row] = cell;
-  });
-  if (columns.end) {
-    ledger.remark(
-      `did not use "${table.headers.end}": a price holds until its product's next row, so add one where an offer ends`,
-    );
-  }
-  const currency = settleCurrency(table, ["price"]);
-  const { day, priceCents, featured } = readValues(table);
+  const currency = settleCurrency(table, ["price", "salePrice"]);
+  const { day, end, priceCents, regularCents, featured } = readValues(table);
   const product = table.rows.map((_, row) => findProduct(catalogue, table, row));
   // A catalogue made from the orders before `from` cannot know the products that came later.
   requireMatches(table, product, (row) => !(from && catalogue.fromOrders) || day[row] < dayOf(from));
 
   const kept: number[] = [];
-  for (const row of [...product.keys()].sort((a, b) => day[a] - day[b] || product[a] - product[b])) {
+  // Of rows that begin together, the shorter is an offer within the longer.
+  const inOrder = (a: number, b: number) => day[a] - day[b] || product[a] - product[b] || end[b] - end[a] || 0;
+  for (const row of [...product.keys()].sort(inOrder)) {
     const last = kept.at(-1) ?? -1;
     if (product[row] < 0) ledger.note("skipped", WHY_UNFOUND[product[row]], table.rows[row]);
-    else if (product[last] !== product[row] || day[last] !== day[row]) kept.push(row);
+    else if (product[last] !== product[row] || day[last] !== day[row] || end[last] !== end[row]) kept.push(row);
     else if (priceCents[last] === priceCents[row] && featured[last] === featured[row]) {
       ledger.note("folded", "repeat of a price", table.rows[row]);
     } else {
@@ -72,29 +72,74 @@ export async function loadPrices(
       );
     }
   }
+  const periodsOf = (row: number): Period[] => {
+    const own = { day: day[row], end: end[row], priceCents: priceCents[row], featured: featured[row] };
+    // The regular price beside a sale's outlasts the sale.
+    return regularCents[row] ? [{ ...own, end: Infinity, priceCents: regularCents[row], featured: 0 }, own] : [own];
+  };
+  const steps = [...Map.groupBy(kept, (row) => product[row])].flatMap(([product, rows]) =>
+    stepsOf(rows.flatMap(periodsOf), (day) => listPriceOf(table, catalogue.products[product], day))
+      .map(({ day, priceCents, featured }) => ({ product, day, priceCents, featured }))
+  ).sort((a, b) => a.day - b.day || a.product - b.product);
   const calendar = {
-    product: Int32Array.from(kept, (row) => product[row]),
-    day: Int32Array.from(kept, (row) => day[row]),
-    priceCents: Float64Array.from(kept, (row) => priceCents[row]),
-    featured: Uint8Array.from(kept, (row) => featured[row]),
+    product: Int32Array.from(steps, (step) => step.product),
+    day: Int32Array.from(steps, (step) => step.day),
+    priceCents: Float64Array.from(steps, (step) => step.priceCents),
+    featured: Uint8Array.from(steps, (step) => step.featured),
   };
   return { calendar, file: reportFile(table, "prices", kept.length, currency) };
 }
 
-/** A gap would let the price before it run on, so nothing may be missing. */
-function readValues(table: Prices): { day: Float64Array; priceCents: Float64Array; featured: number[] } {
+/** By row. `end` is the day after the last, and `regularCents` is 0 unless the row has a sale price beside it. */
+type Values = Record<"day" | "end" | "priceCents" | "regularCents" | "featured", Float64Array>;
+
+/** A gap would let the price before it run on, so only an end or a sale price may be missing. */
+function readValues(table: Prices): Values {
+  const { columns } = table;
+  // Databases write an open end as the year 9999.
+  columns.end &&= columns.end.map((cell) => /\b9999\b/.test(cell) ? "" : cell);
   const lenient = { ...table, settings: { ...table.settings, unreadable: "blank" as const } };
-  const day = readDates(lenient, "date").map(Math.floor);
-  const priceCents = readNumbers(lenient, { price: PRICE }).price.map(toCents);
-  const featured = table.rows.map((_, row) => {
-    if (Number.isNaN(day[row])) throw badCell(table, "date", row, "is not a date such as 2024-01-31");
-    if (!(priceCents[row] > 0)) throw badCell(table, "price", row, "is not a price above 0; correct or delete the row");
-    const cell = table.columns.featured?.[row] ?? "";
+  const [day, last] = (["date", "end"] as const)
+    .map((field) => readDates(lenient, field, { alike: ["date", "end"] }).map(Math.floor));
+  const { price, salePrice } = readNumbers(lenient, { price: PRICE, salePrice: PRICE });
+  // Exports write no sale as a blank or as zero.
+  const onSale = (row: number) => /[1-9]/.test(columns.salePrice?.[row] ?? "");
+  const priceCents = price.map((regular, row) => toCents(onSale(row) ? salePrice[row] : regular));
+  const featured = day.map((first, row) => {
+    if (Number.isNaN(first)) throw badCell(table, "date", row, "is not a date such as 2024-01-31");
+    if (!isBlank(columns.end?.[row] ?? "") && !(last[row] >= first)) {
+      throw badCell(table, "end", row, "is not a date on or after the row's first day");
+    }
+    if (!(priceCents[row] > 0)) {
+      throw badCell(
+        table,
+        onSale(row) ? "salePrice" : "price",
+        row,
+        "is not a price above 0; correct or delete the row",
+      );
+    }
+    const cell = columns.featured?.[row] ?? "";
     const flag = !isBlank(cell) && parseFlag(cell);
     if (flag === undefined) throw badCell(table, "featured", row, "is not true or false");
     return +flag;
   });
-  return { day, priceCents, featured };
+  const end = last.map((day) => Number.isNaN(day) ? Infinity : day + 1);
+  return {
+    day,
+    end,
+    priceCents,
+    regularCents: price.map((regular, row) => onSale(row) && toCents(regular) || 0),
+    featured,
+  };
+}
+
+function listPriceOf(table: Prices, { id, priceCents }: Product, day: number): number {
+  if (priceCents) return priceCents;
+  throw cannotRead(
+    table,
+    `it leaves ${JSON.stringify(id)} without a price from ${dateOf(day)}; ` +
+      "add a row for that day, or give the product a price in the product file",
+  );
 }
 
 function requireMatches(table: Prices, product: number[], counts: (row: number) => boolean): void {

@@ -86,15 +86,20 @@ function likelyOrders(cells: string[]): Order[] {
 /**
  * A column of dates as days since 1970, NaN where blank or absent. 01/02/2024 follows the column's other dates; if
  * they do not settle it, the import stops.
+ * @param options.alike The columns whose dates settle it, where there are several.
  */
-export function readDates<Field extends string>(table: Table<Field>, field: Field, lenient = false): Float64Array {
+export function readDates<Field extends string>(
+  table: Table<Field>,
+  field: Field,
+  { lenient = false, alike = [field] }: { lenient?: boolean; alike?: Field[] } = {},
+): Float64Array {
   const { dateOrder } = table.settings;
   const usual = table.layout.dateOrder;
   let orders = dateOrder === "auto" ? undefined : [dateOrder];
   return parseColumn(table, field, { expected: "a date such as 2024-01-31", lenient }, (cell, index) => {
     const days = readings(cell);
     if (typeof days === "number") return days;
-    orders ??= likelyOrders(table.columns[field]!);
+    orders ??= likelyOrders(alike.flatMap((each) => table.columns[each] ?? []));
     if (orders.length > 1 && usual && orders.includes(usual)) orders = [usual];
     if (new Set(orders.map((order) => days[order])).size === 1) return days[orders[0]];
     const advice = orders.map((order) => `import.dateOrder=${order}`).join(" or ");

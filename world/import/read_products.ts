@@ -30,11 +30,14 @@ export async function readProducts(
   const price = { ...PRICE, lenient: layout.name === AMAZON || layout.name === "Square" };
   // Stock is often in words, and is used only on request.
   const numbers = readNumbers(table, { price, salePrice: PRICE, cost: PRICE, stock: { ...UNITS, lenient: true } });
-  const priceOf = (row: number) => {
-    // Whether a dated sale is on depends on the day of reading, which must not change a run.
-    const onSale = numbers.salePrice[row] > 0 && !columns.saleStarts?.[row] && !columns.saleEnds?.[row];
-    return onSale ? numbers.salePrice[row] : numbers.price[row];
-  };
+  const hasSale = (row: number) => numbers.salePrice[row] > 0;
+  // Whether a dated sale is on depends on the day of reading, which must not change a run.
+  const isDated = (row: number) => [columns.saleStarts, columns.saleEnds].some((dates) => !isBlank(dates?.[row] ?? ""));
+  const priceOf = (row: number) => hasSale(row) && !isDated(row) ? numbers.salePrice[row] : numbers.price[row];
+  const dated = rows.find((_, row) => hasSale(row) && isDated(row));
+  if (dated) {
+    ledger.remark(`kept the regular price where a sale has dates, as in row ${dated}; give such sales with --prices`);
+  }
   const standingOf = readStanding(table);
   const category = remembering(CATEGORY_READERS.get(layout.name ?? "") ?? categoryPath);
   const catalogue = new Catalogue();
@@ -110,7 +113,7 @@ function readStanding(table: Products): (rows: number[]) => Partial<Product> {
   const { reviews, sold } = readNumbers(table, { reviews: count, sold: count });
   const rating = readStars(table, "rating");
   // A "release date" may be a mere year, which is no reason to stop.
-  const day = readDates(table, "availableFrom", headerKey(headers.availableFrom ?? "") === "releasedate");
+  const day = readDates(table, "availableFrom", { lenient: headerKey(headers.availableFrom ?? "") === "releasedate" });
   return (rows) => {
     const known = (values: Float64Array) => rows.map((row) => values[row]).filter((value) => !Number.isNaN(value));
     const values = {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { dateOf } from "../../../world/calendar.ts";
+import * as fc from "fast-check";
+import { dateOf, dayOf } from "../../../world/calendar.ts";
+import { PriceList } from "../../../world/shop/price_list.ts";
 import { refuses, shopOf } from "./fixtures.ts";
 
 const products = "id,sku,title,price\n007,CUP-1,Cup,4\n12,POT-1,Pot,9\n";
@@ -49,11 +51,61 @@ Deno.test("a faulty price calendar is refused with its row", async () => {
   await refuses(shopOf({ products, prices: "product_id,price\n12,4" }), /no date column/);
 });
 
-Deno.test("a calendar's sale price counts where it has one, and its end dates are said to go unused", async () => {
-  const { prices, report } = await shopOf({
-    products: "id,price\nmug,10",
-    prices: "product_id,date,end_date,price,sale_price\nmug,2024-01-01,2024-01-07,10,7\nmug,2024-01-08,,10,",
+const ENDING = "product_id,date,end_date,price,special_price\n";
+
+/** By what each shows: the rows of a calendar for the pot, and each day of January on which its price is set. */
+const ENDS = {
+  "an offer ends at the list price": ["12,2025-01-06,2025-01-12,7,", { 6: 700, 13: 900 }],
+  "a sale price ends at the price beside it": ["12,2025-01-06,2025-01-12,10,7", { 6: 700, 13: 1000 }],
+  "a sale price without an end holds": ["12,2025-01-06,,10,7\n12,2025-01-20,,10,0", { 6: 700, 20: 1000 }],
+  "an offer ends at the price before it": ["12,2025-01-01,,8,\n12,2025-01-06,2025-01-06,7,", {
+    1: 800,
+    6: 700,
+    7: 800,
+  }],
+  "an offer may begin with a longer row": ["12,2025-01-01,2025-01-03,7,\n12,2025-01-01,9999-12-31,8,", {
+    1: 700,
+    4: 800,
+  }],
+  "a row may end on the next one's first day": ["12,2025-01-01,2025-01-08,7,\n12,2025-01-08,,8,", { 1: 700, 8: 800 }],
+  "an end shows which number is the month": ["12,06/01/2025,19/01/2025,7,", { 6: 700, 20: 900 }],
+};
+for (const [name, [rows, expected]] of Object.entries(ENDS)) {
+  Deno.test(name, async () => {
+    const steps = rowsOf(await shopOf({ products, prices: ENDING + rows }));
+    assert.deepEqual(
+      steps.map(([, date, cents]) => [date, cents]),
+      Object.entries(expected).map(([day, cents]) => [`2025-01-${day.padStart(2, "0")}`, cents]),
+    );
   });
-  assert.deepEqual([...prices.priceCents], [700, 1000]);
-  assert.match(report.files[1].remarks.join(), /did not use "end_date"/);
+}
+
+Deno.test("an end that is no date, comes too early or leaves no price is refused", async () => {
+  for (const end of ["soon", "2025-01-05"]) {
+    await refuses(shopOf({ products, prices: `${ENDING}12,2025-01-06,${end},7,` }), /row 2, column "end_date"/);
+  }
+  await refuses(shopOf({ products, prices: `${ENDING}12,2025-01-06,,9,7 or so` }), /column "special_price"/);
+  const prices = `${ENDING}12,2025-01-06,2025-01-12,7,`;
+  await refuses(shopOf({ products: "id,title\n12,Pot", prices }), /"12" without a price from 2025-01-13/);
+});
+
+Deno.test("on each day, the price is that of the latest row that covers it", async () => {
+  const row = fc.record({ start: fc.nat(20), days: fc.option(fc.nat(10)), price: fc.integer({ min: 1, max: 20 }) });
+  const calendars = fc.uniqueArray(row, { minLength: 1, selector: ({ start }) => start });
+  const first = dayOf("2025-01-01");
+  await fc.assert(
+    fc.asyncProperty(calendars, async (rows) => {
+      const lines = rows.map(({ start, days, price }) =>
+        `12,${dateOf(first + start)},${days === null ? "" : dateOf(first + start + days)},${price},`
+      );
+      const shop = await shopOf({ products, prices: ENDING + lines.join("\n") });
+      const latestFirst = rows.toSorted((a, b) => b.start - a.start);
+      for (let day = 0; day < 35; day++) {
+        const holding = latestFirst.find(({ start, days }) => start <= day && day <= start + (days ?? Infinity));
+        const factor = new PriceList(shop).factorOn(1, first + day) ?? 1;
+        assert.equal(Math.round(factor * shop.products[1].priceCents), 100 * (holding?.price ?? 9));
+      }
+    }),
+    { seed: 1, numRuns: 60 },
+  );
 });

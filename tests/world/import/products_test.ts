@@ -31,6 +31,14 @@ C,,,Cap,2,"Catalog, Search",4,,`;
   assert.deepEqual(await summaries(products), [["T", "Tee", "Men > Tops", 700]]);
 });
 
+Deno.test("a sale price counts under any usual name, and one that has dates is said not to", async () => {
+  for (const header of ["price,special_price,special_to_date", "Original Price,Sale Price,Sale End"]) {
+    const { products, report } = await shopOf({ products: `id,${header}\na,9,7,\nb,9,,\nc,9,7,2020-01-31` });
+    assert.deepEqual(products.map(({ priceCents }) => priceCents), [700, 900, 900]);
+    assert.match(report.files[0].remarks.join(), /sale has dates, as in row 4/);
+  }
+});
+
 Deno.test("Square's variations, H&M's articles and RecBole's lists are read", async () => {
   const square =
     "Token,Item Name,Variation Name,SKU,Category,Price\nA,Tea,Large,1,Drinks,4\nB,Tea,Small,2,Drinks,3\nC,Tea,Pot,,Drinks,variable";

@@ -194,6 +194,12 @@ export const PRODUCT_CLUES: Clue<ProductField>[] = [
     best: /\b(sale|selling|current|final|discounted)\b/,
     holds: amounts,
   },
+  // Beside a sale price, only a plain name is the regular one: another may be a wholesale price.
+  {
+    field: "price",
+    name: /^((base|normal|original|actual|full|standard) price|preis|prix|precio|prezzo|preco|prijs)$/,
+    holds: amounts,
+  },
   { field: "price", unless: ["salePrice"], not: anyOf(NOT_MONEY), holds: money, unsure: true },
   { field: "category", name: /^(main |product )?(categor|kategor|genre|warengruppe)\w*$/, holds: words },
 ];

@@ -15,6 +15,11 @@ export const CURRENCY = "currency currencycode ordercurrency ordercurrencycode w
 export const SKU = "sku productsku itemsku variantsku sellersku";
 export const PRODUCT_ID = "productid itemid stockcode articleid productcode itemcode productno itemno itemnumber " +
   "listingid asin";
+export const SALE_PRICE = "saleprice specialprice promoprice promotionalprice";
+export const SALE_STARTS = "salestart salestarts salestartdate salefrom salepricestartdate salepriceeffectivedate " +
+  "specialfromdate specialpricefromdate specialpricefrom promostart promostartdate";
+export const SALE_ENDS = "saleend saleends saleenddate saleuntil salepriceenddate specialtodate specialpricetodate " +
+  "specialpriceto promoend promoenddate";
 export const PRODUCT_TITLE = "producttitle productname itemname itemtitle prodname";
 export const CUSTOMER = "customeruniqueid customerid clientid buyerid customerno customernumber memberid " +
   "membernumber householdid householdkey reviewerid";

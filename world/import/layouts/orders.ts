@@ -12,7 +12,7 @@ export type OrderField =
   | LineAmount
   | OrderAmount
   | ("customer" | "account" | "contact" | "product" | "order" | "quantity" | "returned" | "stars" | "parentLine")
-  | ("discountType" | "segment")
+  | ("discountType" | "taxRate" | "segment")
   | ("date" | "time" | "year" | "month" | "sequence")
   | ("event" | "bought" | "status" | "lineStatus" | "payment" | "cancelled" | "test" | "gateway");
 
@@ -39,6 +39,7 @@ const PLAIN = {
   discount: "linediscount itemdiscount discountamount discount discounts discountpercent discountpct discountrate",
   discountType: "discounttype discountkind",
   tax: "tax taxes taxamount salestax vat",
+  taxRate: "taxrate vatrate taxpercent vatpercent taxpercentage vatpercentage taxpct vatpct gstrate",
   shipping: "shipping shippingcost shippingamount shippingfee shippingandhandling freight freightvalue",
   subtotal: "ordersubtotal",
   orderTotal: "ordertotal ordertotalamount grandtotal invoicetotal",

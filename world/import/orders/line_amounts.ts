@@ -18,6 +18,8 @@ export function readLineAmounts(table: OrderTable, listPrice: ListPrice): Money 
   if (mapping?.paid && columns.paid && !mapping.total) {
     for (const field of ["total", "gross"] as const) moveColumn(table, field);
   }
+  // "VAT %" and "VAT" have one key. "Tax 5%" is money.
+  if (/^\D*%\D*$/.test(headers.tax ?? "")) moveColumn(table, "tax", "taxRate");
   const money = readMoney(table);
   if (columns.listed) money.paid = money.paid.map((price, row) => or(price, money.listed[row]));
   if (!columns.quantity && columns.paid && columns.total) findQuantities(table, money);
@@ -128,7 +130,7 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
     const stated = total[row] * (perLine ? 1 : Math.abs(quantity[row]));
     const off = discounts[row];
     const expected = [0, off, off * quantity[row], gross * off, gross * off / 100].map((part) => gross - part);
-    const extra = [0, tax[row], shipping[row], tax[row] + shipping[row]]
+    const extra = [0, tax[row], shipping[row], tax[row] + shipping[row], ...taxesByRate(table, row, Math.abs(stated))]
       .find((extra) => expected.some((net) => isClose(Math.abs(stated) - extra, Math.abs(net), quantity[row])));
     if (extra === undefined && !Number.isNaN(gross)) disagreeing.push(rows[row]);
     if (off && !(stated < gross)) discountsShow = false;
@@ -151,6 +153,13 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
     `took "${headers.total}" as paid where "${headers.gross ?? headers.paid}" and the quantity disagree with it ` +
       `(${disagreeing.length} of ${rows.length} rows, first row ${disagreeing[0]})`,
   );
+}
+
+/** The tax within a total, if the row's rate is a percentage and if it is a fraction. No rate has thousands. */
+function taxesByRate({ columns: { taxRate } }: OrderTable, row: number, total: number): number[] {
+  if (!taxRate) return [];
+  const written = parseFloat(taxRate[row].replace(",", "."));
+  return [written / 100, written].map((rate) => total * rate / (1 + rate));
 }
 
 function takeOffDiscounts(table: OrderTable, money: Money): void {
