@@ -5,6 +5,7 @@ import type { PromptPart } from "../../actors/minds/model.ts";
 import type { Product } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import { cached } from "../store/cache.ts";
+import { fetchLocalDirectly } from "./direct_fetch.ts";
 import type { Content } from "./prompt.ts";
 
 const LARGEST_BYTES = 25_000_000;
@@ -110,7 +111,7 @@ async function download(url: string): Promise<Uint8Array> {
   for (let tries = 1;; tries++) {
     let mayPass = true;
     try {
-      const response = await fetch(url, { signal });
+      const response = await fetchLocalDirectly(url, { signal });
       mayPass = response.ok || response.status === 429 || response.status >= 500;
       if (!response.ok) {
         await response.body?.cancel();

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { fetchLocalDirectly } from "./direct_fetch.ts";
 import type { ServerAccess } from "./server_access.ts";
 
 /** Room for 500,000 tokens of thinking. */
@@ -15,7 +16,7 @@ export function fetchFrom(access: ServerAccess): typeof fetch {
     const chunks: Uint8Array[] = [];
     let sizeBytes = 0;
     try {
-      const response = await fetch(url, {
+      const response = await fetchLocalDirectly(url, {
         ...init,
         headers: access.isOpenAi ? init?.headers : own,
         redirect: "manual",

@@ -9,6 +9,7 @@ import { shownPlace } from "../../world/settings/describe_intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Shopper } from "../../world/shop/recommenders.ts";
 import { type Lists, LONGEST_SLATE, packLists, unpackLists } from "../../world/shop/slates.ts";
+import { fetchLocalDirectly } from "../models/direct_fetch.ts";
 import { pack, readStored, syncFolder, unpack, writeWhole } from "../store/files.ts";
 import { FILES, slatesPath } from "../store/layout.ts";
 import { readRun } from "../store/run_folder.ts";
@@ -137,7 +138,7 @@ export class RemoteRecommender {
     const stop = (problem: string): StopError => stopAt(url, problem);
     try {
       const headers = { "content-type": "application/json" };
-      const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+      const response = await fetchLocalDirectly(url, { method: "POST", headers, body, signal, redirect: "manual" });
       if (!response.ok) throw (await response.body?.cancel(), stop(`answered with status ${response.status}`));
       let bytes = 0;
       const bounded = new TransformStream<Uint8Array, Uint8Array>({
