@@ -55,13 +55,13 @@ Deno.test("what chooses its own size stays under the server's limit", async () =
   }
 });
 
-Deno.test("the key in a stored run's address does not leave the server", async () => {
+Deno.test("the query of a stored run's address does not leave the server", async () => {
   await using server = testServer();
   const { folder } = await server.until(await server.start({ agents: 20, rounds: 1 }), "done");
   cpSync(folder, server.path("runs", "other"), { recursive: true });
   const file = server.path("runs", "other", "scenario.json");
   const scenario = JSON.parse(Deno.readTextFileSync(file));
-  scenario.shop.recommender = `${server.url}/rank?key=secret`;
+  scenario.shop.recommender = `${server.url}/rank?for=secret`;
   Deno.writeTextFileSync(file, JSON.stringify(scenario));
   const told = [
     (await server.get("/runs/other/dashboard")).scenario.shop.recommender,

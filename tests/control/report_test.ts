@@ -37,10 +37,10 @@ Deno.test("a run's report holds its charts, pictures, scenario, seed, minds and 
   assert.match(card("Cost").textContent, /No language model was called/);
 });
 
-Deno.test("a report gives a recommender's address without its key", async () => {
+Deno.test("a report gives a recommender's address without its query", async () => {
   using box = sandbox();
   await using server = recommenderServer(({ shoppers }) => shoppers.map(() => []));
-  const recommender = `${server.url}?key=SECRET`;
+  const recommender = `${server.url}?for=SECRET`;
   const { folder } = await box.run({ agents: 50, rounds: 1, shop: { recommender }, interventions: [{ recommender }] });
   const html = Deno.readTextFileSync((await report(folder)).file);
   assert.ok(html.includes(`<dd>${server.url}</dd>`) && !html.includes("SECRET"));

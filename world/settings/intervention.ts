@@ -6,12 +6,22 @@ export function isAddress(recommender: string): boolean {
   return /^https?:\/\//i.test(recommender);
 }
 
+/** A query may hold short options, such as `?model=b`, but nothing that is named like a key or is as long as one. */
+function holdsKey(address: string): boolean {
+  return [...URL.parse(address)?.searchParams ?? []].some(([name, value]) =>
+    /key|token|secret|pass|pwd|auth|credential|jwt|^sig|^code$/i.test(name) || Math.max(name.length, value.length) >= 20
+  );
+}
+
 export const recommenderName = z.string().refine(
   (name) =>
     isAddress(name)
       ? URL.parse(name)?.username === "" && new URL(name).password === ""
       : BUILT_IN_RECOMMENDERS.includes(name) || /\.m?[tj]s$/.test(name),
   `expected ${BUILT_IN_RECOMMENDERS.join(", ")}, the path of a .ts module, or an http(s) URL with no user name`,
+).refine(
+  (name) => !isAddress(name) || !holdsKey(name),
+  "the URL is stored with the run, and its query seems to hold a key; a key belongs in LMAGENT_RECOMMENDER_KEYS",
 );
 
 /** YAML reads an unquoted 123 as a number, and many shops number their products. */

@@ -32,7 +32,8 @@ export function parseSettings<Schema extends z.ZodType>(
     throw new InputError(`Unknown ${subject} key ${JSON.stringify(key)}: did you mean "${nearest}"?`);
   }
   // An address may have been refused for the password in it.
-  const given = typeof issue.input === "object" || issue.input === undefined || path.join().endsWith("baseUrl")
+  const isAddress = path.join().endsWith("baseUrl") || typeof issue.input === "string" && /^https?:/i.test(issue.input);
+  const given = typeof issue.input === "object" || issue.input === undefined || isAddress
     ? ""
     : ` ${JSON.stringify(issue.input).slice(0, 80)}`;
   const where = path.length ? ` setting ${path.join(".")}` : "";
