@@ -40,7 +40,8 @@ interface Model {
   context: ContextCheck;
   /** Unknown until the model has answered. */
   isOllama?: boolean;
-  /** The one call that is out while it has not. */
+  hasSeenPictures?: boolean;
+  /** The one call that is out while its cost is unknown. */
   firstCall?: Promise<unknown>;
 }
 
@@ -86,21 +87,24 @@ export class Caller {
     });
   }
 
-  /** Only an answer shows what a model's calls can cost, so until there is one they go out singly. */
+  /** Only an answer shows what a model's text and its pictures can cost, so until there is one calls go out singly. */
   async #try<T>(errand: Errand<T>, setbacks: number): Promise<Outcome<T>> {
     const model = this.#modelFor(errand.model);
+    this.options.stopper.signal.throwIfAborted();
+    const prompt = await errand.prompt();
     while (model.firstCall) await model.firstCall;
-    if (model.isOllama !== undefined) return this.#send(model, errand, setbacks);
-    const outcome = this.#send(model, errand, setbacks).finally(() => model.firstCall = undefined);
+    const isCostKnown = model.isOllama !== undefined && (prompt.pictures === 0 || model.hasSeenPictures);
+    if (isCostKnown) return this.#send(model, prompt, errand, setbacks);
+    const outcome = this.#send(model, prompt, errand, setbacks).finally(() => model.firstCall = undefined);
     return await (model.firstCall = outcome);
   }
 
-  async #send<T>(model: Model, errand: Errand<T>, setbacks: number): Promise<Outcome<T>> {
+  async #send<T>(model: Model, prompt: Prompt, errand: Errand<T>, setbacks: number): Promise<Outcome<T>> {
     const { signal } = this.options.stopper;
     signal.throwIfAborted();
     const { client, context } = model;
     const { prices } = client.settings;
-    const call = client.prepare(await errand.prompt());
+    const call = client.prepare(prompt);
     // Reserved with its call, since a probe that the budget refused would waste a paid answer.
     const foreseen = model.isOllama !== false && context.probeFor(call.prompt);
     const most = spendingOn(foreseen ? addUsage(call.most, client.prepare(foreseen, 1).most) : call.most, prices);
@@ -112,7 +116,10 @@ export class Caller {
       usage = reply.usage;
       if ("setback" in reply) return this.#setBack(reply, setbacks);
       // A prompt that was turned away unread shows nothing.
-      if (reply.usage.inputTokens > 0) model.isOllama ||= reply.isFromOllama;
+      if (reply.usage.inputTokens > 0) {
+        model.isOllama ||= reply.isFromOllama;
+        model.hasSeenPictures ||= prompt.pictures > 0;
+      }
       const probe = reply.isFromOllama && context.probeFor(reply.prompt);
       if (probe) {
         const probed = await client.send(client.prepare(probe, 1));

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { picturesOf } from "../../support/model_server.ts";
-import { question, setUp } from "./fixture.ts";
+import { askMany, question, setUp } from "./fixture.ts";
 
 const svg = (colour: string) =>
   `<svg xmlns="http://www.w3.org/2000/svg" width="800" height="400"><rect width="800" height="400" fill="${colour}"/></svg>`;
@@ -90,4 +90,20 @@ Deno.test("a model that cannot see is named as the cause", async () => {
   await using run = await setUp({ refusePictures: true });
   const gateway = await run.open({ products: [product(run.folder, "a", svg("red"))] });
   await assert.rejects(gateway.ask(question(0, { user: [{ picture: 0 }] })), /cannot see pictures.*mind\.images=false/);
+});
+
+Deno.test("dear pictures take the bill past the cap by one call at most", async () => {
+  const [cap, pictureTokens] = [40_000, 10_000];
+  let billed = 0;
+  const answer = (body, usual) => {
+    const usage = { prompt_tokens: 50 + pictureTokens * picturesOf(body).length, completion_tokens: 20 };
+    billed += usage.prompt_tokens + usage.completion_tokens;
+    return Response.json({ choices: [{ message: { content: JSON.stringify(usual) } }], usage });
+  };
+  await using run = await setUp({ answer, latencyMs: 20 });
+  const gateway = await run.open({ products: [product(run.folder, "a", svg("red"))], budget: { tokens: cap } });
+  await gateway.ask(question(99));
+  await assert.rejects(askMany(gateway, 30, { user: ["A", { picture: 0 }] }), /budget/);
+  await run.open();
+  assert.ok(billed >= cap && billed < cap + pictureTokens + 100, `${billed} tokens`);
 });
