@@ -1,7 +1,7 @@
-/** A recommender on loopback. `answer` is given each request, and returns its slates or a whole response. */
+/** A recommender on loopback. `answer` is given each request and its headers, and returns its slates or a whole response. */
 export function recommenderServer(answer, port = 0) {
   const server = Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, async (request) => {
-    const slates = await answer(await request.json());
+    const slates = await answer(await request.json(), request.headers);
     return slates instanceof Response ? slates : Response.json({ slates });
   });
   return {

@@ -4,7 +4,7 @@ import { cpSync, existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Product } from "../../world/catalogue.ts";
-import { StopError } from "../../world/errors.ts";
+import { InputError, StopError } from "../../world/errors.ts";
 import { shownPlace } from "../../world/settings/describe_intervention.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { Shopper } from "../../world/shop/recommenders.ts";
@@ -18,6 +18,7 @@ import { feedbackOf } from "./feedback.ts";
 const SHOPPERS_A_REQUEST = 5000;
 /** Room for a long slate of long ids, for each shopper. */
 const MOST_ANSWER_BYTES = 100_000_000;
+const KEYS = "LMAGENT_RECOMMENDER_KEYS";
 const NO_FEEDBACK = new Uint8Array();
 const END = new TextEncoder().encode("]}");
 
@@ -28,7 +29,7 @@ export interface RemoteOptions {
 }
 
 interface Answered {
-  /** A hash of its URL, which may hold a key. */
+  /** A hash of its URL and the run's name. Under a new name, as after a renaming, a server knows nothing of the run. */
   server: string;
   lists: Lists;
 }
@@ -57,17 +58,17 @@ export class RemoteRecommender {
   /** @param visitors Those who may look at a page in this round, with their histories, by rising id. */
   async slates(url: string, round: number, visitors: () => Promise<Lists[]>): Promise<Lists> {
     const path = slatesPath(this.folder, round);
-    const server = hash("sha256", url);
     const stored = this.#stored(round);
     const run = readRun(this.folder);
+    const { seed, shop: { pageSize, maxSteps } } = this.scenario;
+    // A server keeps the runs of an experiment apart by this name, which says nothing of the user's folders.
+    const name = hash("sha256", [run.manifest.started, seed, basename(this.folder)].join()).slice(0, 16);
+    const server = hash("sha256", name + url);
     const isPlayed = this.options.offline || round <= run.manifest.round;
     if (stored && (isPlayed || stored.server === server)) return stored.lists;
     if (isPlayed) {
       throw new StopError(`The recommender's slates of round ${round} are missing: restore "${path}".`);
     }
-    const { seed, shop: { pageSize, maxSteps } } = this.scenario;
-    // A server keeps the runs of an experiment apart by this name, which says nothing of the user's folders.
-    const name = hash("sha256", [run.manifest.started, seed, basename(this.folder)].join()).slice(0, 16);
     const head = JSON.stringify({ run: name, seed, round, size: pageSize * maxSteps }).slice(0, -1);
     const bodyOf = (shoppers: Shopper[], feedback: Uint8Array): Uint8Array<ArrayBuffer> => {
       const listed = shoppers.map(({ id, history }) => `{"agent_id":${id},"history":[${this.#listed(history)}]}`);
@@ -136,10 +137,15 @@ export class RemoteRecommender {
     const timeout = AbortSignal.timeout(1000 * seconds);
     const signal = AbortSignal.any([timeout, ...this.options.signal ? [this.options.signal] : []]);
     const stop = (problem: string): StopError => stopAt(url, problem);
+    const key = keyFor(url);
     try {
-      const headers = { "content-type": "application/json" };
+      const headers = { "content-type": "application/json", ...key && { authorization: `Bearer ${key}` } };
       const response = await fetchLocalDirectly(url, { method: "POST", headers, body, signal, redirect: "manual" });
-      if (!response.ok) throw (await response.body?.cancel(), stop(`answered with status ${response.status}`));
+      if (!response.ok) {
+        await response.body?.cancel();
+        const advice = response.status === 401 ? `: give its key as ${KEYS}=${new URL(url).origin}=KEY` : "";
+        throw stop(`answered with status ${response.status}${advice}`);
+      }
       let bytes = 0;
       const bounded = new TransformStream<Uint8Array, Uint8Array>({
         transform(chunk, controller): void {
@@ -178,6 +184,16 @@ export class RemoteRecommender {
         throw stop(`named ${JSON.stringify(id).slice(0, 80)}, which is no product's id`);
       })
     );
+  }
+}
+
+/** Each key is listed with its server, so that a scenario file cannot have it sent to another. */
+function keyFor(url: string): string | undefined {
+  for (const entry of Deno.env.get(KEYS)?.match(/\S+/g) ?? []) {
+    const [, server = "", key] = /^(https?:[^=]+)=([!-~]+)$/i.exec(entry) ?? [];
+    const origin = URL.parse(server)?.origin;
+    if (!origin) throw new InputError(`Cannot use ${KEYS}: expected https://HOST=KEY, with spaces between several.`);
+    if (origin === new URL(url).origin) return key;
   }
 }
 

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
+import { existsSync, renameSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { experiment } from "../../../analysis/experiment/experiment.ts";
 import { query } from "../../../control/api/simulate.ts";
 import { Policy } from "../../../control/http/policy.ts";
+import { filesUnder } from "../../../control/nats/parcels.ts";
 import { replayRun, resumeRun } from "../../../workers/run/run.ts";
 import { recommenderServer } from "../../support/recommender_server.ts";
-import { BUILT_IN_PRODUCTS, sandbox } from "../../support/runs.ts";
+import { BUILT_IN_PRODUCTS, command, sandbox } from "../../support/runs.ts";
 
 const SMALL = { agents: 400, rounds: 4 };
 const slateOf = ({ agent_id }) => Array.from({ length: 30 }, (_, at) => `p${1 + (agent_id + at) % 200}`);
@@ -84,6 +86,50 @@ Deno.test("each of two servers is fed all that it has not been sent, whatever th
     assert.deepEqual(requests.flatMap(({ feedback }) => feedback), rows);
   }
   assert.ok(second.length > 1 && second.slice(0, -1).every(({ shoppers }) => shoppers.length === 0));
+});
+
+Deno.test("a renamed run is new to the server, and so is sent all of its feedback again", async () => {
+  using box = sandbox();
+  const fed = new Map();
+  await using server = recommenderServer((request) => {
+    fed.getOrInsert(request.run, []).push(...request.feedback);
+    return usual(request);
+  });
+  const { folder } = await box.run({ ...SMALL, rounds: 3, shop: { recommender: server.url } });
+  renameSync(folder, box.path("renamed"));
+  await resumeRun(box.path("renamed"), { pool: box.pool, changes: { rounds: 5 } });
+  assert.deepEqual([...fed.values()].at(-1), await query(box.path("renamed"), "FROM impressions WHERE round < 5"));
+});
+
+Deno.test("a key in a URL is refused before anything is stored, and is not quoted", async () => {
+  using box = sandbox();
+  const out = box.path();
+  for (const rest of ["?key=HUSH", "?a=1&access_token=HUSH", `?k=${"HUSH".repeat(6)}`]) {
+    const recommender = `http://127.0.0.1:1/${rest}`;
+    const isRefusal = ({ message }) => /LMAGENT_RECOMMENDER_KEYS/.test(message) && !message.includes("HUSH");
+    await assert.rejects(box.run({ ...SMALL, shop: { recommender } }, { out }), isRefusal);
+    await assert.rejects(experiment({ arms: { own: { interventions: [{ recommender }] } } }, { out }), isRefusal);
+  }
+  assert.ok(!existsSync(out));
+});
+
+Deno.test("a key from the environment goes to its own server alone, and into no file", async () => {
+  using box = sandbox();
+  const given = [new Set(), new Set()];
+  const noting = (keys) =>
+    recommenderServer((request, headers) => (keys.add(headers.get("authorization")), usual(request)));
+  await using own = noting(given[0]);
+  await using other = noting(given[1]);
+  const interventions = [{ round: 2, recommender: other.url }];
+  const scenario = { agents: 50, rounds: 2, shop: { recommender: `${own.url}?model=b` }, interventions };
+  const out = box.path();
+  const { code, stderr } = await command(
+    ["simulate", box.write("scenario.json", JSON.stringify(scenario)), "--out", out],
+    { LMAGENT_RECOMMENDER_KEYS: `http://127.0.0.1:1=unused ${own.url}=HUSH==` },
+  );
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(given, [new Set(["Bearer HUSH=="]), new Set([null])]);
+  assert.ok(filesUnder(out).every((file) => !Deno.readTextFileSync(`${out}/${file}`).includes("HUSH")));
 });
 
 Deno.test("a slow, dead or wrong recommender stops the run, which resumes to the same result", async () => {
