@@ -57,9 +57,7 @@ export class Laboratory {
     const { seeds = file.seeds, keep, sensitivity } = settings;
     const worldOf = worldSource(options);
     const { world } = await worldOf(parseScenario(settings.base));
-    // A new habit is one that nobody would take up unasked.
-    const product = settings.product ?? bySales(world).at(settings.study === "topology" ? -1 : 0);
-    const named: Experiment = JSON.parse(JSON.stringify(file).replaceAll('"PRODUCT"', () => JSON.stringify(product)));
+    const named = withProduct(file, world, settings.product);
     // The user's own network decides the number of agents.
     const base = layOver({ ...named.base, agents: world.network?.agents ?? named.base.agents }, settings.base);
     const experiment = { ...named, base, seeds, keep, sensitivity: sensitivity && file.sensitivity };
@@ -115,6 +113,13 @@ export class Laboratory {
       await services.close();
     }
   }
+}
+
+/** A study's file names its product as BEST_SELLER or SLOWEST_SELLER. The user's own choice replaces either. */
+function withProduct(file: Experiment, world: World, chosen?: string): Experiment {
+  const ranked = bySales(world);
+  const products = new Map([["BEST_SELLER", ranked[0]], ["SLOWEST_SELLER", ranked.at(-1)]]);
+  return JSON.parse(JSON.stringify(file), (_, value) => products.has(value) ? chosen ?? products.get(value) : value);
 }
 
 /** The ids of the products, by what sells now, most first. */

@@ -1,4 +1,5 @@
-# How the shape of the network spreads a new habit (Centola 2010). The control is a ring. PRODUCT stands for the product.
+# How the shape of the network spreads a new habit (Centola 2010). The control is a ring.
+# A new habit is one that nobody would take up unasked, hence SLOWEST_SELLER. `--product` replaces it.
 title: Topology
 base:
   agents: 1000
@@ -8,11 +9,11 @@ base:
   social.streams: false
   # A real friend's word sells to about 1%, and dies out on any network. Here it is made strong enough to spread: it
   # is all that agents talk about, only buyers tell of it, nobody forgets it, and a persuaded listener nearly always buys.
-  social.topics: [PRODUCT]
+  social.topics: [SLOWEST_SELLER]
   assumptions: { friends: 10, talk: 10, retelling: 0 }
   memory.decay: 1
   interventions:
-    - { round: 1, wordOfMouth: { products: [PRODUCT], opinion: good, share: 0.02 } }
+    - { round: 1, wordOfMouth: { products: [SLOWEST_SELLER], opinion: good, share: 0.02 } }
 seeds: 10
 sensitivity: false
 arms:
