@@ -6,6 +6,7 @@ import type { Decision } from "../../world/events.ts";
 import type { Cohort } from "../../world/settings/cohorts.ts";
 import { isAddress } from "../../world/settings/intervention.ts";
 import { type RecommenderFactory, RECOMMENDERS } from "../../world/shop/recommenders.ts";
+import { strayErrorsOf, watchModule } from "./stray_errors.ts";
 
 /** The questions whose answers are recorded with a mind and a reason. */
 const DECISIONS = ["plan", "browse", "consider", "judge", "speak", "reply", "watch", "reflect"] as const;
@@ -16,8 +17,12 @@ export async function loadRecommender(name: string): Promise<RecommenderFactory 
   if (!Object.hasOwn(RECOMMENDERS, name) && !isAddress(name)) return await importFactory(name, "recommender");
 }
 
+export function moduleFailure(role: string, path: string, cause: unknown): InputError {
+  return new InputError(`The ${role} "${path}" failed: ${describeThrown(cause)}`, { cause });
+}
+
 /** What a user's module threw, and where, in one line. */
-export function describeThrown(thrown: unknown): string {
+function describeThrown(thrown: unknown): string {
   const { message = String(thrown), stack } = Object(thrown) as Error;
   const place = /file:\S+:\d+:\d+/.exec(`${message} ${stack}`)?.[0];
   return message.split("\n")[0] + (place ? ` at ${place}` : "");
@@ -45,6 +50,7 @@ function checked(mind: Mind, path: string): Mind {
   if (missing) {
     throw new InputError(`Cannot load the mind "${path}": it has no ${missing}(); extend LocalMind to inherit it.`);
   }
+  const strays = strayErrorsOf(path);
   for (const question of DECISIONS) {
     const ask = mind[question].bind(mind) as (...parameters: unknown[]) => Answer<Decision>;
     const check = (answer: Decision): Decision => {
@@ -52,8 +58,9 @@ function checked(mind: Mind, path: string): Mind {
       throw new InputError(`The mind "${path}" answered ${question}() without a \`mind\` and a \`reason\` as text.`);
     };
     const askAndCheck: typeof ask = (...parameters) => {
+      strays.throwIfAny();
       const answer = ask(...parameters);
-      return answer instanceof Promise ? answer.then(check) : check(answer);
+      return answer instanceof Promise ? strays.race(answer).then(check) : check(answer);
     };
     Object.assign(mind, { [question]: askAndCheck });
   }
@@ -62,6 +69,7 @@ function checked(mind: Mind, path: string): Mind {
 
 /** The default export of a file on this machine; never a URL. */
 async function importFactory<Factory>(path: string, role: string): Promise<Factory> {
+  watchModule(path, (cause) => moduleFailure(role, path, cause));
   const module = await import(pathToFileURL(path).href).catch((cause: Error) => {
     throw new InputError(`Cannot load the ${role} "${path}": ${describeThrown(cause)}`, { cause });
   });

@@ -1,9 +1,10 @@
 // A user's recommender module. It is not type-checked, may be async, and may throw.
-import { InputError, StopError } from "../../world/errors.ts";
+import { StopError } from "../../world/errors.ts";
 import { Purpose, Random } from "../../world/random.ts";
 import type { Recommender, RecommenderContext, RecommenderFactory, Shopper } from "../../world/shop/recommenders.ts";
 import { LONGEST_SLATE } from "../../world/shop/slates.ts";
-import { describeThrown } from "./modules.ts";
+import { moduleFailure } from "./modules.ts";
+import { strayErrorsOf } from "./stray_errors.ts";
 
 const SHOPPERS_AT_ONCE = 256;
 
@@ -23,14 +24,16 @@ export async function ownRecommender(
   audience: Audience,
 ): Promise<Recommender> {
   const fail = (cause: unknown): never => {
-    throw new InputError(`The recommender "${path}" failed: ${describeThrown(cause)}`, { cause });
+    throw moduleFailure("recommender", path, cause);
   };
+  const strays = strayErrorsOf(path);
+  strays.throwIfAny();
   const inTime = <Value>(answer: Promise<Value>): Promise<Value> => {
     const { promise, reject } = Promise.withResolvers<never>();
     const late =
       `The recommender "${path}" gave no answer in ${audience.timeoutSeconds} s (shop.recommenderTimeoutSeconds).`;
     const timer = setTimeout(() => reject(new StopError(late)), 1000 * audience.timeoutSeconds);
-    return Promise.race([answer, promise]).finally(() => clearTimeout(timer));
+    return Promise.race([strays.race(answer), promise]).finally(() => clearTimeout(timer));
   };
   const recommend = await inTime(Promise.try(factory, context).catch(fail));
   if (typeof recommend !== "function") fail("expected its default export to return a function");
