@@ -24,14 +24,16 @@ export class AgentMemory {
     if (importance <= this.store.settings.trivia) return;
     this.#recalled = undefined;
     this.store.words[this.#block] += importance;
-    const memory = { kind, product, source, stance, importance, note, round: this.round, reinforcements: 0 };
+    const memory = { kind, product, source, stance, importance, note, round: this.round, reinforcements: 0, echoes: 0 };
     return holdShortTerm(this.shortTerm, memory);
   }
 
   /** Keeps `memory` for the long term, as the insight that the agent drew from it. */
   keep(memory: Memory, { importance, note }: Impression, random: Random): void {
     this.#recalled = undefined;
-    holdLongTerm(this.longTerm, { ...memory, importance, note, round: this.round }, random);
+    const { kind, product, source, stance, reinforcements, echoes = 0 } = memory;
+    const kept = { kind, product, source, stance, importance, note, round: this.round, reinforcements, echoes };
+    holdLongTerm(this.longTerm, kept, random);
   }
 
   /** Whether enough importance has built up for a reflection. Saying yes starts the count again. */
@@ -55,26 +57,36 @@ export class AgentMemory {
     this.#recalled = { cue, memories };
     if (this.longTerm.length === 0) return memories;
     const vector = typeof cue === "number" ? this.store.space.vector(cue) : cue;
-    memories.push(...recallLongTerm(this.longTerm, vector, this.round));
+    for (const memory of recallLongTerm(this.longTerm, vector, this.round)) memories.push(memory);
     return memories;
   }
 
   /** The latest memory of a product that passes a test, from either list. */
   latestAbout(product: number, test: (memory: Memory) => boolean): Memory | undefined {
-    let latest: Memory | undefined;
-    for (const list of [this.shortTerm, this.longTerm]) {
-      for (let index = 0; index < list.length; index++) {
-        if (list.product(index) !== product) continue;
-        const memory = list.get(index);
-        if (test(memory) && memory.round >= (latest?.round ?? 0)) latest = memory;
-      }
-    }
-    return latest;
+    return latestIn(this.longTerm, product, test, latestIn(this.shortTerm, product, test));
   }
 
   recency({ round }: Memory): number {
     return this.store.recency(this.round - round);
   }
+}
+
+function latestIn(
+  list: MemoryList,
+  product: number,
+  test: (memory: Memory) => boolean,
+  latest?: Memory,
+): Memory | undefined {
+  for (let index = 0; index < list.length; index++) {
+    if (list.product(index) !== product) continue;
+    const memory = list.get(index);
+    if (test(memory) && memory.round >= (latest?.round ?? 0)) latest = memory;
+  }
+  return latest;
+}
+
+export function isPurchase({ kind }: Memory): boolean {
+  return kind === "purchase";
 }
 
 export function isHearsay({ kind }: Memory): boolean {

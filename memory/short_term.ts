@@ -17,14 +17,11 @@ export function holdShortTerm(list: MemoryList, memory: Memory): Memory | undefi
   const isStronger = (memory.stance === 0) === (entry.stance === 0)
     ? memory.importance >= entry.importance
     : memory.stance !== 0;
-  const kept = isStronger ? memory : entry;
+  const { kind, product, source, stance, importance, note } = isStronger ? memory : entry;
   const isEcho = memory.product === entry.product && memory.source !== entry.source && memory.stance * entry.stance > 0;
-  const reinforced = {
-    ...kept,
-    echoes: kept.product === entry.product ? (entry.echoes ?? 0) + Number(isEcho) : 0,
-    round: memory.round,
-    reinforcements: entry.reinforcements + 1,
-  };
+  const echoes = product === entry.product ? (entry.echoes ?? 0) + Number(isEcho) : 0;
+  const reinforcements = entry.reinforcements + 1;
+  const reinforced = { kind, product, source, stance, importance, note, round: memory.round, reinforcements, echoes };
   if (reinforced.reinforcements < needed) return void list.set(similar, reinforced);
   list.remove(similar);
   return reinforced;

@@ -10,7 +10,10 @@ import {
 import type { Line } from "../../world/shop/shop.ts";
 import { groupByAgent, type Grouping, Rows } from "./rows.ts";
 
-/** All that one worker sends another in a phase. Its numbers are transferred, not copied. */
+/**
+ * All that one worker sends another in a phase. It is copied, not transferred: once any buffer has been given away, V8
+ * discards its compiled code, and checks for that at every read of a typed array.
+ */
 export interface Frame {
   count: number;
   rows: Int32Array;
@@ -73,8 +76,8 @@ export class Outbox {
   frames(): Frame[] {
     return this.#drafts.map(({ rows, lines, words }) => ({
       count: rows.count,
-      rows: rows.used,
-      lines: lines.used,
+      rows: rows.used.slice(),
+      lines: lines.used.slice(),
       words: [...words.keys()],
     }));
   }
@@ -146,8 +149,4 @@ export class Mailboxes {
 /** Points a frame's rows at its words and lines, once those lie behind other frames'. */
 function shiftIndices(rows: Int32Array, words: number, lines: number): void {
   for (let at = 5; at < rows.length; at += WIDTH) rows[at] += rows[at] < 0 ? -lines : words;
-}
-
-export function buffersOf(frames: Frame[]): ArrayBuffer[] {
-  return frames.flatMap(({ rows, lines }) => [rows.buffer, lines.buffer] as ArrayBuffer[]);
 }

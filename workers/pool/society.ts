@@ -1,11 +1,9 @@
 import { createHash } from "node:crypto";
-import { transfer } from "comlink";
 import type { Learner } from "../../actors/minds/hybrid/learner.ts";
 import type { Market, MarketView } from "../../actors/demand/market/market.ts";
 import { isAddress } from "../../world/settings/intervention.ts";
 import type { Lists } from "../../world/shop/slates.ts";
 import type { Progress } from "../store/run_folder.ts";
-import { buffersOf } from "./mail.ts";
 import type { Pool } from "./pool.ts";
 import { type Hosts, playPhases, type Sent } from "./round.ts";
 
@@ -73,10 +71,7 @@ export class Society implements Hosts {
   }
 
   async deliver(sent: Sent): Promise<Sent> {
-    const replies = await this.pool.each((worker, index) => {
-      const frames = sent.map((frames) => frames[index]);
-      return worker.deliver(transfer(frames, buffersOf(frames)));
-    });
+    const replies = await this.pool.each((worker, index) => worker.deliver(sent.map((frames) => frames[index])));
     return this.#withCrowd(replies);
   }
 

@@ -1,4 +1,4 @@
-import { expose, transfer } from "comlink";
+import { expose } from "comlink";
 import type { Services } from "../../actors/mind.ts";
 import type { Learnt, Lesson } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
@@ -11,7 +11,7 @@ import { checkpointPath, partPath, type Shard, stagingFolder, type TableName } f
 import { encodeParquet } from "../store/parquet.ts";
 import { type Assignment, Host, type SavedShard } from "./host.ts";
 import type { HybridHost } from "./hybrid_host.ts";
-import { buffersOf, type Frame } from "./mail.ts";
+import type { Frame } from "./mail.ts";
 import { digestOf } from "./round_log.ts";
 import { type ServiceLine, servicesOver } from "./service_line.ts";
 import { agentTable, edgeTable, memoryTable } from "./society_tables.ts";
@@ -54,11 +54,11 @@ export class ShardWorker {
 
   async act(view: MarketView): Promise<Frame[]> {
     await this.#host.open(view);
-    return handOver(await this.#host.act());
+    return await this.#host.act();
   }
 
   async deliver(frames: Frame[]): Promise<Frame[]> {
-    return handOver(await this.#host.deliver(frames));
+    return await this.#host.deliver(frames);
   }
 
   /** In a hybrid run `act` and `deliver` play the panel alone, and this and `follow` finish the phase. */
@@ -67,7 +67,7 @@ export class ShardWorker {
   }
 
   async follow(learnt: Learnt): Promise<Frame[]> {
-    return handOver(await (this.#host as HybridHost).follow(learnt));
+    return await (this.#host as HybridHost).follow(learnt);
   }
 
   stageRound(round: number): RoundReport {
@@ -113,10 +113,6 @@ export class ShardWorker {
       this.#host.restore(shard, readStored(checkpointPath(this.#folder, round, shard.index), unpack<SavedShard>));
     }
   }
-}
-
-function handOver(frames: Frame[]): Frame[] {
-  return transfer(frames, buffersOf(frames));
 }
 
 expose(new ShardWorker());

@@ -1,4 +1,4 @@
-import { isHearsay, isTip } from "../../../memory/agent_memory.ts";
+import { isHearsay, isPurchase, isTip } from "../../../memory/agent_memory.ts";
 import { BANK } from "../../../memory/bank.ts";
 import type { Impression, Memory, Observation } from "../../../memory/records.ts";
 import { NONE } from "../../../world/catalogue.ts";
@@ -251,7 +251,7 @@ export class LocalMind implements Mind {
   reply(agent: Agent, { from, product }: Message): Answer<Speech> {
     const mind = this.name;
     const random = agent.random(Purpose.talk).branch(from);
-    const own = agent.memory.latestAbout(product, ({ kind }) => kind === "purchase");
+    const own = agent.memory.latestAbout(product, isPurchase);
     if (!own) return { mind, reason: "A friend wrote to me.", product: NONE, stance: 0, words: random.pick(REPLIES) };
     const words = random.pick(PHRASES.own[own.stance + 2]);
     return { mind, reason: "I know this product.", product, stance: own.stance, words };
