@@ -1,5 +1,6 @@
 import { NONE } from "../world/catalogue.ts";
 import { prefetch } from "../world/prefetch.ts";
+import { dotBoth, LARGEST_BYTE, packBytes } from "../world/text/byte_vectors.ts";
 import { EMBEDDING_DIMENSIONS, type Meaning, MEANING_DIMENSIONS, project } from "../world/text/meaning.ts";
 import { dot } from "../world/text/vectors.ts";
 import { type Impression, type Memory, OBSERVATION_KINDS, type ObservationKind } from "./records.ts";
@@ -38,8 +39,13 @@ export function describeMemory(memory: Memory, product: string, source: string):
 
 /** How much of a memory's vector says what happened; the rest says what it was about. */
 const TEMPLATE_WEIGHT = 0.25;
-/** One cache line of a vector. The first components hold most of its length. */
+/** The first components of a vector hold most of its length. */
 const HEAD_DIMENSIONS = 16;
+const TAIL_DIMENSIONS = MEANING_DIMENSIONS - HEAD_DIMENSIONS;
+// A topic in bytes, as words: the length of its tail, its head, and its tail.
+const TAIL = 1 + HEAD_DIMENSIONS / 4;
+const WIDTH = TAIL + TAIL_DIMENSIONS / 4;
+const SQUARE_UNIT = 1 / LARGEST_BYTE ** 2;
 
 /**
  * The cosines between memories. A memory's vector is its template's followed by its topic's, which is its note's or
@@ -49,7 +55,8 @@ export class MemorySpace {
   readonly #templateCosines: Float32Array;
   /** A row for each product, then one for each template, which is the topic of a memory with no product. */
   readonly #topics: Float32Array;
-  readonly #tailLengths: Float32Array;
+  /** The same in bytes, for the comparisons that every new memory needs. */
+  readonly #bytes: Int32Array;
   readonly #products: number;
 
   /** @param templates The embeddings of `BANK_TEXTS`. */
@@ -67,10 +74,11 @@ export class MemorySpace {
       const template = templates.subarray(kind * size, (kind + 1) * size);
       topics.set(project(meaning, template), (this.#products + kind) * MEANING_DIMENSIONS);
     }
-    this.#tailLengths = Float32Array.from({ length: this.#products + kinds }, (_, row) => {
-      const tail = row * MEANING_DIMENSIONS + HEAD_DIMENSIONS;
-      return Math.sqrt(dot(topics, tail, topics, tail, MEANING_DIMENSIONS - HEAD_DIMENSIONS));
-    });
+    const bytes = this.#bytes = new Int32Array((this.#products + kinds) * WIDTH);
+    for (let row = 0, start = 0; start < bytes.length; row++, start += WIDTH) {
+      packBytes(bytes, start + 1, this.vector(row), 1 / LARGEST_BYTE);
+      bytes[start] = Math.ceil(Math.sqrt(dotBoth(bytes, start + TAIL, start + TAIL, TAIL_DIMENSIONS)));
+    }
   }
 
   /** The row of a memory's topic. `kind` is an index into `OBSERVATION_KINDS`. */
@@ -94,18 +102,17 @@ export class MemorySpace {
 
   /** Says which topics will be compared next. It only saves time. */
   expect(rows: Int32Array, count: number): void {
-    prefetch(this.#topics, MEANING_DIMENSIONS, rows, 0, count, 0, HEAD_DIMENSIONS);
-    prefetch(this.#tailLengths, 1, rows, 0, count);
+    prefetch(this.#bytes, WIDTH, rows, 0, count);
   }
 
-  /** The cosine of two memories without notes, or -1 where their first components show it to be under `floor`. */
+  /** The cosine of two memories without notes, to 0.02; or -1 where their heads show it to be under `floor`. */
   cosineAbove(floor: number, kindA: number, rowA: number, kindB: number, rowB: number): number {
-    const topics = this.#topics;
-    const a = rowA * MEANING_DIMENSIONS;
-    const b = rowB * MEANING_DIMENSIONS;
-    const head = dot(topics, a, topics, b, HEAD_DIMENSIONS);
-    if (this.cosine(kindA, kindB, head + this.#tailLengths[rowA] * this.#tailLengths[rowB]) < floor) return -1;
-    const tail = dot(topics, a + HEAD_DIMENSIONS, topics, b + HEAD_DIMENSIONS, MEANING_DIMENSIONS - HEAD_DIMENSIONS);
-    return this.cosine(kindA, kindB, head + tail);
+    if (rowA === rowB) return this.cosine(kindA, kindB, 1);
+    const bytes = this.#bytes;
+    const a = rowA * WIDTH;
+    const b = rowB * WIDTH;
+    const head = dotBoth(bytes, a + 1, b + 1, HEAD_DIMENSIONS);
+    if (this.cosine(kindA, kindB, (head + bytes[a] * bytes[b]) * SQUARE_UNIT) < floor) return -1;
+    return this.cosine(kindA, kindB, (head + dotBoth(bytes, a + TAIL, b + TAIL, TAIL_DIMENSIONS)) * SQUARE_UNIT);
   }
 }

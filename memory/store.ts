@@ -1,3 +1,4 @@
+import { prefetch } from "../world/prefetch.ts";
 import { MEANING_DIMENSIONS } from "../world/text/meaning.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
 import { dot } from "../world/text/vectors.ts";
@@ -34,6 +35,11 @@ export class MemoryStore {
     this.words = new Int32Array(agents * this.blockWords);
     this.rows = new Int32Array(Math.max(settings.shortTerm, settings.longTerm) + 1);
     this.#recencies = Float64Array.from({ length: 1024 }, (_, age) => settings.decay ** age);
+  }
+
+  /** Says whose short-term memories will be used next. It only saves time. */
+  expect(slots: Int32Array, count: number): void {
+    prefetch(this.words, this.blockWords, slots, 0, count, 0, this.longTermOffset + 1);
   }
 
   /** 1 for a memory of this round, falling towards 0 with age. */

@@ -39,6 +39,9 @@ export interface SavedShard {
   memories: SavedMemories;
 }
 
+/** So many agents' memories are fetched at once. */
+const AHEAD = 16;
+
 /** Holds a range of agents and plays their phases. It needs no worker of its own, and writes no file. */
 export class Host implements Stage {
   readonly scenario: Scenario;
@@ -58,6 +61,7 @@ export class Host implements Stage {
   /** Paid into wallets in this round. */
   incomeCents = 0;
   readonly #ends: number[];
+  readonly #ahead = new Int32Array(AHEAD);
   #outbox: Outbox;
 
   static async create(world: World, assignment: Assignment, services: Services): Promise<Host> {
@@ -146,6 +150,7 @@ export class Host implements Stage {
     let wake = (): void => {};
     const someoneFinishes = (): Promise<void> => new Promise((resolve) => wake = resolve);
     for (let id = this.firstAgent; id < this.endAgent && failures.length === 0; id++) {
+      if (id % AHEAD === 0) this.#expect(id);
       const behaviour = behaviourOf(id);
       const pending = behaviour && perform(behaviour);
       if (!pending) continue;
@@ -157,6 +162,12 @@ export class Host implements Stage {
     const frames = this.#outbox.frames();
     this.#outbox = new Outbox(this.#ends);
     return frames;
+  }
+
+  #expect(first: number): void {
+    const count = Math.min(AHEAD, this.endAgent - first);
+    for (let at = 0; at < count; at++) this.#ahead[at] = first - this.firstAgent + at;
+    this.memories.expect(this.#ahead, count);
   }
 
   /** Any agent as it starts, with a state and memories of its own. Nothing that it does reaches this host. */

@@ -45,8 +45,14 @@ function personalised({ products, view, related }: RecommenderContext, weights =
   return ({ history }, random) => new PersonalisedList(history, random, related, width, bySales);
 }
 
+const BATCH = 6;
+const PLACES = new Float64Array(BATCH);
+
 /** An endless list. A generator would do, at several times the cost for each product. */
 class PersonalisedList implements IterableIterator<number> {
+  readonly #drawn: number[] = new Array(BATCH);
+  #taken = BATCH;
+
   constructor(
     private readonly history: Int32Array,
     private readonly random: Random,
@@ -56,10 +62,22 @@ class PersonalisedList implements IterableIterator<number> {
   ) {}
 
   next(): IteratorResult<number> {
+    if (this.#taken === BATCH) this.#draw();
+    return { done: false, value: this.#drawn[this.#taken++] };
+  }
+
+  /** First where to look, and then the looking, so that the reads wait for memory together. */
+  #draw(): void {
     const { history, random, related, width } = this;
-    const personal = history.length > 0 && random.next() >= EXPLORATION;
-    const next = personal ? related[recent(history, random) * width + Math.floor(width * random.next() ** 2)] : NONE;
-    return { done: false, value: next === NONE ? this.bySales.draw(random.next()) : next };
+    const drawn = this.#drawn;
+    for (let at = 0; at < BATCH; at++) {
+      const personal = history.length > 0 && random.next() >= EXPLORATION;
+      drawn[at] = personal ? recent(history, random) * width + Math.floor(width * random.next() ** 2) : NONE;
+      PLACES[at] = random.next();
+    }
+    for (let at = 0; at < BATCH; at++) if (drawn[at] !== NONE) drawn[at] = related[drawn[at]];
+    for (let at = 0; at < BATCH; at++) if (drawn[at] === NONE) drawn[at] = this.bySales.draw(PLACES[at]);
+    this.#taken = 0;
   }
 
   [Symbol.iterator](): this {

@@ -1,4 +1,5 @@
 import { prefetch } from "../../../world/prefetch.ts";
+import { addBytes, dotBytes, LARGEST_BYTE, packBytes } from "../../../world/text/byte_vectors.ts";
 import { COMPANION_COUNT } from "./companions.ts";
 import { TASTE_DIMENSIONS } from "./placement.ts";
 import { type ProductProfiles, TEXT_DIMENSIONS } from "./product_profiles.ts";
@@ -53,13 +54,11 @@ export class ProductRows {
   }
 
   #pack(product: number, { start, length, unit }: Vector, table: Float32Array): void {
+    const vector = table.subarray(product * length, (product + 1) * length);
     let largest = Number.EPSILON;
-    for (let axis = 0; axis < length; axis++) largest = Math.max(largest, Math.abs(table[product * length + axis]));
-    this.#floats[product * WIDTH + unit] = largest / 127;
-    for (let axis = 0; axis < length; axis++) {
-      const byte = Math.round(127 * table[product * length + axis] / largest) & 255;
-      this.#integers[product * WIDTH + start + (axis >> 2)] |= byte << 8 * (axis & 3);
-    }
+    for (let axis = 0; axis < length; axis++) largest = Math.max(largest, Math.abs(vector[axis]));
+    this.#floats[product * WIDTH + unit] = largest / LARGEST_BYTE;
+    packBytes(this.#integers, product * WIDTH + start, vector, largest / LARGEST_BYTE);
   }
 
   era(product: number): number {
@@ -79,28 +78,13 @@ export class ProductRows {
   }
 
   /** The dot product of one of a product's vectors with `other`. */
-  dot(product: number, { start, length, unit }: Vector, other: Float64Array): number {
-    const words = this.#integers;
-    let even = 0, odd = 0;
-    for (let axis = 0, at = product * WIDTH + start; axis < length; axis += 4, at++) {
-      const word = words[at];
-      even += other[axis] * (word << 24 >> 24) + other[axis + 2] * (word << 8 >> 24);
-      odd += other[axis + 1] * (word << 16 >> 24) + other[axis + 3] * (word >> 24);
-    }
-    return (even + odd) * this.#floats[product * WIDTH + unit];
+  dot(product: number, { start, unit }: Vector, other: Float64Array): number {
+    return dotBytes(this.#integers, product * WIDTH + start, other) * this.#floats[product * WIDTH + unit];
   }
 
   /** Adds a multiple of one of a product's vectors to `sum`. */
-  addTo(sum: Float64Array, product: number, { start, length, unit }: Vector, share: number): void {
-    const words = this.#integers;
-    const factor = share * this.#floats[product * WIDTH + unit];
-    for (let axis = 0, at = product * WIDTH + start; axis < length; axis += 4, at++) {
-      const word = words[at];
-      sum[axis] += factor * (word << 24 >> 24);
-      sum[axis + 1] += factor * (word << 16 >> 24);
-      sum[axis + 2] += factor * (word << 8 >> 24);
-      sum[axis + 3] += factor * (word >> 24);
-    }
+  addTo(sum: Float64Array, product: number, { start, unit }: Vector, share: number): void {
+    addBytes(sum, this.#integers, product * WIDTH + start, share * this.#floats[product * WIDTH + unit]);
   }
 
   /** Adds a multiple of their strengths to a product's companions. */
