@@ -65,6 +65,7 @@ export class StateStore {
 export class AgentState {
   readonly #numbers: number;
   readonly #history: number;
+  #products?: Int32Array;
 
   constructor(private readonly store: StateStore, slot: number) {
     this.#numbers = slot * FIELDS.length;
@@ -138,7 +139,7 @@ export class AgentState {
   /** The products that stand for its taste, oldest first: any that it only likes, then its latest purchases. */
   get history(): Int32Array {
     const { histories } = this.store;
-    return histories.subarray(this.#history + 2, this.#history + 2 + histories[this.#history]);
+    return this.#products ??= histories.subarray(this.#history + 2, this.#history + 2 + histories[this.#history]);
   }
 
   /** The last product of its history. */
@@ -164,6 +165,7 @@ export class AgentState {
   addPurchase(product: number): void {
     const { histories } = this.store;
     const first = this.#history + 2;
+    this.#products = undefined;
     this.store.numbers[this.#numbers + FIELD.linesBought]++;
     if (histories[this.#history] === HISTORY_LENGTH) {
       histories.copyWithin(first, first + 1, first + HISTORY_LENGTH);

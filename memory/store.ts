@@ -10,7 +10,6 @@ import { type Memory, type Note, OBSERVATION_KINDS } from "./records.ts";
 const ENTRY_WORDS = 4;
 const HAS_NOTE = 1 << 24;
 const MOST_ECHOES = 15;
-const KIND_CODES = new Map(OBSERVATION_KINDS.map((kind, code) => [kind, code]));
 
 /** The memories of some agents, as a checkpoint holds them. Note addresses count from the first agent's block. */
 export interface SavedMemories {
@@ -125,7 +124,7 @@ export class MemoryList {
     words[address] = product;
     words[address + 1] = source;
     words[address + 2] = round;
-    words[address + 3] = KIND_CODES.get(kind)! | stance + 2 << 5 | importance << 8 | reinforcements << 12 |
+    words[address + 3] = OBSERVATION_KINDS.indexOf(kind) | stance + 2 << 5 | importance << 8 | reinforcements << 12 |
       Math.min(MOST_ECHOES, echoes) << 20 | (note ? HAS_NOTE : 0);
     if (index === this.length) words[this.start]++;
   }
@@ -150,7 +149,7 @@ export class MemoryList {
   /** The entry most like `memory`, or -1 where no cosine reaches `floor`. Opposite opinions are never alike. */
   mostSimilar(memory: Memory, floor: number): number {
     const { words, space, rows } = this.store;
-    const kind = KIND_CODES.get(memory.kind)!;
+    const kind = OBSERVATION_KINDS.indexOf(memory.kind);
     const row = space.topicRow(kind, memory.product);
     const { length } = this;
     for (let index = 0; index < length; index++) {

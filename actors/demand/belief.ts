@@ -1,4 +1,4 @@
-import { isHearsay } from "../../memory/agent_memory.ts";
+import { isHearsay, isPurchase } from "../../memory/agent_memory.ts";
 import type { Memory } from "../../memory/records.ts";
 import { Purpose, Random } from "../../world/random.ts";
 import type { Agent } from "../agent.ts";
@@ -41,8 +41,17 @@ export function beliefIn(agent: Agent, product: number): number {
 }
 
 function beliefFrom(agent: Agent, recalled: readonly Memory[], product: number): number {
-  const heard = hearsay(agent, recalled, product, 1) + hearsay(agent, recalled, product, -1);
-  const own = recalled.find((memory) => memory.product === product && memory.kind === "purchase");
+  let own: Memory | undefined;
+  let isPraised = false, isWarnedOf = false;
+  for (let at = 0; at < recalled.length; at++) {
+    const memory = recalled[at];
+    if (memory.product !== product) continue;
+    if (isPurchase(memory)) own ??= memory;
+    isPraised ||= memory.stance > 0 && isHearsay(memory);
+    isWarnedOf ||= memory.stance < 0 && isHearsay(memory);
+  }
+  const heard = (isPraised ? hearsay(agent, recalled, product, 1) : 0) +
+    (isWarnedOf ? hearsay(agent, recalled, product, -1) : 0);
   const surprise = own ? (own.stance + 3 - agent.shop.view.believedStars[product]) * agent.memory.recency(own) : 0;
   return EXPERIENCE * surprise + (heard !== 0 && agent.state.owns(product) ? SWAY_OVER_OWNERS : 1) * heard;
 }
@@ -51,16 +60,17 @@ function beliefFrom(agent: Agent, recalled: readonly Memory[], product: number):
 function hearsay(agent: Agent, recalled: readonly Memory[], product: number, side: number): number {
   const { friends, streams, voices: needed } = agent.stage.scenario.assumptions;
   let voices = 0, strongest = 0, pitch = 0;
-  let sources: number[] | undefined;
-  for (const memory of recalled) {
+  const sources: number[] = [];
+  for (let at = 0; at < recalled.length; at++) {
+    const memory = recalled[at];
     if (memory.product !== product || side * memory.stance <= 0 || !isHearsay(memory)) continue;
     const strength = side * memory.stance / 2 * agent.memory.recency(memory);
     if (memory.kind === "stream") pitch = Math.max(pitch, strength);
     else {
       strongest = Math.max(strongest, (memory.kind === "post" ? POST_SWAY : 1) * strength);
       // A reflection keeps a copy of a memory, which is no further voice.
-      if (!sources?.includes(memory.source)) voices += 1 + (memory.echoes ?? 0);
-      sources = sources ? [...sources, memory.source] : [memory.source];
+      if (!sources.includes(memory.source)) voices += 1 + (memory.echoes ?? 0);
+      sources.push(memory.source);
     }
   }
   return side * ((voices && friends * strongest * persuasion(voices, needed)) + streams * pitch);

@@ -1,3 +1,4 @@
+import { NONE } from "../../world/catalogue.ts";
 import { Lottery } from "../../world/lottery.ts";
 import type { Random } from "../../world/random.ts";
 import type { Demand } from "./demand.ts";
@@ -27,6 +28,9 @@ export class Candidates {
   /** For each, the chance that one draw gives it. */
   readonly chances = new Float64Array(CANDIDATE_COUNT);
   readonly #sources: Source[];
+  /** For each that is yet to be drawn by sales: its kind, if that is settled, and its random number. */
+  readonly #kinds = new Int32Array(CANDIDATE_COUNT);
+  readonly #places = new Float64Array(CANDIDATE_COUNT);
   readonly #rows: ProductRows;
   /** The products kind by kind, a draw among them by their levels, and where each kind starts. */
   readonly #sorted: Int32Array;
@@ -53,23 +57,33 @@ export class Candidates {
 
   /** Draws anew, for the shopper and the basket that the scorer holds. */
   draw(random: Random): void {
+    const { products } = this;
+    const kinds = this.#kinds;
     const offset = random.next();
     for (let at = 0; at < CANDIDATE_COUNT; at++) {
-      this.products[at] = this.#drawOne((at + offset) / CANDIDATE_COUNT, random);
+      const source = this.#sourceAt((at + offset) / CANDIDATE_COUNT);
+      const drawn = source ? source.tally.draw(random.next()) : NONE;
+      products[at] = source?.byKind ? NONE : drawn;
+      kinds[at] = drawn;
+      if (products[at] === NONE) this.#places[at] = random.next();
     }
-    this.#rows.expectToScore(this.products, CANDIDATE_COUNT);
-    for (let at = 0; at < CANDIDATE_COUNT; at++) this.chances[at] = this.#chanceOf(this.products[at]);
+    // In a loop of their own, the draws by sales wait for memory together.
+    for (let at = 0; at < CANDIDATE_COUNT; at++) {
+      if (products[at] !== NONE) continue;
+      const first = kinds[at] === NONE ? 0 : this.#starts[kinds[at]];
+      const end = kinds[at] === NONE ? this.#sorted.length : this.#starts[kinds[at] + 1];
+      products[at] = this.#sorted[this.#bySales.draw(this.#places[at], first, end)];
+    }
+    this.#rows.expectToScore(products, CANDIDATE_COUNT);
+    for (let at = 0; at < CANDIDATE_COUNT; at++) this.chances[at] = this.#chanceOf(products[at]);
   }
 
-  /** @param place From 0 to 1: picks the source. Evenly spaced places give each source its share. */
-  #drawOne(place: number, random: Random): number {
-    for (const { tally, byKind, share } of this.#sources) {
-      if (tally.total === 0 || (place -= share) >= 0) continue;
-      const drawn = tally.draw(random.next());
-      if (!byKind) return drawn;
-      return this.#sorted[this.#bySales.draw(random.next(), this.#starts[drawn], this.#starts[drawn + 1])];
+  /** @param place From 0 to 1. Evenly spaced places give each source its share. None stands for the whole shop. */
+  #sourceAt(place: number): Source | undefined {
+    const sources = this.#sources;
+    for (let at = 0; at < sources.length; at++) {
+      if (sources[at].tally.total > 0 && (place -= sources[at].share) < 0) return sources[at];
     }
-    return this.#sorted[this.#bySales.draw(random.next())];
   }
 
   #chanceOf(product: number): number {
@@ -79,7 +93,8 @@ export class Candidates {
     const level = this.demand.market.level[product];
     let chance = 0;
     let rest = 1;
-    for (const { tally, byKind, share } of this.#sources) {
+    for (let at = 0; at < this.#sources.length; at++) {
+      const { tally, byKind, share } = this.#sources[at];
       if (tally.total === 0) continue;
       rest -= share;
       const own = tally.sums[byKind ? kind : product];

@@ -35,7 +35,6 @@ export class Shopper {
   readonly #drift: number;
   /** The direction, among products' texts, of what the agent has lately bought. */
   readonly #drifted = new Float64Array(TEXT_DIMENSIONS);
-  #hasDrifted = false;
   readonly #odds = new Float64Array(CANDIDATE_COUNT);
   /** By product: the number of the last list for which it was a usual pick. */
   readonly #pickedFor: Int32Array;
@@ -73,7 +72,6 @@ export class Shopper {
       for (let line = 0; line < history.length; line++) this.scorer.own(history[line]);
     }
     const latest = Math.min(agent.state.linesBought, DRIFT_LINES);
-    this.#hasDrifted = latest > 0;
     this.#drifted.fill(0);
     for (let age = 1; age <= latest; age++) {
       this.scorer.rows.addTo(this.#drifted, history[history.length - age], TEXT, this.#drift / DRIFT_LINES);
@@ -91,7 +89,7 @@ export class Shopper {
   /** What a product is worth to it under the usual offer, in log-odds. */
   utility(product: number): number {
     const { appeal } = this.world.demand.calibration;
-    const drift = this.#hasDrifted ? this.scorer.rows.dot(product, TEXT, this.#drifted) : 0;
+    const drift = this.scorer.rows.dot(product, TEXT, this.#drifted);
     return appeal[product] + this.#taste * this.scorer.affinity(product) + drift;
   }
 

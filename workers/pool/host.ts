@@ -98,7 +98,9 @@ export class Host implements Stage {
   }
 
   /** Begins a round. */
-  async open(view: MarketView): Promise<void> {
+  async open(sent: MarketView): Promise<void> {
+    // `traffic` is often whole in the first round alone. V8 would take it for an integer, and then compile the turn anew.
+    const view = Object.assign({ traffic: undefined as unknown }, sent);
     const { products, meaning, demand: { taste: { related, sales: pastSales } } } = this.world;
     const { seed, shop: { pageSize, maxSteps, recommenderTimeoutSeconds: timeoutSeconds } } = this.scenario;
     const context = { products, view, related, pastSales, seed };

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import type { OpenLine } from "../../actors/agent.ts";
 import { coded, integerColumn, moneyColumn, type Table, textColumn } from "../store/columns.ts";
 import { comparableBytes } from "../store/files.ts";
@@ -53,12 +53,12 @@ export class RoundLog {
   }
 }
 
-/** A hash of the tables' values. It leaves out how they are encoded, which a library may change. */
+/** A checksum for each of the tables' columns. It leaves out how they are encoded, which a library may change. */
 export function digestOf(...tables: Table[]): string {
-  const hash = createHash("sha256");
+  const sums: number[] = [];
   for (const part of tables.flatMap(Object.values).flatMap(Object.values)) {
-    if (Array.isArray(part)) hash.update(JSON.stringify(part));
-    else if (ArrayBuffer.isView(part)) hash.update(comparableBytes(part));
+    if (Array.isArray(part)) sums.push(crc32(part.join("\0")));
+    else if (ArrayBuffer.isView(part)) sums.push(crc32(comparableBytes(part)));
   }
-  return hash.digest("hex");
+  return sums.join();
 }
