@@ -41,7 +41,14 @@ function* lookFor(agent: Agent, errand: Errand, decision: Decision, basket: Bask
       agent.impression = agent.stage.impressions?.show(agent.id, channel, products, agent.shop.fillerOf(products));
       seen = seen.length ? seen.concat(products) : products;
       const kind = query ? "search" : "page";
-      const seeing = observe(agent, { kind, product: products[0], source: NONE, stance: 0, text: query?.text, products });
+      const seeing = observe(agent, {
+        kind,
+        product: products[0],
+        source: NONE,
+        stance: 0,
+        text: query?.text,
+        products,
+      });
       if (seeing) yield seeing;
     }
     let move = agent.mind.browse(agent, { products, shown, query, last: step === maxSteps });

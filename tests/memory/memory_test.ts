@@ -79,7 +79,9 @@ Deno.test("the short cut on a vector's first components never hides a similar me
     fc.property(kind, kind, fc.nat(239), fc.nat(SIMILAR_COUNT - 1), (kindA, kindB, a, rank) => {
       const b = world.meaning.similar[a * SIMILAR_COUNT + rank];
       const exact = space.cosine(kindA, kindB, space.relevance(space.vector(a), b));
-      assert.ok(Math.abs(space.cosineAbove(exact - 1e-4, kindA, a, kindB, b) - exact) < 1e-5);
+      const inBytes = space.cosineAbove(-1, kindA, a, kindB, b);
+      assert.ok(Math.abs(inBytes - exact) < 0.02);
+      assert.equal(space.cosineAbove(inBytes, kindA, a, kindB, b), inBytes);
     }),
     { seed: 1, numRuns: 500 },
   );

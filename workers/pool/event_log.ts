@@ -27,7 +27,12 @@ export class EventLog implements EventDetails {
     const row = this.rows.words;
     row[start] = agent;
     row[start + 1] = this.#kinds.code(kind);
-    row[start + 2] = row[start + 3] = row[start + 4] = row[start + 5] = row[start + 7] = NONE;
+    row[start + 2] =
+      row[start + 3] =
+      row[start + 4] =
+      row[start + 5] =
+      row[start + 7] =
+        NONE;
     row[start + 6] = this.#minds.code(mind);
     row[start + 8] = this.#reasons.code(reason);
     return this;
@@ -79,6 +84,8 @@ export class EventLog implements EventDetails {
 
 function stepsOf(agents: Int32Array): Int32Array {
   const steps = new Int32Array(agents.length);
-  for (let row = 1; row < steps.length; row++) steps[row] = Number(agents[row] === agents[row - 1]) * (steps[row - 1] + 1);
+  for (let row = 1; row < steps.length; row++) {
+    steps[row] = Number(agents[row] === agents[row - 1]) * (steps[row - 1] + 1);
+  }
   return steps;
 }

@@ -206,7 +206,9 @@ function writeTexts(texts: string[], bytes: Buffer): number {
     const text = texts[at];
     // Most are short and ASCII, and copying those here costs less than the call that encodes any text.
     let length = 0;
-    for (let code; length < text.length && (code = text.charCodeAt(length)) < 128; length++) bytes[end + 4 + length] = code;
+    for (let code; length < text.length && (code = text.charCodeAt(length)) < 128; length++) {
+      bytes[end + 4 + length] = code;
+    }
     if (length < text.length) length = bytes.write(text, end + 4);
     end = bytes.writeInt32LE(length, end) + length;
   }

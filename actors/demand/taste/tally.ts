@@ -21,7 +21,14 @@ export class Tally {
   }
 
   /** Adds a multiple of `length` amounts to as many places, or up to the first that is NONE. */
-  addAll(places: Int32Array, firstPlace: number, amounts: Float32Array, firstAmount: number, length: number, factor: number): void {
+  addAll(
+    places: Int32Array,
+    firstPlace: number,
+    amounts: Float32Array,
+    firstAmount: number,
+    length: number,
+    factor: number,
+  ): void {
     const { sums } = this;
     const touched = this.#touched;
     let count = this.#count;
@@ -58,4 +65,3 @@ export class Tally {
     this.total = this.#count = 0;
   }
 }
-

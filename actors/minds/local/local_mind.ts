@@ -58,7 +58,7 @@ export class LocalMind implements Mind {
   readonly #need: number;
   /** By place on a page, the chance that a product there is noticed. */
   readonly #noticing: Float64Array;
-  readonly #noticed = new Int32Array(20);
+  readonly #noticed: Int32Array;
 
   constructor({ world, scenario }: MindContext) {
     const { daysPerRound } = scenario;
@@ -70,6 +70,7 @@ export class LocalMind implements Mind {
     this.#need = world.demand.customers.meanRate * (daysPerRound ? WEEK_DAYS : 1) / UNDATED_RATE;
     const { glance } = scenario.assumptions;
     this.#noticing = new Float64Array(scenario.shop.pageSize).map((_, place) => (place + 1) ** -glance);
+    this.#noticed = new Int32Array(scenario.shop.pageSize);
   }
 
   nameFor(_agent: Agent): string {
