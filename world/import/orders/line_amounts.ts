@@ -124,18 +124,39 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
   const perLine = holdsTotals(table, "total", money, listPrice);
   const discounts = readDiscounts(table);
   const disagreeing: number[] = [];
+  const extrasOf = (
+    row: number,
+  ): number[] => [
+    0,
+    tax[row],
+    shipping[row],
+    tax[row] + shipping[row],
+    ...taxesByRate(table, row, Math.abs(amount[row])),
+  ];
+  const takeOff = (row: number, extra: number): void => void (amount[row] -= Math.sign(amount[row]) * extra);
+  // For each of the extras, the number of lines that it explains.
+  const votes: number[] = [];
+  const unexplained: number[] = [];
   let discountsShow = true;
   amount.forEach((gross, row) => {
     if (Number.isNaN(total[row])) return;
     const stated = total[row] * (perLine ? 1 : Math.abs(quantity[row]));
     const off = discounts[row];
     const expected = [0, off, off * quantity[row], gross * off, gross * off / 100].map((part) => gross - part);
-    const extra = [0, tax[row], shipping[row], tax[row] + shipping[row], ...taxesByRate(table, row, Math.abs(stated))]
-      .find((extra) => expected.some((net) => isClose(Math.abs(stated) - extra, Math.abs(net), quantity[row])));
-    if (extra === undefined && !Number.isNaN(gross)) disagreeing.push(rows[row]);
     if (off && !(stated < gross)) discountsShow = false;
-    amount[row] = stated - Math.sign(stated) * (extra ?? 0);
+    amount[row] = stated;
+    const extras = extrasOf(row);
+    const fits = extras.map((extra) =>
+      expected.some((net) => isClose(Math.abs(stated) - extra, Math.abs(net), quantity[row]))
+    );
+    fits.forEach((fit, at) => votes[at] = (votes[at] ?? 0) + Number(fit));
+    if (fits.includes(true)) return takeOff(row, extras[fits.indexOf(true)]);
+    unexplained.push(row);
+    if (!Number.isNaN(gross)) disagreeing.push(rows[row]);
   });
+  // Where a line's price is missing or wrong, its total holds what most other lines' totals do.
+  const usual = votes.indexOf(Math.max(...votes));
+  for (const row of unexplained) takeOff(row, Math.min(Math.abs(amount[row]), or(extrasOf(row)[usual], 0)));
   if (!discountsShow && !/net|sub.?total|gross/i.test(headers.total!)) {
     ledger.remark(`took "${headers.total}" as paid, with "${headers.discount}" already taken off`);
   }
