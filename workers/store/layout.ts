@@ -53,6 +53,11 @@ export function mergedPartPath(folder: string, table: TableName, firstRound: num
 
 export const ROUND_PART = /^round-\d+(-shard-\d+)?\.parquet$/;
 export const MERGED_PART = /^round-\d+-to-round-(\d+)\.parquet$/;
+/**
+ * Lies in a table's folder while that holds rows both loose and merged. It is no Parquet file, so a program that reads the
+ * whole folder stops at it, and does not count those rows twice. Its name sorts first, and says what to do.
+ */
+export const MERGE_MARK = "merge-unfinished-run-lmagent-resume.parquet";
 /** A part that is there before round 1. */
 export const START_PART = /^(round-0+(-shard-\d+)?|shard-\d+|products)\.parquet$/;
 

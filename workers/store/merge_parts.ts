@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { syncFile, syncFolder, writeFailure, writing } from "./files.ts";
-import { mergedPartPath, partPaths, stagingFolder, type TableName, TABLES, tablesOf } from "./layout.ts";
+import { syncFile, syncFolder, writeFailure, writeWhole, writing } from "./files.ts";
+import { MERGE_MARK, mergedPartPath, partPaths, stagingFolder, type TableName, TABLES, tablesOf } from "./layout.ts";
 import { partsOf, replaceParts, requireIntact } from "./parts.ts";
 import { partsSql, quoteText } from "./parts_sql.ts";
 import type { StoredRun } from "./run_folder.ts";
@@ -33,6 +33,8 @@ export async function mergeSmallParts(run: StoredRun): Promise<void> {
   writing(folder, () => {
     for (const { draft, path } of merges) {
       syncFile(draft);
+      writeWhole(join(dirname(path), MERGE_MARK), "Parts are being merged. If the run was killed, resume it.\n");
+      syncFolder(dirname(path));
       renameSync(draft, path);
       syncFolder(dirname(path));
     }

@@ -1,12 +1,12 @@
 // Which Parquet parts make up a run's tables, and whether they are as they were written.
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import PQueue from "p-queue";
 import type { InputError } from "../../world/errors.ts";
 import { checksumLine, nameOf } from "./checksums.ts";
 import { damaged, readStored, RESTORE, syncFolder, writeWhole, writing } from "./files.ts";
-import { FILES, MERGED_PART, partPaths, ROUND_PART, type TableName, tablesOf } from "./layout.ts";
+import { FILES, MERGE_MARK, MERGED_PART, partPaths, ROUND_PART, type TableName, tablesOf } from "./layout.ts";
 import { beganInFormat1, type StoredRun } from "./run_folder.ts";
 
 const READS_AT_ONCE = 16;
@@ -80,6 +80,12 @@ export function dropStrayParts(run: StoredRun): void {
       const path = join(run.folder, table, name);
       if ((ROUND_PART.test(name) || MERGED_PART.test(name)) && !committed.has(path)) writing(path, () => rmSync(path));
     }
+    const mark = join(run.folder, table, MERGE_MARK);
+    if (!existsSync(mark)) continue;
+    writing(mark, () => {
+      syncFolder(dirname(mark));
+      rmSync(mark);
+    });
   }
 }
 

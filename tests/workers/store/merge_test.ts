@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { openRun, query } from "../../../mod.ts";
 import { resumeRun } from "../../../workers/run/run.ts";
@@ -38,4 +38,22 @@ Deno.test("a long run ends with few parts and the same rows, also for a reader t
     ),
     [{ n: purchases }, { n: purchases }],
   );
+});
+
+Deno.test("a merge that is cut short gives no reader a row twice, and resuming finishes it", async () => {
+  using box = sandbox();
+  const folder = box.path();
+  // A folder under a part's name cannot be removed, which stops the merge with its rows in two places.
+  const obstacle = join(folder, "events", "round-99999.parquet");
+  await assert.rejects(box.run({ agents: 101, rounds: 100 }, {
+    out: folder,
+    beforeRound: ({ round }) => void (round === 99 && mkdirSync(obstacle)),
+  }));
+  rmdirSync(obstacle);
+  const count = (from) => query(folder, `SELECT count(*) AS n FROM ${from}`);
+  const [whole, files] = [await count("purchases"), `'${folder}/purchases/*.parquet'`];
+  assert.ok(readdirSync(join(folder, "purchases")).length > 200);
+  await assert.rejects(count(files), /merge-unfinished/);
+  await resumeRun(folder, { pool: box.pool });
+  assert.deepEqual(await count(files), whole);
 });
