@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Interview } from "../../../analysis/interview.ts";
 import type { AgentStory } from "../../../analysis/tables/agent_story.ts";
 import { Fault, Waiting } from "../controls.tsx";
-import { count, money } from "../format.ts";
+import { count, money, sentence } from "../format.ts";
 import { useFetched } from "../hooks.ts";
 import { Card, Facts, Stars } from "../panels/card.tsx";
 import { InterviewBox } from "./interview.tsx";
@@ -179,5 +179,8 @@ function describe(
       return <>Commented to {peer}{words}</>;
     case "reflect":
       return <>Reflected{about}{words}</>;
+    default:
+      // A kind that someone has added. What its `text` holds is not known, so that is left out.
+      return <>{sentence(String(kind).replaceAll("_", " "))}{title && [": ", product]}.</>;
   }
 }
