@@ -5,6 +5,7 @@ import type { Intervention } from "../settings/intervention.ts";
 import {
   applyIntervention,
   book,
+  drawSpeakers,
   findProducts,
   type PriceTerms,
   schedule,
@@ -126,6 +127,7 @@ export class Shop {
 
   add(scheduled: Scheduled): void {
     this.#scheduled.push(scheduled);
+    if (scheduled.wordOfMouth) drawSpeakers(this.#scheduled, this.scenario);
     if (scheduled.launch) scheduled.targets.forEach((product) => this.#unreleased.add(product));
   }
 
