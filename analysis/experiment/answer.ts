@@ -34,6 +34,7 @@ export function actionsOf(arm: Scenario, control: Scenario, { products, currency
 }
 
 export function answerOf(found: Case): string[] {
+  if (found.curve?.keep) return [bestOf(found)];
   return [
     found.curve && bestOf(found),
     changeOf(found),
@@ -51,7 +52,7 @@ function amountText({ world: { currency }, effect }: Case, value: number, signed
 }
 
 function bestOf({ curve, world }: Case): string {
-  const { points, best, metric } = curve!;
+  const { points, best, metric, keep } = curve!;
   const [least, found, most] = [points[0], points[best], points.at(-1)!].map((point) =>
     pricePointText(point, world.currency)
   );
@@ -63,18 +64,22 @@ function bestOf({ curve, world }: Case): string {
   }, from ${least} to ${most}`;
   const gain = `${moneyText(points[best].gain, world.currency, true)} expected; playing it out adds chance`;
   const costs = metric === "revenue" ? " That is blind to what the goods cost you, since they have no costs." : "";
-  return `${covered}, ${found} is the best for ${metric} (${gain}).${edge}${costs}`;
+  const verdict = `${covered}, ${found} is the best for ${metric}`;
+  return `${keep ? `Keep the price as it is. ${verdict}` : `${verdict} (${gain})`}.${edge}${costs}`;
 }
 
 function changeOf(found: Case): string {
-  const { metric, verdict, difference, low, high } = found.effect;
+  const { metric, verdict, difference, low, high, seeds } = found.effect;
   const period = periodOf(found.arm);
   const whose = found.arm.shop.realSize ? "the shop's" : "the simulated shop's";
   const subject = `${
     period ? `From ${period.from} to ${period.to}` : `Over ${found.arm.rounds} rounds`
   }, ${whose} ${metric}`;
   const verb = (stem: string): string => metric === "purchases" ? stem : `${stem}s`;
-  if (verdict === "same") return `${subject} ${verb("stay")} the same.`;
+  if (verdict === "same") {
+    return `${subject} ${verb("show")} no change among these ${figure(found.arm.agents)} agents, in ${seeds} seeds. ` +
+      "A run of that size can miss a real change: try more agents.";
+  }
   if (verdict === "unclear") {
     return `${subject} may rise or fall: the best guess is ${amountText(found, difference, true)} ` +
       `(${figure(low, true)} to ${figure(high, true)}).`;
@@ -176,6 +181,7 @@ function splitOf(found: Case): string | undefined {
 function breakEvenOf(found: Case): string | undefined {
   const { streams, fees } = campaignOf(found);
   const { metric, difference, low, high } = found.effect;
+  if (found.effect.verdict === "same") return;
   // Beside other changes, the campaign's own part is not known.
   if (streams === 0 || metric === "purchases" || added(found.arm, found.control).some(({ campaign }) => !campaign)) {
     return;

@@ -1,5 +1,5 @@
 // The best price is searched for in the model's expected sales. An arm then plays it, like any other price.
-import { Expectation } from "../../actors/demand/market/expectation.ts";
+import { Expectation, offersOf } from "../../actors/demand/market/expectation.ts";
 import { sumOf } from "../../actors/demand/market/levels.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
@@ -15,6 +15,8 @@ import { BEST_PRICE } from "./settings.ts";
 const BAND_POINTS = 8;
 /** A narrower range of prices is rounding or a coupon, and no trial of another price. */
 const LEAST_RANGE = 0.04;
+/** Prices that differ by less than half a step of the search are the same. */
+const SAME_PRICE = 0.005;
 
 /** The intervention that stands for the best price until that is found. Its price is the regular one. */
 export function trialOf({ products, categories, all, ...timing }: Record<string, unknown>): object {
@@ -31,6 +33,18 @@ function evidenceFor(world: World, targets: number[]): [number, number] | undefi
   };
   const varied = targets.filter((product) => highest[product] - lowest[product] >= LEAST_RANGE);
   return varied.length ? [middle(lowest), middle(highest)] : undefined;
+}
+
+/** The percent of their regular price at which the control sells these products, if it is one throughout the trial. */
+function presentPercent(world: World, atRegular: Scenario, control: Scenario, targets: number[]): number | undefined {
+  const trial = atRegular.interventions.at(-1)!;
+  const [regular, present] = [atRegular, control].map((scenario) =>
+    offersOf(world, scenario).slice(trial.round - 1, trial.until).flatMap(({ priceFactor }) =>
+      targets.map((product) => priceFactor[product])
+    )
+  );
+  const percent = Math.round(100 * present[0] / regular[0]);
+  return present.every((own, at) => Math.abs(own / regular[at] - percent / 100) <= SAME_PRICE) ? percent : undefined;
 }
 
 /** Finds the best price for an arm whose last intervention is the trial, and gives the arm's scenario at that price. */
@@ -65,12 +79,15 @@ export function searchPrices(
   }
   const [least, most] = range.map((factor) => Math.round(100 * factor));
   const percents = Array.from({ length: most - least + 1 }, (_, at) => least + at);
-  const at = (percent: number): Scenario => (
+  const tried = (percent: number): Scenario => (
     {
       ...arm,
       interventions: arm.interventions.with(-1, { ...trial, price: { ...trial.price, factor: percent / 100 } }),
     }
   );
+  const present = presentPercent(world, tried(100), control, targets);
+  const at = (percent: number): Scenario =>
+    percent === present ? { ...arm, interventions: arm.interventions.slice(0, -1) } : tried(percent);
   const expectation = new Expectation(world);
   const earner = (scenario: Scenario) => {
     const play = expectation.of(scenario);
@@ -108,5 +125,6 @@ export function searchPrices(
       high: gains[place] + above,
     };
   });
-  return { scenario: at(percents[best]), curve: { arm: BEST_PRICE, metric, points, best: shown.indexOf(best) } };
+  const keep = percents[best] === present;
+  return { scenario: at(percents[best]), curve: { arm: BEST_PRICE, metric, points, best: shown.indexOf(best), keep } };
 }

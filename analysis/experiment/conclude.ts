@@ -134,13 +134,14 @@ function headlinesOf(
   const effect = money ?? effectOn("purchases");
   if (!effect || !count) return { metrics: [], lines: [] };
   const found = { arm: arm.scenario, control: control.scenario, world, effect, sources };
-  const further = [money?.metric === "profit" && effectOn("revenue"), count !== effect && count].filter((each) =>
-    !!each
-  );
+  const ownCurve = arm.arm === curve?.arm ? curve : undefined;
+  const further = ownCurve?.keep
+    ? []
+    : [money?.metric === "profit" && effectOn("revenue"), count !== effect && count].filter((each) => !!each);
   return {
     metrics: [effect, ...further].map(({ metric }) => metric),
     lines: [
-      ...answerOf({ ...found, curve: arm.arm === curve?.arm ? curve : undefined }),
+      ...answerOf({ ...found, curve: ownCurve }),
       ...sensitivityLines(...about(effect)),
       ...further.flatMap((each) => headlineOf(each, about(each)[0], each === count ? about(each)[1] : [])),
     ],

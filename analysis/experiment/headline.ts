@@ -5,7 +5,7 @@ const VERDICTS: Record<Verdict, string> = {
   higher: "higher",
   lower: "lower",
   unclear: "cannot be told from zero",
-  same: "exactly the same",
+  same: "no change seen",
 };
 
 export const ASSUMPTIONS: Record<Assumption, string> = {

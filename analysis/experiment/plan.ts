@@ -165,7 +165,15 @@ function parseArm(arm: string, draft: Draft, base: Draft): Pick<Arm, "arm" | "pe
   const options = parseSettings(armOptions, { perturb, independent }, "arm");
   const settings = parseScenario(layOver(beforeSwitchTo(base, modelNameIn(own)), own));
   requireAllPrices(settings);
-  return { arm, ...options, settings };
+  return { arm, ...options, settings: showingAnew(settings, parseScenario(base)) };
+}
+
+/** `shop.shows` is what the shop has been showing, whose effect is in its past sales. An arm's own is a change from that. */
+function showingAnew(arm: Settings, { shop: { shows }, interventions: shared }: Settings): Settings {
+  const changes = Object.entries(arm.shop.shows).filter(([name, own]) => own !== shows[name as keyof typeof shows]);
+  if (changes.length === 0) return arm;
+  const interventions = arm.interventions.toSpliced(shared.length, 0, { round: 1, show: Object.fromEntries(changes) });
+  return { ...arm, shop: { ...arm.shop, shows }, interventions };
 }
 
 function checkInterventions(scenario: Scenario, control: Scenario, world: World): void {

@@ -52,6 +52,8 @@ export interface PriceCurve {
   points: { factor: number; price?: number; gain: number; low: number; high: number }[];
   /** An index into `points`. */
   best: number;
+  /** Whether the best price is the one that the control has, so that the arm changes nothing. */
+  keep?: boolean;
 }
 
 /** One effect at a low, the scenario's own and a high value of an assumption that it rests on. */

@@ -43,13 +43,16 @@ function describeArm(result: ExperimentResult, { arm, metrics, lines }: Experime
     .filter((effect) => effect.arm === arm && (effect.control !== 0 || effect.verdict !== "same" || isOwn(effect)));
   const segments = result.segments?.filter((effect) => effect.arm === arm && effect.metric === metrics[0]) ?? [];
   const actions = result.arms.find(({ name }) => name === arm)?.actions ?? [];
+  const tables = [
+    ...table(currency ? `money in ${currency}` : "", effects.map((effect) => row(metricText(effect.metric), effect))),
+    ...table(`${metrics[0]} by segment`, segments.map((effect) => row(effect.segment, effect))),
+  ];
   return [
     [[arm, actions.join(" ")].filter(Boolean).join(": "), ...lines.map((line) => `  ${line}`)].map(printable).join(
       "\n",
     ),
     ...curve && arm === curve.arm ? [describeCurve(curve, currency)] : [],
-    ...table(currency ? `money in ${currency}` : "", effects.map((effect) => row(metricText(effect.metric), effect))),
-    ...table(`${metrics[0]} by segment`, segments.map((effect) => row(effect.segment, effect))),
+    ...curve?.keep && arm === curve.arm ? [] : tables,
   ].join("\n\n");
 }
 

@@ -128,7 +128,7 @@ export function MetricCard(
     <Card
       title={sentence(metricText(name)).replaceAll("_", " ")}
       note={description}
-      empty={effects.every(isSame) && "Exactly the same in every seed."}
+      empty={effects.every(isSame) && "No change was seen in any seed."}
     >
       <Chart label={`Effects on ${metricText(name)}`} options={intervalChart(rows, axis)} />
       <Legend

@@ -48,5 +48,5 @@ Deno.test("a spent budget is exit status 3, and the experiment's folder goes on 
   assert.ok(stopped.stdout.includes(`experiment ${out}`));
   const resumed = await command(["experiment", out, "--budget-tokens", 100_000]);
   assert.equal(resumed.code, 0, resumed.stderr);
-  assert.match(resumed.stdout, /Purchases: exactly the same/);
+  assert.match(resumed.stdout, /Purchases: no change seen/);
 });

@@ -167,7 +167,7 @@ Deno.test("an effect that is nil only by assumption is given at another value to
   });
   assert.match(
     lines.join(),
-    /these products: exactly the same\., +Were the price elasticity not 0, .* would be \+.* at 1/,
+    /these products: no change seen\., +Were the price elasticity not 0, .* would be \+.* at 1/,
   );
 });
 
@@ -208,7 +208,7 @@ Deno.test("the output owns up to a metric with no value, an interval with no wid
     }),
   );
   assert.match(text, /^none has a value in too few seeds to compare more, new\./m);
-  assert.match(text, /^ +zero +0 .*exactly the same/m);
+  assert.match(text, /^ +zero +0 .*no change seen/m);
   assert.match(text, /An interval with no width/);
   assert.match(text, /off sale in its control/);
 });

@@ -134,7 +134,7 @@ Deno.test("the best price is within the evidence, and earns nearly what the true
   assert.ok(truth(points[best].factor) > 0.97 * Math.max(...[0.6, 0.7, 0.8, 0.9, 1].map(truth)));
   assert.match(
     describeExperiment(result),
-    /^ +Of the prices that your files cover, from 3\.00 to 5\.00,[^]*●.* best$/m,
+    /Of the prices that your files cover, from 3\.00 to 5\.00,[^]*●.* best$/m,
   );
 });
 
@@ -187,4 +187,44 @@ Deno.test("without a calendar a change is from the regular price, and a longer a
     assert.ok(lines.length > 5 && lines.every((line) => Math.abs(line.paid - paid) < 0.02), arm);
   }
   assert.equal(find(result.effects, { arm: "longer", metric: "revenue" }).verdict, "same");
+});
+
+Deno.test("where the present price is the best, the answer is to keep it", async () => {
+  using box = sandbox();
+  // Its margins are so thin that no sale pays.
+  const dear = knownGrocer({ products: shop.rules.products.map((each) => ({ ...each, cost: 0.8 * each.price })) });
+  for (const calendar of [{}, { prices: undefined }]) {
+    const scenario = { ...writeKnownShop(box, dear), ...calendar, agents: 500, weeks: 2 };
+    const result = await price(scenario, { categories: ["Tea"], seeds: 2 }, { out: box.path(), workers: 1 });
+    const { gain, low, high } = result.curve.points[result.curve.best];
+    assert.deepEqual([gain, low, high], [0, 0, 0]);
+    assert.match(
+      result.headlines[0].lines[0],
+      /^Keep the price as it is\. .* the regular price is the best for profit/,
+    );
+    assert.doesNotMatch(describeExperiment(result), /rise or fall|change seen|more agents/);
+  }
+});
+
+Deno.test("a run too small to see a launch does not say that nothing changes", async () => {
+  using box = sandbox();
+  const drafts = [{ id: "x", title: "Tractor brake fluid", price: 5 }];
+  const result = await conduct(box, { launch: [{ launch: { products: ["x"] } }] }, {
+    base: { drafts, agents: 20, weeks: 1 },
+    seeds: 2,
+  });
+  assert.match(result.headlines[0].lines[0], /among these 20 agents, in 2 seeds\. .* can miss a real change/);
+  assert.doesNotMatch(describeExperiment(result), /the same/);
+});
+
+Deno.test("an arm's own `shop.shows` is a change of display from round 1", async () => {
+  using box = sandbox();
+  const later = { round: 2, show: { ranked: false } };
+  const { effects } = await conduct(box, {
+    set: { "shop.shows.badges": 5, "shop.shows.ranked": true, interventions: [later] },
+    shown: [{ round: 1, show: { badges: 5, ranked: true } }, later],
+  }, { base: { weeks: 2 }, seeds: 2 });
+  const of = (arm) => effects.filter((effect) => effect.arm === arm).map(({ difference }) => difference);
+  assert.deepEqual(of("set"), of("shown"));
+  assert.ok(find(effects, { arm: "set", metric: "purchases" }).difference > 0);
 });
