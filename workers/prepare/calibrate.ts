@@ -137,8 +137,9 @@ function steady(demand: Demand, calibration: Calibration): Demand {
 function scenarioOf({ demand: { market: { span } } }: World, agents: number, seed: number): Scenario {
   const calendar = span && { from: dateOf(span.end), daysPerRound: WEEK_DAYS };
   // New reviews and satisfaction are changes, and the pilot is the shop as it stands.
+  // Its rounds may hold months of orders, which a usual budget would cut short.
   return {
-    ...parseScenario({ seed, population: { refill: 1 }, assumptions: { reviews: 0, satisfaction: 0 } }),
+    ...parseScenario({ seed, population: { budget: 1e9, refill: 1 }, assumptions: { reviews: 0, satisfaction: 0 } }),
     ...calendar,
     agents,
   };
