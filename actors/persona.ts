@@ -4,6 +4,7 @@ import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
 import { type Cohort, cohortAt, cohortNamed } from "../world/settings/cohorts.ts";
 import type { Scenario } from "../world/settings/scenario.ts";
+import { LEAST_PACE } from "./demand/customers.ts";
 import { sumOf } from "./demand/market/levels.ts";
 import { type Seat, Seats } from "./demand/seats.ts";
 import { GIVEN_NAMES, NEUTRAL_NAMES, OCCUPATIONS, TRAITS } from "./persona_words.ts";
@@ -35,8 +36,6 @@ export interface Persona extends Leanings {
 const NO_PRODUCTS = new Int32Array();
 /** A default budget is so many of the agent's own orders, or rounds of them. Real budgets are in the orders already. */
 const BUDGET_IN_ORDERS = 15;
-/** Even a customer who has lapsed may be won back. */
-const LEAST_PACE = 0.25;
 /** How many of its model's products a newcomer is said to like. */
 const LIKES = 8;
 

@@ -8,6 +8,8 @@ import { tradeOn } from "./market/seasons.ts";
 
 /** Without dates, the orders that the average agent makes in a round. */
 export const UNDATED_RATE = 0.2;
+/** Even a customer who has lapsed may be won back: it has this share of the average one's need. */
+export const LEAST_PACE = 0.25;
 /** The society holds those who will join within this many days. After that they stand for new people again. */
 export const JOINING_DAYS = YEAR_WEEKS * WEEK_DAYS;
 
@@ -20,6 +22,7 @@ const MODELS = { days: 91, people: 300 };
 
 /** After so many days, the shop has as many orders as at the start, or fewer. */
 const STEADY_DAYS = 84;
+const STEP_DAYS = 28;
 
 /** People who have yet to place their first order. */
 export interface Arrivals {
@@ -42,6 +45,8 @@ export interface Customers {
   /** Its mean lines an order. */
   basket: Float32Array;
   newcomers: Arrivals & { rate: number; leaving: number };
+  /** For each `STEP_DAYS` of a run, the share of newcomers' later orders that those who lapsed have left room for. */
+  room?: number[];
   /** Buyers who cannot be identified. Each orders once. */
   guests: Arrivals;
   /** The mean rate of the known customers, counting those who have lapsed. */
@@ -61,6 +66,11 @@ export function peopleOf({ known, newcomers, guests }: Customers): number {
 /** How many real people each agent stands for; 1 in a shop without orders. */
 export function peoplePerAgent(customers: Customers, agents: number): number {
   return customers.unscaled ? 1 : peopleOf(customers) / agents || 1;
+}
+
+/** The factor on newcomers' later orders at some time of a run. */
+export function roomAt({ room }: Customers, time: number): number {
+  return room?.[Math.min(room.length - 1, Math.floor(time / STEP_DAYS))] ?? 1;
 }
 
 /** Someone's rate over the usual, from its count of purchases alone. A high count is as much a long stay as a fast pace. */
@@ -137,21 +147,29 @@ function fitInTime(
   const late = Array.from(known, (customer) => records[customer]).filter(({ age }) => age < ages[0] / 2);
   // The levels have no trend, so newcomers' later orders can only make up for those who lapse. In a short file, most
   // who seem new are old customers seen for the first time, and would otherwise make the shop seem to grow.
-  const lost = known.reduce((sum, at) => {
-    const own = scale * rate[at];
-    return sum - own * staying[at] * Math.expm1(-own * leaving[at] * STEADY_DAYS);
-  }, 0);
+  const lostPerNewcomer = (days: number): number =>
+    known.reduce((sum, at) => {
+      const own = scale * rate[at];
+      return sum - own * staying[at] * Math.expm1(-own * leaving[at] * days);
+    }, 0) / (newcomers.count / JOINING_DAYS);
   const { value: chance } = lapsing.leaving;
   const repeatRate = Math.min(
     repeatRateOf(late.map(({ age }) => age), sumOf(late.map(({ repeats }) => repeats)), chance),
-    repeatRateOf([STEADY_DAYS], lost / (newcomers.count / JOINING_DAYS), chance),
+    repeatRateOf([STEADY_DAYS], lostPerNewcomer(STEADY_DAYS), chance),
   );
+  // Lapsing slows down, as the fickle go first, while newcomers keep coming.
+  const room = Array.from({ length: JOINING_DAYS / STEP_DAYS }, (_, step) => {
+    const days = (step + 0.5) * STEP_DAYS;
+    const repeats = repeatsBy(days, repeatRate, chance);
+    return days > STEADY_DAYS && repeats > 0 ? Math.min(1, lostPerNewcomer(days) / repeats) : 1;
+  });
   return {
     known: known.toSorted(),
     rate: rate.map((own) => own * scale),
     staying,
     leaving,
     newcomers: { ...newcomers, rate: repeatRate, leaving: chance },
+    room,
     guests: strangers,
     meanRate: ordersPerDay / (known.length || strangers.count || 1),
     lapsing: known.length ? lapsing.leaving : null,
@@ -168,12 +186,17 @@ function arrivalsOf(latestFirst: Int32Array, records: OrderRecord[], longestDays
   return { count: recent.members.length / recent.days * JOINING_DAYS, models: lastOf(MODELS).members };
 }
 
+/** The repeat orders that a customer is expected to make in so many days from its first. */
+function repeatsBy(days: number, rate: number, leaving: number): number {
+  return (1 - leaving) * -Math.expm1(-rate * leaving * days) / leaving;
+}
+
 /** The rate at which customers of these ages, who leave with this chance, would have made so many repeat orders. */
 function repeatRateOf(ages: number[], repeats: number, leaving: number): number {
   let [low, high] = [0, 2];
   for (let step = 0; step < 30 && repeats > 0; step++) {
     const rate = (low + high) / 2;
-    const expected = sumOf(ages.map((age) => (1 - leaving) * -Math.expm1(-rate * leaving * age) / leaving));
+    const expected = sumOf(ages.map((age) => repeatsBy(age, rate, leaving)));
     if (expected < repeats) low = rate;
     else high = rate;
   }

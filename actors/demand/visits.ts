@@ -1,7 +1,7 @@
-import type { Span } from "../../world/calendar.ts";
+import { type Span, WEEK_DAYS } from "../../world/calendar.ts";
 import { Purpose } from "../../world/random.ts";
 import type { Agent } from "../agent.ts";
-import { JOINING_DAYS } from "./customers.ts";
+import { JOINING_DAYS, LEAST_PACE, roomAt, UNDATED_RATE } from "./customers.ts";
 import { eagerness } from "./satisfaction.ts";
 import { pullsOn, trafficWithDeals } from "./deals.ts";
 
@@ -43,13 +43,34 @@ export function ordersDue({ rate, joins, stays }: Custom, { first, end }: Span):
   return { first: lives(end) - lives(first), regular: rate * (active(end) - active(first)) };
 }
 
+/** Like `ordersDue`, in a shop that does not grow. */
+function ordersOf({ state: { custom }, stage: { world } }: Agent, span: Span): ReturnType<typeof ordersDue> {
+  const due = ordersDue(custom, span);
+  if (custom.joins >= 0) due.regular *= roomAt(world.demand.customers, span.first);
+  return due;
+}
+
+/**
+ * How ready an agent is to buy when it has not come to shop, going by its orders of the coming week. So someone who has
+ * yet to join buys nothing, and such purchases keep step with the shop's other sales.
+ */
+export function needOf(agent: Agent): number {
+  const { state: { custom }, shop: { view: { clock } }, stage: { scenario, world } } = agent;
+  const week = scenario.daysPerRound ? WEEK_DAYS : 1;
+  const { first, regular } = ordersOf(agent, { first: clock.first, end: clock.first + week });
+  const least = custom.joins < 0 ? LEAST_PACE * world.demand.customers.meanRate * week : 0;
+  // A busy time raises it as it raises orders. The calibration plays a very busy shop, and would otherwise miss it.
+  const trade = (clock.end - clock.first) / (scenario.daysPerRound ?? 1);
+  return trade * Math.min(1, Math.max(least, first + regular) / UNDATED_RATE);
+}
+
 export function drawVisits(agent: Agent): Visits {
   const { custom } = agent.state;
   const { clock, deals } = agent.shop.view;
   const { traffic } = pullsOn(agent);
   const { calibration } = agent.stage.world.demand;
   const visits = calibration.visits * eagerness(agent);
-  const due = ordersDue(custom, clock);
+  const due = ordersOf(agent, clock);
   const random = agent.random(Purpose.visits);
   const joining = custom.joins < 0 ? 0 : (clock.end - clock.first) / JOINING_DAYS;
   return {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { intervalOf } from "../../analysis/forecast/intervals.ts";
 import { forecast } from "../../control/api/forecast.ts";
+import { query } from "../../control/api/simulate.ts";
 import { dateOf, dayOf } from "../../world/calendar.ts";
 import { knownGrocer, writeKnownShop } from "../support/known_shop.ts";
 import { modelSandbox } from "../support/model_runs.ts";
@@ -87,14 +88,35 @@ Deno.test("a price that has always held is no offer, whatever the list price say
   assert.deepEqual(await play({ products: listed(9), prices }), await play({ prices }));
 });
 
-Deno.test("a steady shop with two weeks of orders keeps near its pace, and says what it lacks", async () => {
+Deno.test("a steady shop with two weeks of orders keeps its pace, and says what it lacks", async () => {
+  using box = sandbox();
+  const young = knownGrocer({ saleChance: 0, weeks: 2, lapsing: 0, newcomers: 0, seed: 2 });
+  const paceOf = async (changes, firstWeek) => {
+    const scenario = { ...writeKnownShop(box, young), agents: 30_000, weeks: firstWeek + 4, ...changes };
+    const { rows, notes } = await forecast(scenario, { workers: 1 });
+    assert.match(notes.join(), /under eight weeks/);
+    const last = rows.filter((_, at) => at % scenario.weeks >= firstWeek);
+    return sum(last.map(({ lines }) => lines)) / 4 / (young.lines.length / 2);
+  };
+  // Without talk, whose effect builds up, only who orders can move the later weeks.
+  for (const pace of [await paceOf({}, 0), await paceOf({ social: { enabled: false } }, 48)]) {
+    assert.ok(Math.abs(pace - 1) < 0.06, `${pace}`);
+  }
+});
+
+Deno.test("nobody buys in a stream before joining the shop", async () => {
   using box = sandbox();
   const young = knownGrocer({ saleChance: 0, weeks: 2, lapsing: 0, newcomers: 0 });
-  const { totals, notes } = await forecast({ ...writeKnownShop(box, young), weeks: 12, agents: 10_000 }, {
-    workers: 1,
-  });
-  assert.ok(Math.abs(totals.lines / 12 / (young.lines.length / 2) - 1) < 0.2, `${totals.lines}`);
-  assert.match(notes.join(), /under eight weeks/);
+  const interventions = [{ campaign: { all: true, reach: 1 } }];
+  const { folder } = await box.run({ ...writeKnownShop(box, young), agents: 10_000, weeks: 3, interventions });
+  const [{ known, strangers }] = await query(
+    folder,
+    `SELECT count_if(segment <> 'new')::INT AS known,
+       count_if(segment = 'new' AND agent_id NOT IN (SELECT agent_id FROM purchases WHERE channel = 'search'))::INT AS strangers
+     FROM events JOIN agents USING (agent_id) WHERE kind = 'watch' AND reason = 'The pitch won me over.'`,
+  );
+  // The calibration drops a few first orders.
+  assert.ok(known > 10 && strangers < known / 10, `${known} ${strangers}`);
 });
 
 Deno.test("doubt about a price's effect widens an interval, and leaves a best seller's low end above zero", () => {

@@ -28,11 +28,10 @@ import type {
   YesOrNo,
 } from "../../mind.ts";
 import { beliefIn, experienceOf, persuasion } from "../../demand/belief.ts";
-import { UNDATED_RATE } from "../../demand/customers.ts";
 import { type Cause, listFor } from "../../demand/deals.ts";
 import { pickPurchases } from "../../demand/picks.ts";
 import { Shopper } from "../../demand/shopper.ts";
-import { CONVERSION, drawVisits, hasVisits } from "../../demand/visits.ts";
+import { CONVERSION, drawVisits, hasVisits, needOf } from "../../demand/visits.ts";
 import { COMMENTS, PHRASES, PITCHES, REPLIES, SMALL_TALK } from "./phrases.ts";
 
 /**
@@ -54,8 +53,6 @@ export class LocalMind implements Mind {
   readonly #talk: number;
   /** Where the scenario limits what is spoken of. */
   readonly #topics?: Set<number>;
-  /** The average customer's orders in a week, over those for which a look's chance of selling was set. */
-  readonly #need: number;
   /** By place on a page, the chance that a product there is noticed. */
   readonly #noticing: Float64Array;
   readonly #noticed: Int32Array;
@@ -67,7 +64,6 @@ export class LocalMind implements Mind {
     this.#talk = this.#weekShare * scenario.assumptions.talk;
     const { topics } = scenario.social;
     this.#topics = topics && new Set(findProducts(world.products, { products: topics, categories: [] }));
-    this.#need = world.demand.customers.meanRate * (daysPerRound ? WEEK_DAYS : 1) / UNDATED_RATE;
     const { glance } = scenario.assumptions;
     this.#noticing = new Float64Array(scenario.shop.pageSize).map((_, place) => (place + 1) ** -glance);
     this.#noticed = new Int32Array(scenario.shop.pageSize);
@@ -266,8 +262,7 @@ export class LocalMind implements Mind {
     }
     const comment = random.next() < CHANCE.comment * agent.state.leaning("chat") ? random.pick(COMMENTS) : undefined;
     // A viewer did not come to shop, so it buys in proportion to its need.
-    const lift = Math.exp(agent.stage.scenario.assumptions.streams * stance / 2) *
-      Math.min(1, this.#need * agent.state.pace);
+    const lift = Math.exp(agent.stage.scenario.assumptions.streams * stance / 2) * needOf(agent);
     const buy = offered.find((product) => lift * this.#urge(agent, product, words.discount) > 1) ?? NONE;
     return {
       mind,
