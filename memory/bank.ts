@@ -102,7 +102,7 @@ export class MemorySpace {
 
   /** Says which topics will be compared next. It only saves time. */
   expect(rows: Int32Array, count: number): void {
-    prefetch(this.#bytes, WIDTH, rows, 0, count);
+    prefetch(this.#bytes, WIDTH, rows, 0, count, 0, TAIL);
   }
 
   /** The cosine of two memories without notes, to 0.02; or -1 where their heads show it to be under `floor`. */

@@ -61,6 +61,7 @@ export class Host implements Stage {
   /** Paid into wallets in this round. */
   incomeCents = 0;
   readonly #ends: number[];
+  readonly #everyone: Int32Array;
   readonly #ahead = new Int32Array(AHEAD);
   #outbox: Outbox;
 
@@ -89,6 +90,7 @@ export class Host implements Stage {
     this.log = new RoundLog(this.productIds);
     if (scenario.shop.impressions) this.impressions = new ImpressionLog();
     this.#ends = ends;
+    this.#everyone = new Int32Array(agents).map((_, slot) => this.firstAgent + slot);
     this.#outbox = new Outbox(ends);
   }
 
@@ -135,26 +137,25 @@ export class Host implements Stage {
 
   /** Every agent takes its turn. Returns what they sent. */
   act(): Promise<Frame[]> {
-    return this.play((id) => takeTurn(new Agent(id, this)));
+    return this.play(this.#everyone, (id) => takeTurn(new Agent(id, this)));
   }
 
   /** Every agent that has mail reads it. Returns what they sent. */
   deliver(frames: Frame[]): Promise<Frame[]> {
     const mail = new Mailboxes(frames, this.firstAgent, this.endAgent);
-    return this.play((id) => mail.has(id) ? readMail(new Agent(id, this), mail.of(id)) : undefined);
+    return this.play(mail.recipients(), (id) => readMail(new Agent(id, this), mail.of(id)));
   }
 
   /** Agents wait for their minds independently; enough wait at once to keep the server busy, and no more. */
-  protected async play(behaviourOf: (agent: number) => Behaviour | undefined): Promise<Frame[]> {
+  protected async play(agents: Int32Array, behaviourOf: (agent: number) => Behaviour): Promise<Frame[]> {
     const mostWaiting = Math.max(256, 4 * this.scenario.model.concurrency);
     const failures: unknown[] = [];
     let waiting = 0;
     let wake = (): void => {};
     const someoneFinishes = (): Promise<void> => new Promise((resolve) => wake = resolve);
-    for (let id = this.firstAgent; id < this.endAgent && failures.length === 0; id++) {
-      if (id % AHEAD === 0) this.#expect(id);
-      const behaviour = behaviourOf(id);
-      const pending = behaviour && perform(behaviour);
+    for (let at = 0; at < agents.length && failures.length === 0; at++) {
+      if (at % AHEAD === 0) this.#expect(agents, at);
+      const pending = perform(behaviourOf(agents[at]));
       if (!pending) continue;
       pending.catch((error) => failures.push(error)).then(() => (waiting--, wake()));
       if (++waiting >= mostWaiting) await someoneFinishes();
@@ -166,9 +167,9 @@ export class Host implements Stage {
     return frames;
   }
 
-  #expect(first: number): void {
-    const count = Math.min(AHEAD, this.endAgent - first);
-    for (let at = 0; at < count; at++) this.#ahead[at] = first - this.firstAgent + at;
+  #expect(agents: Int32Array, first: number): void {
+    const count = Math.min(AHEAD, agents.length - first);
+    for (let at = 0; at < count; at++) this.#ahead[at] = agents[first + at] - this.firstAgent;
     this.memories.expect(this.#ahead, count);
   }
 

@@ -17,7 +17,7 @@ export class HybridHost extends Host {
   readonly #panelMind: PanelMind;
   readonly #crowdMind: FittedMind;
   readonly #panel: number[];
-  #crowdsBehaviour!: (agent: number) => Behaviour | undefined;
+  #playCrowd!: () => Promise<Frame[]>;
 
   constructor(world: World, assignment: Assignment, services: Services) {
     const context = { world, scenario: assignment.scenario, services };
@@ -28,11 +28,11 @@ export class HybridHost extends Host {
     this.#panel = drawPanel(this.scenario, this.network);
   }
 
-  protected override play(behaviourOf: (agent: number) => Behaviour | undefined): Promise<Frame[]> {
+  protected override play(agents: Int32Array, behaviourOf: (agent: number) => Behaviour): Promise<Frame[]> {
     const panel = new Set(this.#panel.slice(0, panelSize(this.scenario, this.shop.view.round)));
-    this.#crowdsBehaviour = (id) => panel.has(id) ? undefined : behaviourOf(id);
+    this.#playCrowd = () => super.play(agents.filter((id) => !panel.has(id)), behaviourOf);
     this.mind = this.#panelMind;
-    return super.play((id) => panel.has(id) ? behaviourOf(id) : undefined);
+    return super.play(agents.filter((id) => panel.has(id)), behaviourOf);
   }
 
   takeLessons(): Lesson[] {
@@ -43,6 +43,6 @@ export class HybridHost extends Host {
   follow(learnt: Learnt): Promise<Frame[]> {
     this.#crowdMind.adopt(learnt);
     this.mind = this.#crowdMind;
-    return super.play(this.#crowdsBehaviour);
+    return this.#playCrowd();
   }
 }

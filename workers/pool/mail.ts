@@ -113,9 +113,16 @@ export class Mailboxes {
     this.#grouping = groupByAgent(rows, WIDTH, first, end);
   }
 
-  has(actor: number): boolean {
+  /** Those who have any, in order. */
+  recipients(): Int32Array {
     const { offsets } = this.#grouping;
-    return offsets[actor - this.first + 1] > offsets[actor - this.first];
+    const actors = new Int32Array(offsets.length);
+    let count = 0;
+    for (let slot = 0; slot + 1 < offsets.length; slot++) {
+      actors[count] = this.first + slot;
+      count += Math.min(1, offsets[slot + 1] - offsets[slot]);
+    }
+    return actors.subarray(0, count);
   }
 
   /** In canonical order: by sender, and one sender's as they were sent. Timing and workers cannot change it. */

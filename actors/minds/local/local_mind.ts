@@ -58,6 +58,7 @@ export class LocalMind implements Mind {
   readonly #need: number;
   /** By place on a page, the chance that a product there is noticed. */
   readonly #noticing: Float64Array;
+  readonly #titles: string[];
   readonly #noticed: Int32Array;
 
   constructor({ world, scenario }: MindContext) {
@@ -70,6 +71,7 @@ export class LocalMind implements Mind {
     this.#need = world.demand.customers.meanRate * (daysPerRound ? WEEK_DAYS : 1) / UNDATED_RATE;
     const { glance } = scenario.assumptions;
     this.#noticing = new Float64Array(scenario.shop.pageSize).map((_, place) => (place + 1) ** -glance);
+    this.#titles = world.products.map(({ title }) => title);
     this.#noticed = new Int32Array(scenario.shop.pageSize);
   }
 
@@ -128,7 +130,7 @@ export class LocalMind implements Mind {
     const [list, { bulk }] = listFor(this.shopper, agent, visit, cause);
     const errands: Errand[] = [];
     for (const [product, wanted] of list) {
-      errands.push({ text: agent.shop.products[product].title, product, wanted, bulk: bulk[product] });
+      errands.push({ text: this.#titles[product], product, wanted, bulk: bulk[product] });
     }
     return errands;
   }
@@ -146,7 +148,7 @@ export class LocalMind implements Mind {
       strongest = strength;
     }
     if (draw >= readiness * (1 - Math.exp(-strongest))) return;
-    return { text: agent.shop.products[product].title, product };
+    return { text: this.#titles[product], product, wanted: undefined, bulk: undefined };
   }
 
   browse(agent: Agent, { products, shown, query, last }: Page): Answer<Move> {

@@ -35,7 +35,7 @@ Deno.test("every message reaches its mailbox once, in the order of the senders, 
           a.from - b.from
         );
         assert.deepEqual(mail.of(agent), expected);
-        assert.equal(mail.has(agent), expected.length > 0);
+        assert.equal(mail.recipients().includes(agent), expected.length > 0);
       }
     }),
     { seed: 1, numRuns: 40 },
