@@ -13,7 +13,7 @@ interface Sample {
 }
 
 /**
- * Agent turns a second and peak memory, beside the Mesa baseline. `--python` needs mesa and networkx. The contestants
+ * Agent turns a second and peak memory, beside both baselines. `--python` needs mesa, networkx and numba. The contestants
  * take turns, so that a slow spell of the machine falls on all of them; each figure is a median.
  */
 export async function run(args: string[]): Promise<void> {
@@ -40,17 +40,18 @@ export async function run(args: string[]): Promise<void> {
     return { turnsPerSecond: turns / seconds.rounds, eventsPerTurn: events / turns, peakMegabytes, commandSeconds };
   }
 
-  async function mesa(): Promise<Sample> {
-    const script = fileURLToPath(new URL("./peers/mesa_baseline.py", import.meta.url));
+  async function peer(name: string): Promise<Sample> {
+    const script = fileURLToPath(new URL(`./peers/${name}_baseline.py`, import.meta.url));
     const { stdout, seconds, peakMegabytes } = await measure(values.python, [script, values.agents, values.rounds]);
     const { turns_per_second: turnsPerSecond, events } = JSON.parse(stdout);
     return { turnsPerSecond, eventsPerTurn: events / (agents * rounds), peakMegabytes, commandSeconds: seconds };
   }
 
   const contestants: [string, () => Promise<Sample>][] = [
-    [`Mesa baseline, ${count(agents)} agents`, mesa],
+    [`Mesa baseline, ${count(agents)} agents`, () => peer("mesa")],
     [`lmagent, ${count(agents)} agents, 1 worker`, () => ours(agents, 1)],
     [`lmagent, ${count(agents)} agents, 2 workers`, () => ours(agents, 2)],
+    [`Compiled baseline, ${count(agents)} agents`, () => peer("compiled")],
   ];
   if (values.million) contestants.push(["lmagent, 1,000,000 agents, 2 workers", () => ours(1_000_000, 2)]);
 
@@ -76,5 +77,5 @@ export async function run(args: string[]): Promise<void> {
     ]),
   ]));
   console.log(`Two workers are ${ratio(2, 1)}× as fast as one.`);
-  if (values.million) console.log(`A turn at 1,000,000 agents costs ${ratio(2, 3)}× what it does at ${count(agents)}.`);
+  if (values.million) console.log(`A turn at 1,000,000 agents costs ${ratio(2, 4)}× what it does at ${count(agents)}.`);
 }
