@@ -2,13 +2,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { toCsv } from "../analysis/tables/csv.ts";
 import { columns, count } from "../control/cli/terminal.ts";
-import { modelFolder } from "../workers/store/cache.ts";
 import { writeWhole } from "../workers/store/files.ts";
 import { dateOf } from "../world/calendar.ts";
 import { customerCount, NONE, type ShopData } from "../world/catalogue.ts";
 import { InputError } from "../world/errors.ts";
 import { loadShop } from "../world/import/load_shop.ts";
-import { hardware, measureCommand, scratchFolder } from "./support/measure.ts";
+import { emptyCache, hardware, measureCommand, scratchFolder } from "./support/measure.ts";
 
 /** Times `inspect --fit`, which imports, fits and calibrates, on a shop's orders and on many copies of them. */
 export async function run(args: string[]): Promise<void> {
@@ -18,8 +17,7 @@ export async function run(args: string[]): Promise<void> {
   if (!products || !orders) throw new InputError("Usage: bench scaling --products FILE --orders FILE [--times 10]");
   using scratch = scratchFolder();
   const shop = await loadShop({ products, orders });
-  const cache = join(scratch.path, "cache");
-  const environment = { LMAGENT_CACHE: cache, LMAGENT_MODELS: modelFolder() };
+  const environment = emptyCache(scratch.path);
   const fit = (path: string) =>
     measureCommand(["inspect", "--fit", "--products", products, "--orders", path], environment);
   // Embedding the products does not depend on the orders, so it is cached first.
@@ -28,7 +26,7 @@ export async function run(args: string[]): Promise<void> {
   for (const copies of [1, Number(times)]) {
     const path = join(scratch.path, `orders-${copies}.csv`);
     writeWhole(path, copyOrders(shop, copies));
-    Deno.removeSync(join(cache, "shops"), { recursive: true });
+    Deno.removeSync(join(environment.LMAGENT_CACHE, "shops"), { recursive: true });
     measured.push({ lines: copies * shop.orders.product.length, ...await fit(path) });
   }
   const [small, large] = measured;

@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { cpus, totalmem } from "node:os";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
+import { modelFolder } from "../../workers/store/cache.ts";
 
-const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
+export const CHECKOUT = join(import.meta.dirname!, "../..");
 
 export interface Measured {
   stdout: string;
@@ -28,8 +29,13 @@ export async function measure(program: string, args: string[], env?: Record<stri
 }
 
 /** Runs a command of lmagent as a user would, in a process of its own. */
-export function measureCommand(args: (string | number)[], env?: Record<string, string>): Promise<Measured> {
-  return measure(Deno.execPath(), ["run", "-A", MAIN, ...args.map(String)], env);
+export function measureCommand(args: (string | number)[], env?: Record<string, string>, checkout = CHECKOUT): Promise<Measured> {
+  return measure(Deno.execPath(), ["run", "-A", join(checkout, "main.ts"), ...args.map(String)], env);
+}
+
+/** The environment of a machine that has only the embedding model, with its cache under `folder`. */
+export function emptyCache(folder: string): { LMAGENT_CACHE: string; LMAGENT_MODELS: string } {
+  return { LMAGENT_CACHE: join(folder, "cache"), LMAGENT_MODELS: modelFolder() };
 }
 
 export function hardware(): string {
