@@ -71,7 +71,7 @@ export async function playForecast(
   const scenario = { ...completed, agents, shop: { ...completed.shop, realSize: true } };
   const out = keep ?? mkdtempSync(join(tmpdir(), "lmagent-forecast-"));
   try {
-    const { status, reason } = await runOrResume(scenario, out, { ...options, world, disposable: !keep });
+    const { status, reason } = await runOrResume(scenario, out, { ...options, world, disposable: !keep, bare: !keep });
     if (status !== "done") throw new StopError(`The forecast stopped: ${reason!.replace(/\bresume\b/, "try again")}`);
     using tables = await openRun(out);
     const first = dayOf(scenario.from!);

@@ -14,7 +14,7 @@ import type { HybridHost } from "./hybrid_host.ts";
 import { buffersOf, type Frame } from "./mail.ts";
 import { digestOf } from "./round_log.ts";
 import { type ServiceLine, servicesOver } from "./service_line.ts";
-import { agentTable, edgeTable, memoryTable } from "./society_tables.ts";
+import { memoryTable, societyTables } from "./society_tables.ts";
 
 /** A worker's account of a round. */
 export interface RoundReport {
@@ -85,11 +85,11 @@ export class ShardWorker {
     return { digests, events: log.eventCount, purchases: log.purchases.length, incomeCents, walletCents };
   }
 
-  stageSociety(): void {
-    const { personas, network, productIds, shards } = this.#host;
-    for (const shard of shards) {
-      this.#stage("agents", agentTable(personas, network, productIds, shard), shard);
-      this.#stage("edges", edgeTable(network, shard), shard);
+  stageSociety(bare: boolean): void {
+    for (const shard of this.#host.shards) {
+      const { agents, edges } = societyTables(this.#host, shard, bare);
+      this.#stage("agents", agents, shard);
+      this.#stage("edges", edges, shard);
     }
   }
 

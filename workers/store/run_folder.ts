@@ -56,6 +56,7 @@ export const manifestSchema = z.object({
   newModelFromRound: count.optional().describe(
     "In a run that began in format 1, the first round of today's shopper model.",
   ),
+  bare: z.boolean().optional().describe("It has no edges, and of agents only their segments, until it is resumed."),
   notes: z.array(z.string()).optional().describe("What the shop's files lack, and what is done about it."),
 });
 
