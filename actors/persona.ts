@@ -1,5 +1,5 @@
 import { WEEK_DAYS } from "../world/calendar.ts";
-import { historyOf, NONE } from "../world/catalogue.ts";
+import { customerCount, historyOf, NONE } from "../world/catalogue.ts";
 import { SIMILAR_COUNT } from "../world/text/meaning.ts";
 import { Purpose, Random } from "../world/random.ts";
 import { type Cohort, cohortAt, cohortNamed } from "../world/settings/cohorts.ts";
@@ -32,6 +32,12 @@ export interface Persona extends Leanings {
   cohort?: Cohort;
 }
 
+interface Past {
+  products: Int32Array;
+  categories: string[];
+  dearestCents: number;
+}
+
 const NO_PRODUCTS = new Int32Array();
 /** A default budget is so many of the agent's own orders, or rounds of them. Real budgets are in the orders already. */
 const BUDGET_IN_ORDERS = 15;
@@ -45,10 +51,13 @@ export class Personas {
   readonly #seats: Seats;
   readonly #meanLineCents: number;
   readonly #cohortLot: number;
+  /** By customer, what its purchases say. A large society has many copies of each. */
+  readonly #pasts: (Past | undefined)[];
 
   constructor(private readonly world: World, private readonly scenario: Scenario) {
     this.#seats = new Seats(world.orders, world.demand, scenario.seed);
     this.#meanLineCents = meanLineCents(world);
+    this.#pasts = Array(customerCount(world.orders));
     this.#cohortLot = new Random(scenario.seed, Purpose.panel, 0, 1).next();
   }
 
@@ -95,7 +104,9 @@ export class Personas {
     const seat = this.#seatOf(agent, given);
     // A personas file may have a column of this name for its own ends, so other names are passed over.
     if (this.segmentNames.includes(given.segment!)) seat.segment = this.segmentNames.indexOf(given.segment!);
-    const past = seat.customer === NONE ? Int32Array.from(given.history ?? []) : historyOf(orders, seat.customer);
+    const { products: past, categories, dearestCents } = seat.customer === NONE
+      ? this.#pastOf(Int32Array.from(given.history ?? []))
+      : this.#pasts[seat.customer] ??= this.#pastOf(historyOf(orders, seat.customer));
     const history = seat.standing === "customer" ? past : NO_PRODUCTS;
     const likes = history.length ? NO_PRODUCTS : past.length ? past.subarray(-LIKES) : this.#likesOf(agent, given);
     return {
@@ -104,8 +115,8 @@ export class Personas {
       age: given.age ?? (invents ? age : undefined),
       occupation: given.occupation ?? (invents ? occupation : ""),
       traits: given.traits ?? (invents ? traits : []),
-      interests: given.interests ?? this.#latestCategories(history.length ? history : likes),
-      budgetCents: given.budgetCents ?? Math.round(this.#budgetCents(seat, past, wealth)),
+      interests: given.interests ?? (history.length ? categories : this.#latestCategories(likes)),
+      budgetCents: given.budgetCents ?? Math.round(this.#budgetCents(seat, dearestCents, wealth)),
       browse: leaning(given.browse),
       search: leaning(given.search),
       criticise: leaning(given.criticise),
@@ -126,11 +137,14 @@ export class Personas {
     return history || likes ? this.#seats.invented(history?.length ?? 0) : this.#seats.of(agent);
   }
 
-  #budgetCents({ rate, basket, size }: Seat, past: Int32Array, wealth: number): number {
+  #pastOf(products: Int32Array): Past {
+    const dearestCents = products.reduce((most, own) => Math.max(most, this.world.products[own].priceCents ?? 0), 0);
+    return { products, categories: this.#latestCategories(products), dearestCents };
+  }
+
+  #budgetCents({ rate, basket, size }: Seat, dearestCents: number, wealth: number): number {
     const { population: { budget }, daysPerRound } = this.scenario;
     if (budget) return 100 * budget * wealth;
-    let dearestCents = 0;
-    for (const product of past) dearestCents = Math.max(dearestCents, this.world.products[product].priceCents ?? 0);
     const orders = BUDGET_IN_ORDERS * Math.max(1, wealth) *
       Math.max(1, rate * (daysPerRound ? Math.max(WEEK_DAYS, daysPerRound) : 1));
     return Math.max(2 * dearestCents, orders * basket * this.#meanLineCents * Math.exp(Math.max(0, size)));

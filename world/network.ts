@@ -23,6 +23,8 @@ export interface GivenNetwork {
   superstars?: Int32Array;
 }
 
+type NetworkSettings = Pick<Scenario, "agents" | "seed" | "network">;
+
 export function linksOf({ offsets, targets }: Links, agent: number): Int32Array {
   return targets.subarray(offsets[agent], offsets[agent + 1]);
 }
@@ -32,7 +34,7 @@ export function linkCount({ offsets }: Links, agent: number): number {
 }
 
 /** A small world of friends, and superstars with one-way fans. What is not given is drawn from the seed. */
-export function buildNetwork(scenario: Scenario, given: GivenNetwork = {}): Network {
+export function buildNetwork(scenario: NetworkSettings, given: GivenNetwork = {}): Network {
   const { agents, seed, network } = scenario;
   const friendPairs = given.friends ?? wattsStrogatz(agents, network.k, network.p, new Random(seed, Purpose.network));
   const random = new Random(seed, Purpose.fans);
@@ -78,7 +80,7 @@ function everyPair(agents: number): Int32Array {
   return Int32Array.from(pairs);
 }
 
-function drawSuperstars({ agents, network }: Scenario, random: Random): Int32Array {
+function drawSuperstars({ agents, network }: NetworkSettings, random: Random): Int32Array {
   const count = network.superstars && Math.max(2, Math.round(agents * network.superstars));
   return random.permutation(agents).slice(0, count);
 }

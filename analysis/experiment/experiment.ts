@@ -25,7 +25,7 @@ import { runPath } from "./run_job.ts";
 import { type ExperimentInput, parseExperiment } from "./settings.ts";
 
 export interface ExperimentOptions
-  extends Omit<RunOptions, "pool" | "beforeRound" | "sharedBudget" | "disposable" | "world"> {
+  extends Omit<RunOptions, "pool" | "beforeRound" | "sharedBudget" | "disposable" | "bare" | "world"> {
   /** A new folder, or one that holds this experiment, to go on with it. By default a new one under `runs`. */
   out?: string;
   /** Where the jobs are run; by default on this machine. */

@@ -51,16 +51,20 @@ async function finishRun(job: Job, index: number, folders: string[], options: Jo
   const { arm, scenario, parent, perturb: perturbation, world: key } = job.runs[index];
   const out = folders[index];
   const begun = existsSync(join(out, FILES.manifest));
-  const disposable = !job.keep && !/\bmemories\b/i.test(JSON.stringify([job.questions.metrics, job.questions.tables]));
+  const sql = [job.questions.metrics, job.questions.tables].flatMap(Object.values).join(" ");
+  const disposable = !job.keep && !/\bmemories\b/i.test(sql);
+  const bare = disposable && !/\b(agents|edges)\b/i.test(sql);
   const stored = begun ? readRun(out).manifest : undefined;
-  // A run that ended as disposable lacks its last checkpoint and its memories, and gets them by going on.
-  if (stored?.status === "done" && (disposable || stored.checkpointRound === stored.round)) return;
+  // A run that ended as disposable or bare gets what it lacks by going on.
+  const isDone = stored?.status === "done" && (bare || !stored.bare);
+  if (isDone && (disposable || stored.checkpointRound === stored.round)) return;
   const { world, file } = worlds.get(key)!;
   const common = {
     ...rest,
     sharedBudget,
     world: perturbation ? perturb(world, scenario, perturbation) : world,
     disposable,
+    bare,
     async beforeRound(session: Session): Promise<void> {
       // A slip in the user's SQL should come to light before a model is paid.
       if (session.round === 0 && scenario.mind.kind !== "local") await measure(out, job.questions, arm);

@@ -140,6 +140,9 @@ export class RunTables implements Disposable {
     const views = viewsOf(this.run.scenario);
     const names = [...tablesOf(this.run.scenario), ...Object.keys(views)];
     const wanted = names.filter((name) => words.has(name));
+    if (this.run.manifest.bare && words.has("edges")) {
+      throw new InputError(`"${this.run.folder}" was not meant to be kept, and has no edges: \`resume\` writes them.`);
+    }
     const listing = wanted.length === 0 ||
       ["show", "information_schema", "duckdb_views"].some((word) => words.has(word));
     // A view may use only what comes before it.

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
+import { isDeepStrictEqual } from "node:util";
 import { proxy, type Remote, wrap } from "comlink";
 import type { Services } from "../../actors/mind.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
-import type { Network } from "../../world/network.ts";
+import { buildNetwork, type Network } from "../../world/network.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import { shardsOf } from "../store/layout.ts";
 import { revive, type ServiceLine } from "./service_line.ts";
@@ -22,6 +23,7 @@ export class Pool {
   /** For each worker of the current run, the id after its last agent. */
   ends: number[] = [];
   readonly #members: Member[] = [];
+  #last?: { basis: unknown; network: Network };
   #crash?: Error;
   #abortBarrier = (_crash: Error): void => {};
   #services!: Services;
@@ -46,6 +48,13 @@ export class Pool {
       remote.connect(proxy(line));
       this.#members.push({ worker, remote });
     }
+  }
+
+  /** The arms of a seed follow one another, and mostly have one network. */
+  networkOf({ agents, seed, network }: Scenario, world: World): Network {
+    const basis = [{ agents, seed, network }, world.network] as const;
+    if (!isDeepStrictEqual(this.#last?.basis, basis)) this.#last = { basis, network: buildNetwork(...basis) };
+    return this.#last!.network;
   }
 
   /** Gives each worker a run of neighbouring shards, so that most mail between friends stays with it. */

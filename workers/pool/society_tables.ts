@@ -1,4 +1,5 @@
 import { LEANINGS, type Personas } from "../../actors/persona.ts";
+import { AgentState } from "../../actors/state.ts";
 import { AgentMemory } from "../../memory/agent_memory.ts";
 import { OBSERVATION_KINDS } from "../../memory/records.ts";
 import type { MemoryStore } from "../../memory/store.ts";
@@ -16,6 +17,7 @@ import {
   textColumn,
 } from "../store/columns.ts";
 import type { Shard } from "../store/layout.ts";
+import type { Host } from "./host.ts";
 import { Rows } from "./rows.ts";
 import type { Accounts } from "./society.ts";
 
@@ -44,6 +46,18 @@ export function productTable(products: Product[]): Table {
     stock: numberColumn(products, ({ stock }) => stock),
     description: textColumn(products, ({ description }) => description),
     image: textColumn(products, ({ image }) => image ?? ""),
+  };
+}
+
+/** Writing personas and edges is most of a run's set-up. A `bare` run has only what its sales are broken down by. */
+export function societyTables(host: Host, shard: Shard, bare: boolean): Record<"agents" | "edges", Table> {
+  const { personas, network, productIds, states, firstAgent } = host;
+  if (!bare) return { agents: agentTable(personas, network, productIds, shard), edges: edgeTable(network, shard) };
+  const ids = new Int32Array(shard.end - shard.first).map((_, index) => shard.first + index);
+  const segments = ids.map((agent) => new AgentState(states, agent - firstAgent).segment);
+  return {
+    agents: { agent_id: { integers: ids }, segment: coded(segments, personas.segmentNames) },
+    edges: edgeTable(network, { ...shard, end: shard.first }),
   };
 }
 

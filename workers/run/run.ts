@@ -28,6 +28,8 @@ export interface RunOptions extends ModelOptions {
   world?: World;
   /** For a run that is measured and then deleted: once done, it saves neither a checkpoint nor its memories. */
   disposable?: boolean;
+  /** For a disposable run of which nobody asks who its agents are, or whom they know: it writes neither. */
+  bare?: boolean;
   /** Stops the run, resumably. */
   signal?: AbortSignal;
   onProgress?: OnProgress;
@@ -193,7 +195,7 @@ async function play(
   options.signal?.addEventListener("abort", interrupt);
   try {
     services = await ModelServices.open(writer.folder, scenario, world, options);
-    const session = await open({ ...parts, services, remote: options });
+    const session = await open({ ...parts, services, remote: options, bare: options.bare });
     const readyMs = performance.now();
     const fault = await playRounds(session, options).then(() => undefined, (error: Error) => error);
     await services.gateway?.close();

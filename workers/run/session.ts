@@ -5,7 +5,6 @@ import type { LearnerState } from "../../actors/minds/hybrid/learner.ts";
 import type { World } from "../../actors/world.ts";
 import { InputError } from "../../world/errors.ts";
 import { type Intervention, interventionSettings, isAddress } from "../../world/settings/intervention.ts";
-import { buildNetwork } from "../../world/network.ts";
 import { hasPanel } from "../../world/settings/panel.ts";
 import { parseSettings } from "../../world/settings/parse_settings.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
@@ -36,6 +35,7 @@ export interface SessionParts {
   pool: Pool;
   services: ModelServices;
   remote: RemoteOptions;
+  bare?: boolean;
 }
 
 /** A checkpoint is taken once this much work would be lost without one. */
@@ -68,7 +68,7 @@ export class Session {
     { writer, scenario, world, pool, services, remote }: SessionParts,
     saved?: SavedShop,
   ): Promise<Society> {
-    const network = buildNetwork(scenario, world.network);
+    const network = pool.networkOf(scenario, world);
     const market = new Market(world, scenario, network.superstars, saved);
     for (const { recommender } of [scenario.shop, ...scenario.interventions]) {
       if (recommender) await loadRecommender(recommender);
@@ -83,16 +83,21 @@ export class Session {
 
   /** Writes a new run's society and commits round 0. */
   static async start(parts: SessionParts): Promise<Session> {
-    const { writer, scenario, world, pool, services } = parts;
+    const { writer, scenario, world, pool, services, bare } = parts;
     const society = await Session.#load(parts);
     const { walletCents: _, ...progress } = UNSTARTED;
     const started = new Date().toISOString();
     const blank = { format: FORMAT, status: "running", started, ...progress, checkpointRound: 0 } as const;
     const scale = world.orders.product.length ? peoplePerAgent(world.demand.customers, scenario.agents) : undefined;
-    const about = { peoplePerAgent: scale, currency: world.currency, notes: lacksOf(world, scenario) };
+    const about = {
+      peoplePerAgent: scale,
+      currency: world.currency,
+      notes: lacksOf(world, scenario),
+      ...bare && { bare },
+    };
     const session = new Session(parts, society, { ...blank, ...about, ...services.spending() });
     await Promise.all([
-      pool.each((worker) => worker.stageSociety()),
+      pool.each((worker) => worker.stageSociety(!!bare)),
       Promise.try(() => {
         writer.saveScenario(scenario);
         session.#stage("products", productTable(world.products), 0);
@@ -112,6 +117,7 @@ export class Session {
     if (saved) await parts.pool.each((worker) => worker.restore(round));
     else await society.begin();
     const session = new Session(parts, society, manifest);
+    if (manifest.bare && !parts.bare) await session.#completeSociety();
     parts.writer.saveScenario(parts.scenario);
     session.setStatus("running");
     return session;
@@ -190,6 +196,12 @@ export class Session {
 
   setStatus(status: Manifest["status"], reason?: string): void {
     this.#commit({ status, reason });
+  }
+
+  async #completeSociety(): Promise<void> {
+    await this.#parts.pool.each((worker) => worker.stageSociety(false));
+    this.#parts.writer.publish(["agents", "edges"], this.scenario.agents, 0);
+    this.#commit({ bare: undefined });
   }
 
   #commitRound(accounts: Accounts): void {
