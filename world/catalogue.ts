@@ -91,8 +91,3 @@ export function noOrders(): Orders {
     basket: new Int32Array(),
   };
 }
-
-/** The text whose embedding stands for a product. */
-export function productText({ title, brand, category, description }: Product): string {
-  return [title, brand, category, description.slice(0, 200)].filter(Boolean).join(". ");
-}

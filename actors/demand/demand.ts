@@ -61,12 +61,17 @@ export interface Demand {
 /**
  * Learns the model from a shop's files, with the same settings for every shop. Its calibration is a first guess.
  * @param embeddings A row for each product. Whole ones show what is foreign to the shop, which its own space leaves out.
+ * @param profiles The slow part, for a caller that has learnt it on other threads.
  */
-export function fitDemand(shop: ShopData, meaning: Meaning, embeddings = meaning.vectors): Demand {
+export function fitDemand(
+  shop: ShopData,
+  meaning: Meaning,
+  embeddings = meaning.vectors,
+  profiles = { ...learnProfiles(shop.products, shop.orders, meaning), weights: fitWeights(shop, meaning) },
+): Demand {
   const { products, orders } = shop;
   const [span, starts] = [spanOf(orders), orderStarts(orders)];
   const kinds = findKinds(products, orders, meaning);
-  const profiles = { ...learnProfiles(products, orders, meaning), weights: fitWeights(shop, meaning, kinds) };
   const past = span && tabulate(shop, span);
   const scorer = new Scorer(profiles, kinds);
   const undated = past ? undefined : undatedLevels(scorer, productUtilities(profiles), orders, profiles.sales);

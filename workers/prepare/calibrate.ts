@@ -1,59 +1,44 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { peopleOf } from "../../actors/demand/customers.ts";
 import type { Calibration, Demand } from "../../actors/demand/demand.ts";
-import type { OpenLine } from "../../actors/agent.ts";
+import { sumOf } from "../../actors/demand/market/levels.ts";
+import { sumsBy } from "../../actors/demand/market/offers.ts";
+import { EXPECTED_STARS } from "../../actors/demand/reputation.ts";
+import { CONVERSION } from "../../actors/demand/visits.ts";
 import { groupsOf, improvePairings } from "../../actors/demand/wants.ts";
+import type { World } from "../../actors/world.ts";
+import { WEEK_DAYS } from "../../world/calendar.ts";
 import type { Orders } from "../../world/catalogue.ts";
 import { countPairs, type Histories, historiesOfOrders } from "../../world/category_pairs.ts";
 import { orderStarts } from "../../world/order_starts.ts";
-import { Purpose, Random } from "../../world/random.ts";
-import { sumOf } from "../../actors/demand/market/levels.ts";
-import { sumsBy } from "../../actors/demand/market/offers.ts";
-import { Market } from "../../actors/demand/market/market.ts";
-import { EXPECTED_STARS } from "../../actors/demand/reputation.ts";
-import { CONVERSION, ordersDue } from "../../actors/demand/visits.ts";
-import { NO_SERVICES } from "../../actors/mind.ts";
-import { LocalMind } from "../../actors/minds/local/local_mind.ts";
-import { AgentState } from "../../actors/state.ts";
-import type { World } from "../../actors/world.ts";
-import { StopError } from "../../world/errors.ts";
-import { dateOf, WEEK_DAYS } from "../../world/calendar.ts";
-import { buildNetwork } from "../../world/network.ts";
-import { parseScenario, type Scenario } from "../../world/settings/scenario.ts";
-import { Host } from "../pool/host.ts";
-import { type Hosts, playPhases } from "../pool/round.ts";
+import { Crew, isLarge } from "./crew.ts";
+import { type Bought, oneOfEachOrder, PILOT_ROUNDS } from "./pilot.ts";
 
 /** A recommender adds a line to this share of orders: it raised conversion by 7.5% (Lee and Hosanagar 2021). */
 const PAGE_LINES_PER_ORDER = 0.075;
-/** Each pilot's share of all their lines. Early ones only find the way, and late ones must be exact. */
+/** Each sweep's share of all their lines. Early ones only find the way, and late ones must be exact. */
 const SWEEPS = [0.02, 0.02, 0.04, 0.06, 0.1, 0.16, 0.25, 0.35];
-/** From this sweep on, a pilot's finding is averaged with the earlier ones, each by its size. */
+/** From this sweep on, a sweep's finding is averaged with the earlier ones, each by its size. */
 const FIRST_AVERAGED = 5;
 const PAIRING_STEPS = [0.6, 0.8, 0.8, 0.8, 0.8, 0.7, 0.5, 0.3];
-const LINES = { perPastLine: 4, least: 40_000, most: 900_000 };
-const ROUNDS = 4;
+/** Of all sweeps together. There are far fewer kinds than products, so fewer lines settle their shares. */
+const LINES = {
+  perPastLine: 4,
+  least: 40_000,
+  mostByProduct: 900_000,
+  mostByKind: 120_000,
+};
 const LEAST_AGENTS = 200;
+/** A large shop's sweep is played by a pair of societies for each so many agents, which can go side by side. */
+const AGENTS_PER_PAIR = 10_000;
 /** A product's share counts half where a pilot should sell this many of it. */
 const PRIOR_LINES = 0.5;
-
-/** What a pilot bought, and what its agents' customers would have. */
-interface Bought {
-  /** By product, less the luck of the draw. */
-  lines: Float64Array;
-  orders: number;
-  ordersDue: number;
-  fromPages: number;
-  /** Of recommended products. */
-  clicks: number;
-  /** For each buyer, one product from each of its orders. */
-  histories: Histories;
-}
 
 export interface CalibrationOptions {
   /** Whether each product is held to its level, or only each kind. */
   byProduct: boolean;
   onProgress?(done: number, total: number): void;
-  signal?: AbortSignal;
+  /** Plays the pilots; by default this thread does. */
+  crew?: Crew;
 }
 
 /**
@@ -63,23 +48,24 @@ export interface CalibrationOptions {
  */
 export async function calibrate(
   world: World,
-  { byProduct, onProgress, signal }: CalibrationOptions,
+  { byProduct, onProgress, crew = new Crew() }: CalibrationOptions,
 ): Promise<Calibration> {
   const { kinds, market: { level, ordersPerLine } } = world.demand;
   const calibration = structuredClone(world.demand.calibration);
-  const pilot = { ...world, prices: undefined, demand: steady(world.demand, calibration) };
-  const allLines = Math.min(LINES.most, Math.max(LINES.least, LINES.perPastLine * world.orders.product.length));
+  await crew.each((fitter) => fitter.load({ ...world, prices: undefined, demand: steady(world.demand) }));
+  const mostLines = byProduct ? LINES.mostByProduct : LINES.mostByKind;
+  const allLines = Math.min(mostLines, Math.max(LINES.least, LINES.perPastLine * world.orders.product.length));
   const groups = groupsOf(world.products, world.orders.product);
   const realPairs = countPairs(groups, realHistories(world.orders));
   for (const [sweep, share] of SWEEPS.entries()) {
     onProgress?.(sweep, SWEEPS.length);
-    // A sweep waits for nothing, so Ctrl-C is heard only here.
-    await sleep(0);
-    if (signal?.aborted) throw new StopError("It was asked to stop before the shop was fitted.");
-    const agents = Math.max(LEAST_AGENTS, Math.round(share * allLines * ordersPerLine / ROUNDS));
-    const { lines, orders, ordersDue, fromPages, clicks, histories } = await play(
-      pilot,
-      scenarioOf(pilot, agents, sweep),
+    const agents = Math.max(LEAST_AGENTS, Math.round(share * allLines * ordersPerLine / PILOT_ROUNDS));
+    const count = isLarge(world) ? 2 * Math.ceil(agents / AGENTS_PER_PAIR) : 1;
+    const { lines, orders, ordersDue, fromPages, clicks, histories } = together(
+      await crew.share(
+        count,
+        (fitter, at) => fitter.pilot(calibration, Math.ceil(agents / count), sweep + at * SWEEPS.length),
+      ),
     );
     const total = sumOf(lines);
     if (total < 1) continue;
@@ -99,6 +85,17 @@ export async function calibrate(
   return calibration;
 }
 
+function together(pilots: Bought[]): Bought {
+  return pilots.reduce((all, own) => ({
+    lines: all.lines.map((lines, product) => lines + own.lines[product]),
+    orders: all.orders + own.orders,
+    ordersDue: all.ordersDue + own.ordersDue,
+    fromPages: all.fromPages + own.fromPages,
+    clicks: all.clicks + own.clicks,
+    histories: all.histories.concat(own.histories),
+  }));
+}
+
 /**
  * Moves some log-odds, in place, so that what is `seen` comes out in the shares of what is `wanted`.
  * Averaging sales, and not their logs, keeps a slow seller's luck from biasing it.
@@ -115,14 +112,13 @@ function correction(seen: number, wanted: number, step: number): number {
 }
 
 /** The shop as it stands at the end of its orders, for ever, and so busy that the average agent orders once a round. */
-function steady(demand: Demand, calibration: Calibration): Demand {
+function steady(demand: Demand): Demand {
   const { market, customers, reputation, reputation: { familiarity } } = demand;
   const ordersInRound = market.span
     ? WEEK_DAYS * sumOf(market.level) * market.ordersPerLine / peopleOf(customers)
     : customers.meanRate;
   return {
     ...demand,
-    calibration,
     // What will be found out about an unsold product is not in past sales, and must not be calibrated away.
     reputation: { ...reputation, stars: reputation.stars.map((own, at) => familiarity[at] ? own : EXPECTED_STARS) },
     market: { ...market, weekdays: Array(WEEK_DAYS).fill(1 / ordersInRound), seasons: null, aftermath: undefined },
@@ -132,64 +128,6 @@ function steady(demand: Demand, calibration: Calibration): Demand {
       newcomers: { ...customers.newcomers, rate: 0 },
     },
   };
-}
-
-function scenarioOf({ demand: { market: { span } } }: World, agents: number, seed: number): Scenario {
-  const calendar = span && { from: dateOf(span.end), daysPerRound: WEEK_DAYS };
-  // New reviews and satisfaction are changes, and the pilot is the shop as it stands.
-  return {
-    ...parseScenario({ seed, population: { refill: 1 }, assumptions: { reviews: 0, satisfaction: 0 } }),
-    ...calendar,
-    agents,
-  };
-}
-
-/** Plays a small society on this thread. */
-async function play(world: World, scenario: Scenario): Promise<Bought> {
-  const { agents } = scenario;
-  const network = buildNetwork(scenario);
-  const market = new Market(world, scenario, network.superstars);
-  const mind = new LocalMind({ world, scenario, services: NO_SERVICES });
-  const luck = mind.shopper.luck = new Float64Array(world.products.length);
-  const host = new Host(
-    world,
-    { scenario, network, shards: [{ index: 0, first: 0, end: agents }], ends: [agents] },
-    mind,
-  );
-  const hosts: Hosts = {
-    ends: [agents],
-    act: (view) => host.open(view).then(async () => [await host.act()]),
-    deliver: async (sent) => [await host.deliver(sent.map(([frame]) => frame))],
-  };
-  const bought = { orders: 0, ordersDue: 0, fromPages: 0 };
-  const purchases: OpenLine[] = [];
-  for (let round = 1; round <= ROUNDS; round++) {
-    const { view } = await playPhases(hosts, market, round);
-    for (const line of host.log.purchases) purchases.push(line);
-    bought.fromPages += host.log.purchases.filter(({ channel }) => channel === "recommender").length;
-    for (let agent = 0; agent < agents; agent++) {
-      const { first, regular } = ordersDue(new AgentState(host.states, agent).custom, view.clock);
-      bought.ordersDue += first + regular;
-    }
-  }
-  const { sold, orders, clicks } = market.shop.state;
-  const histories = Array.from(
-    Map.groupBy(purchases, ({ agent }) => agent),
-    ([agent, own]) => oneOfEachOrder(own, agent),
-  );
-  return {
-    ...bought,
-    orders,
-    clicks: sumOf(clicks),
-    histories,
-    lines: luck.map((own, product) => sold[product] - own),
-  };
-}
-
-/** What goes together within an order is the basket's doing, and not that of the buyer's taste. */
-function oneOfEachOrder(lines: { product: number; order: number }[], buyer: number): number[] {
-  const random = new Random(0, Purpose.fit, buyer, 6);
-  return Array.from(Map.groupBy(lines, ({ order }) => order).values(), (order) => random.pick(order).product);
 }
 
 function realHistories(orders: Orders): Histories {

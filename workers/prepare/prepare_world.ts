@@ -1,19 +1,22 @@
 import { globSync, readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { fitDemand } from "../../actors/demand/demand.ts";
 import type { World } from "../../actors/world.ts";
 import { BANK_TEXTS } from "../../memory/bank.ts";
 import { spanOf } from "../../world/calendar.ts";
-import { productText, type ShopData } from "../../world/catalogue.ts";
+import type { ShopData } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { buildMeaning } from "../../world/text/meaning.ts";
+import { productTexts } from "../../world/text/product_texts.ts";
 import { hasRemoteRecommender, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { inDays, inRounds, splitsRound } from "../../world/settings/timing.ts";
 import { Embedder, EMBEDDER_NAME } from "../models/embedder.ts";
 import { cached } from "../store/cache.ts";
 import { calendarOf } from "./calendar_of.ts";
 import { calibrate } from "./calibrate.ts";
+import { Crew, isLarge } from "./crew.ts";
 import { loadSociety, placePersonas } from "./given_society.ts";
 
 export const DEFAULT_AGENTS = 10_000;
@@ -25,8 +28,10 @@ export interface Reporting {
   onProgress?: OnProgress;
   /** Told what the files hold that could not be used. */
   warn?: (message: string) => void;
-  /** Stops the embedding or the calibration, with a `StopError`. */
+  /** Stops the embedding or the fit, with a `StopError`. */
   signal?: AbortSignal;
+  /** By default one for each core. The result does not depend on it. */
+  workers?: number;
 }
 
 /** Reads the scenario's files and makes them ready to run. It depends on no seed, so many runs can share it. */
@@ -59,16 +64,17 @@ function methodText(): string {
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
 export async function prepareShop(
   { products, orders, prices, currency, segmentNames, invented }: ShopData,
-  { onProgress, signal }: Reporting = {},
+  reporting: Reporting = {},
 ): Promise<World> {
+  const { onProgress, signal } = reporting;
   const shop = { products, orders, prices, currency, segmentNames, invented };
   const learnt = await cached("shops", [methodText(), EMBEDDER_NAME, ...shopKey(shop)], async () => {
     const embedder = new Embedder({ signal });
     const [embeddings, bank] = await Promise.all([
-      embedder.embed(products.map(productText), (done, total) => onProgress?.("Embedding products", done, total)),
+      embedder.embed(productTexts(products), (done, total) => onProgress?.("Embedding products", done, total)),
       embedder.embed(BANK_TEXTS),
     ]).finally(() => embedder.close());
-    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, { onProgress, signal }, embeddings);
+    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, reporting, embeddings);
   });
   return { ...shop, ...learnt };
 }
@@ -76,18 +82,23 @@ export async function prepareShop(
 /** Fits and calibrates a shop whose products are embedded already. */
 export async function learnShop(
   shop: Omit<World, "demand">,
-  { onProgress, signal }: Reporting = {},
+  { onProgress, signal, workers = availableParallelism() }: Reporting = {},
   embeddings?: Float32Array,
 ): Promise<Pick<World, "meaning" | "bank" | "demand">> {
   const { meaning, bank } = shop;
   onProgress?.("Fitting the shopper model", 0, 1);
-  const demand = fitDemand(shop, meaning, embeddings);
+  using crew = new Crew(isLarge(shop) ? workers : 1, signal);
+  const [profiles, weights] = await crew.both(
+    (fitter) => fitter.learnProfiles(shop.products, shop.orders, meaning),
+    (fitter) => fitter.fitWeights(shop, meaning),
+  );
+  const demand = fitDemand(shop, meaning, embeddings, { ...profiles, weights });
   onProgress?.("Fitting the shopper model", 1, 1);
   const calibration = await calibrate({ ...shop, demand }, {
     // Where orders have no dates, a product's level is itself a guess from taste, and holding it would only add noise.
     byProduct: demand.market.span !== null || shop.orders.product.length === 0,
     onProgress: (done, total) => onProgress?.("Calibrating", done, total),
-    signal,
+    crew,
   });
   return { meaning, bank, demand: { ...demand, calibration } };
 }

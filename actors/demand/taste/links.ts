@@ -22,8 +22,10 @@ export function addLinked(
   for (let customer = 0; customer + 1 < offsets.length; customer++) {
     const start = offsets[customer];
     const end = offsets[customer + 1];
-    running.fill(0);
-    for (let step = 0; step < end - start; step++) {
+    if (end - start < 2) continue;
+    const first = product[side === "before" ? start : end - 1] * width;
+    for (let axis = 0; axis < width; axis++) running[axis] = rows[first + axis];
+    for (let step = 1; step < end - start; step++) {
       const row = product[side === "before" ? start + step : end - 1 - step] * width;
       for (let axis = 0; axis < width; axis++) {
         into[row + axis] += running[axis];

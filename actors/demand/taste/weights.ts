@@ -2,7 +2,7 @@ import { customerCount, historyOf, type Orders, type ShopData } from "../../../w
 import type { Meaning } from "../../../world/text/meaning.ts";
 import { orderStarts } from "../../../world/order_starts.ts";
 import { Purpose, Random } from "../../../world/random.ts";
-import type { Kinds } from "../kinds.ts";
+import { findKinds, type Kinds } from "../kinds.ts";
 import type { Sequences } from "./links.ts";
 import { type Choices, fitLogit } from "../logit.ts";
 import { HISTORY_LENGTH } from "./history.ts";
@@ -21,7 +21,7 @@ const RIVAL_COUNT = 48;
  * The weights of the scorer's features. They are fitted on last orders that the profiles have not seen: on purchases
  * that they have, the profiles that remember best would be trusted, not those that predict best.
  */
-export function fitWeights({ products, orders }: ShopData, meaning: Meaning, kinds: Kinds): Record<string, number> {
+export function fitWeights({ products, orders }: ShopData, meaning: Meaning): Record<string, number> {
   const random = new Random(0, Purpose.fit, 3);
   const eligible = random.permutation(customerCount(orders)).filter((customer) =>
     historyOf(orders, customer).length > 1
@@ -31,6 +31,7 @@ export function fitWeights({ products, orders }: ShopData, meaning: Meaning, kin
   const cuts = new Map(Array.from(held, (customer) => {
     return [customer, starts.subarray(orders.offsets[customer], orders.offsets[customer + 1]).lastIndexOf(1)];
   }));
+  const kinds = findKinds(products, orders, meaning);
   const choices = lastChoices(orders, cuts, learnProfiles(products, cutShort(orders, cuts), meaning), kinds, random);
   return named(fitLogit(choices, Object.values(PRIORS)));
 }

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { Fitter } from "./fitter.ts";
+
+expose(new Fitter());
