@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { median } from "simple-statistics";
 import { columns, count } from "../control/cli/terminal.ts";
 import { InputError } from "../world/errors.ts";
-import { CHECKOUT, emptyCache, hardware, type Measured, measureCommand, scratchFolder } from "./support/measure.ts";
+import { CHECKOUT, emptyCache, hardware, measureCommand, type Measured, scratchFolder } from "./support/measure.ts";
 
 /**
  * Times `simulate`, at its defaults and with only the embedding model cached, on each `--shop`: a folder with

@@ -29,7 +29,11 @@ export async function measure(program: string, args: string[], env?: Record<stri
 }
 
 /** Runs a command of lmagent as a user would, in a process of its own. */
-export function measureCommand(args: (string | number)[], env?: Record<string, string>, checkout = CHECKOUT): Promise<Measured> {
+export function measureCommand(
+  args: (string | number)[],
+  env?: Record<string, string>,
+  checkout = CHECKOUT,
+): Promise<Measured> {
   return measure(Deno.execPath(), ["run", "-A", join(checkout, "main.ts"), ...args.map(String)], env);
 }
 
