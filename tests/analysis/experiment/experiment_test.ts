@@ -286,3 +286,15 @@ Deno.test("a faulty experiment is refused in one line, and leaves its folder fre
     assert.deepEqual(existsSync(out) ? readdirSync(out) : [], []);
   }
 });
+
+Deno.test("runs that are not kept give the same answer as those that are, whatever tables are asked of them", async () => {
+  using box = sandbox();
+  const of = (table) => ({ rows: `SELECT sum(hash(t) % 1000)::INT FROM (SELECT t FROM\n${table} t)` });
+  for (const metrics of [{}, of("agents"), of("edges")]) {
+    const [kept, unkept] = [
+      await conduct(box, { metrics, keep: "all" }),
+      await conduct(box, { metrics, keep: "none" }),
+    ];
+    assert.deepEqual([unkept.effects, unkept.headlines], [kept.effects, kept.headlines]);
+  }
+});

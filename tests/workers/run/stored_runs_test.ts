@@ -117,3 +117,26 @@ Deno.test("a newer or damaged run gets a message that names the cause", async ()
     await assert.rejects(use(copy), refusal(message));
   }
 });
+
+Deno.test("a bare run plays as a whole one, owns up to what it lacks, and gets that when it is resumed", async () => {
+  using box = sandbox();
+  const whole = await box.run(SCENARIO);
+  const { folder, digest } = await box.run(SCENARIO, { disposable: true, bare: true });
+  const agree = async (sql) => assert.deepEqual(await query(folder, sql), await query(whole.folder, sql));
+  assert.equal(digest, whole.digest);
+  await agree("SELECT agent_id, segment FROM agents");
+  await assert.rejects(query(folder, "SELECT count(*) FROM edges"), refusal(/has no edges: `resume` writes them/));
+  await resumeRun(folder, { pool: box.pool });
+  for (const table of ["agents", "edges", "memories"]) await agree(`FROM ${table}`);
+});
+
+Deno.test("a pool that keeps its last network gives each run its own", async () => {
+  using box = sandbox();
+  for (
+    const change of [{}, { seed: 2 }, { seed: 2, network: { p: 0.5 } }, { seed: 2, network: { p: 0.5 }, agents: 99 }]
+  ) {
+    const scenario = { ...SCENARIO, rounds: 1, ...change };
+    const [shared, alone] = [await box.run(scenario), await box.run(scenario, { pool: undefined, workers: 1 })];
+    assert.deepEqual(await query(shared.folder, "FROM edges"), await query(alone.folder, "FROM edges"));
+  }
+});
