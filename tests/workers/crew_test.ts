@@ -15,7 +15,8 @@ Deno.test("a large shop gets the same fit and calibration on this thread and on 
   const vectors = ({ length }) => new Float32Array(length * EMBEDDING_DIMENSIONS).map(() => random.normal() / 20);
   const shop = { products, orders, meaning: buildMeaning(vectors(products)), bank: vectors(BANK_TEXTS) };
   assert.ok(isLarge(shop));
-  const [alone, shared] = [await learnShop(shop, { workers: 1 }), await learnShop(shop, { workers: 3 })];
+  using crew = new Crew(3);
+  const [alone, shared] = [await learnShop(shop), await learnShop(shop, { crew })];
   assert.notEqual(alone.demand.calibration.visits, 1);
   assert.deepEqual(shared.demand, alone.demand);
 });

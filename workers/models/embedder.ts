@@ -1,4 +1,5 @@
 import { addAbortListener } from "node:events";
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { StopError } from "../../world/errors.ts";
@@ -10,6 +11,8 @@ import type { EmbeddingReply, EmbeddingRequest } from "./embedder_worker.ts";
 export { EMBEDDING_DIMENSIONS };
 
 const MODEL = "Xenova/all-MiniLM-L6-v2";
+/** The last of its files to be downloaded. */
+const WEIGHTS = `${MODEL}/onnx/model_quantized.onnx`;
 /** The length on which the model was trained. A product's text or a memory is nearly always shorter. */
 const MAX_TOKENS = 128;
 /** Changes whenever the same text would get another vector. */
@@ -44,8 +47,6 @@ export class Embedder {
   #unsent: string[] = [];
   #workers: Worker[] = [];
   #idle: Worker[] = [];
-  /** Until one worker has answered, it may be downloading the model, and no second one starts. */
-  #hasModel = false;
 
   constructor({ cache = cacheFolder(), models = modelFolder(), signal }: EmbedderOptions = {}) {
     this.#cache = new VectorCache(join(cache, "vectors"), EMBEDDER_NAME);
@@ -94,7 +95,9 @@ export class Embedder {
 
   #dispatch(): void {
     while (this.#unsent.length > 0) {
-      const isWorthAnother = this.#hasModel && this.#unsent.length > 2 * TEXTS_PER_REQUEST;
+      // While one worker downloads the model, no second one starts.
+      const isWorthAnother = this.#unsent.length > 2 * TEXTS_PER_REQUEST &&
+        existsSync(join(this.#modelFolder, WEIGHTS));
       if (this.#idle.length === 0 && this.#workers.length >= (isWorthAnother ? MOST_WORKERS : 1)) return;
       const worker = this.#idle.pop() ?? this.#startWorker();
       this.#embedWith(worker, this.#unsent.splice(0, TEXTS_PER_REQUEST)).catch((error) => this.#stop(error));
@@ -111,7 +114,6 @@ export class Embedder {
     const vectors = await this.#ask(worker, texts);
     // It may have been stopped as it answered.
     if (!this.#workers.includes(worker)) return;
-    this.#hasModel = true;
     this.#idle.push(worker);
     this.#dispatch();
     this.#cache.write(texts, vectors);

@@ -64,9 +64,8 @@ function methodText(): string {
 /** Embeds, fits and calibrates a shop, or finds that in the cache. */
 export async function prepareShop(
   { products, orders, prices, currency, segmentNames, invented }: ShopData,
-  reporting: Reporting = {},
+  { onProgress, signal, workers = availableParallelism() }: Reporting = {},
 ): Promise<World> {
-  const { onProgress, signal } = reporting;
   const shop = { products, orders, prices, currency, segmentNames, invented };
   const learnt = await cached("shops", [methodText(), EMBEDDER_NAME, ...shopKey(shop)], async () => {
     const embedder = new Embedder({ signal });
@@ -74,7 +73,9 @@ export async function prepareShop(
       embedder.embed(productTexts(products), (done, total) => onProgress?.("Embedding products", done, total)),
       embedder.embed(BANK_TEXTS),
     ]).finally(() => embedder.close());
-    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, reporting, embeddings);
+    // Its workers load while the products' neighbours are found.
+    using crew = new Crew(isLarge(shop) ? workers : 1, signal);
+    return await learnShop({ ...shop, meaning: buildMeaning(embeddings), bank }, { onProgress, crew }, embeddings);
   });
   return { ...shop, ...learnt };
 }
@@ -82,12 +83,11 @@ export async function prepareShop(
 /** Fits and calibrates a shop whose products are embedded already. */
 export async function learnShop(
   shop: Omit<World, "demand">,
-  { onProgress, signal, workers = availableParallelism() }: Reporting = {},
+  { onProgress, crew = new Crew() }: { onProgress?: OnProgress; crew?: Crew } = {},
   embeddings?: Float32Array,
 ): Promise<Pick<World, "meaning" | "bank" | "demand">> {
   const { meaning, bank } = shop;
   onProgress?.("Fitting the shopper model", 0, 1);
-  using crew = new Crew(isLarge(shop) ? workers : 1, signal);
   const [profiles, weights] = await crew.both(
     (fitter) => fitter.learnProfiles(shop.products, shop.orders, meaning),
     (fitter) => fitter.fitWeights(shop, meaning),
