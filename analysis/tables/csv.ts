@@ -1,4 +1,3 @@
-import Papa from "papaparse";
 import type { Batch, Row } from "./read_result.ts";
 
 /** A cell as text. Lists are joined as the personas reader expects them. */
@@ -9,19 +8,32 @@ export function cellText(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
+const FORMULA = /^[=+\-@\t\r]/;
+const NEEDS_QUOTES = /[",\r\n\ufeff]|^[ =+\-@\t]| $/;
+
 /** A text that a spreadsheet would take for a formula gets a leading apostrophe. */
 export function toCsv(columns: string[], rows: Row[]): string {
-  const data = rows.map((row) =>
-    columns.map((name) => typeof row[name] === "object" ? cellText(row[name]) : row[name])
-  );
-  return Papa.unparse([columns, ...data], { newline: "\n", escapeFormulae: /^[=+\-@\t\r]/ }) + "\n";
+  return `${columns.map(csvCell).join()}\n${csvLines(columns, rows)}`;
 }
 
 /** The text of `toCsv`, piece by piece. */
 export async function* streamCsv(batches: AsyncIterable<Omit<Batch, "bytes">>): AsyncGenerator<string> {
-  let headerLength = 0;
+  let isFirst = true;
   for await (const { columns, rows } of batches) {
-    yield toCsv(columns, rows).slice(headerLength);
-    headerLength ||= toCsv(columns, []).length;
+    yield (isFirst ? toCsv : csvLines)(columns, rows);
+    isFirst = false;
   }
+}
+
+/** As papaparse writes them, in a fraction of its time. */
+function csvLines(columns: string[], rows: Row[]): string {
+  let text = "";
+  for (const row of rows) text += `${columns.map((name) => csvCell(row[name])).join()}\n`;
+  return text;
+}
+
+function csvCell(value: unknown): string {
+  if (typeof value !== "string" && typeof value !== "object") return cellText(value);
+  const text = typeof value === "string" ? value : cellText(value);
+  return NEEDS_QUOTES.test(text) ? `"${FORMULA.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"` : text;
 }

@@ -1,4 +1,4 @@
-import type { DuckDBResult } from "@duckdb/node-api";
+import type { DuckDBResult, DuckDBValue } from "@duckdb/node-api";
 
 export type Row = Record<string, unknown>;
 
@@ -10,6 +10,7 @@ export interface Batch {
   bytes: number;
 }
 
+const PLAIN_TYPES = ["INTEGER", "DOUBLE", "VARCHAR", "BOOLEAN"];
 const BYTES_PER_VALUE = 16;
 const BYTES_PER_BATCH = 500_000;
 
@@ -17,7 +18,14 @@ const BYTES_PER_BATCH = 500_000;
 export async function* batchesOf(result: DuckDBResult): AsyncGenerator<Batch> {
   const { JSDuckDBValueConverter } = await import("@duckdb/node-api");
   const columns = result.deduplicatedColumnNames();
-  const isDay = result.columnTypes().map((type) => String(type) === "DATE");
+  const converters = result.columnTypes().map((type): (item: DuckDBValue) => unknown => {
+    const convert = (item: DuckDBValue) => plain(JSDuckDBValueConverter(item, type, JSDuckDBValueConverter));
+    // As a moment, a day would show as the day before in half the world.
+    if (String(type) === "DATE") return (item) => (convert(item) as Date | null)?.toJSON()?.slice(0, 10) ?? null;
+    return PLAIN_TYPES.includes(String(type)) ? (item) => item : convert;
+  });
+  // Rows that are copies of one object share its layout, and are filled faster.
+  const blank: Row = Object.fromEntries(columns.map((name) => [name, null]));
   let batch: Batch = { columns, rows: [], bytes: 0 };
   for await (const chunk of result) {
     const vectors = columns.map((_, at) => chunk.getColumnVector(at));
@@ -26,13 +34,10 @@ export async function* batchesOf(result: DuckDBResult): AsyncGenerator<Batch> {
         yield batch;
         batch = { columns, rows: [], bytes: 0 };
       }
-      const row: Row = {};
-      vectors.forEach((vector, at) => {
-        const value = plain(JSDuckDBValueConverter(vector.getItem(index), vector.type, JSDuckDBValueConverter));
-        // As a moment, a day would show as the day before in half the world.
-        row[columns[at]] = isDay[at] ? (value as Date | null)?.toJSON()?.slice(0, 10) ?? null : value;
-        batch.bytes += bytesOf(value);
-      });
+      const row = { ...blank };
+      for (let at = 0; at < columns.length; at++) {
+        batch.bytes += bytesOf(row[columns[at]] = converters[at](vectors[at].getItem(index)));
+      }
       batch.rows.push(row);
     }
     // The garbage collector cannot see a chunk's memory, and would be in no hurry to free it.
