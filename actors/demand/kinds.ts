@@ -60,7 +60,9 @@ export function numbered(names: string[]): Int32Array {
 }
 
 export function groupCount(groups: Int32Array): number {
-  return groups.reduce((count, group) => Math.max(count, group + 1), 0);
+  let count = 0;
+  for (let at = 0; at < groups.length; at++) if (groups[at] >= count) count = groups[at] + 1;
+  return count;
 }
 
 /** Splits products in two by their text (2-means), again and again, until no part is larger than `most`. */

@@ -39,8 +39,14 @@ export interface Scene extends Offer, Aftermath, Pick<Kinds, "kind" | "aisle"> {
   complementLift: Float32Array;
 }
 
-/** Follows a shop's offers through time. The fit plays the past through it, and a run the future. */
+/**
+ * Follows a shop's offers through time. The fit plays the past through it, and a run the future. An interval plays
+ * hundreds of futures, so what goes by product is in plain loops, which are several times faster than `map`.
+ */
 export class Offers {
+  /** By group, its usual sales. */
+  readonly #levels: Record<"kind" | "aisle" | "range", Float64Array>;
+
   /** @param level By product, its usual sales, which weigh it within its groups. */
   constructor(
     private readonly kinds: Kinds,
@@ -50,21 +56,30 @@ export class Offers {
       earlierLift: new Float32Array(groupCount(kinds.kind)),
       earlierPrice: new Float32Array(level.length),
     },
-  ) {}
+  ) {
+    this.#levels = {
+      kind: sumsBy(kinds.kind, level),
+      aisle: sumsBy(kinds.aisle, level),
+      range: sumsBy(kinds.range, level),
+    };
+  }
 
   /** The scene of the next `days` days. */
   next({ logPrice, featured, withheld, regard }: Offer, days: number): Scene {
     const { kinds: { kind, aisle, range }, level, aftermath } = this;
     const own = factorsOf(OWN_EFFECTS, this.slopes, { logPrice, featured, kind } as Scene);
-    withheld?.forEach((off, product) => own[product] *= 1 - off);
-    regard?.forEach((factor, product) => own[product] *= factor);
-    const liftsOf = (groups: Int32Array): Float32Array => meansBy(groups, own, level).map(logOfAttraction);
-    const kindLift = liftsOf(kind);
-    const [rangeLevels, rangePrices] = [sumsBy(range, level), meansBy(range, logPrice, level)];
+    const [rangeLevels, rangePrices] = [this.#levels.range, this.#meansBy("range", logPrice)];
+    const [rangePrice, earlierPrice] = [new Float32Array(level.length), new Float32Array(level.length)];
     const kept = 0.5 ** (days / STOCK_HALF_LIFE_DAYS);
+    for (let at = 0; at < level.length; at++) {
+      own[at] *= withheld?.[at] ? 0 : regard?.[at] ?? 1;
+      rangePrice[at] = rangePrices[range[at]] - logPrice[at] * level[at] / rangeLevels[range[at]];
+      earlierPrice[at] = kept * aftermath.earlierPrice[at] + (1 - kept) * logPrice[at];
+    }
+    const kindLift = this.#meansBy("kind", own).map(logOfAttraction);
     this.aftermath = {
       earlierLift: aftermath.earlierLift.map((lift, at) => kept * lift + (1 - kept) * kindLift[at]),
-      earlierPrice: aftermath.earlierPrice.map((price, at) => kept * price + (1 - kept) * logPrice[at]),
+      earlierPrice,
     };
     return {
       logPrice,
@@ -73,12 +88,21 @@ export class Offers {
       aisle,
       earlierLift: aftermath.earlierLift,
       earlierPrice: aftermath.earlierPrice,
-      rangePrice: logPrice.map((price, at) => rangePrices[range[at]] - price * level[at] / rangeLevels[range[at]]),
-      nearLift: nearMeans(this.kinds, own, level).map(logOfAttraction),
+      rangePrice,
+      nearLift: nearLifts(this.kinds, own, level),
       kindLift,
-      aisleLift: liftsOf(aisle),
+      aisleLift: this.#meansBy("aisle", own).map(logOfAttraction),
       complementLift: complementLifts(this.kinds, kindLift),
     };
+  }
+
+  /** By group, the mean of its products' values, each weighted by its sales. */
+  #meansBy(grouping: "kind" | "aisle" | "range", values: Float32Array): Float32Array {
+    const [groups, levels] = [this.kinds[grouping], this.#levels[grouping]];
+    const sums = new Float64Array(levels.length);
+    for (let at = 0; at < groups.length; at++) sums[groups[at]] += values[at] * this.level[at];
+    for (let group = 0; group < sums.length; group++) sums[group] /= levels[group];
+    return new Float32Array(sums);
   }
 }
 
@@ -93,23 +117,20 @@ export function sumsBy(groups: Int32Array, values: ArrayLike<number>): Float64Ar
   return sums;
 }
 
-function meansBy(groups: Int32Array, values: Float32Array, level: Float32Array): Float32Array {
-  const levels = sumsBy(groups, level);
-  const sums = sumsBy(groups, Float64Array.from(values).map((value, product) => value * level[product]));
-  return new Float32Array(sums.map((sum, group) => sum / levels[group]));
-}
-
-/** By product: the mean of the values of itself and its rivals, each weighted by its sales and its closeness. */
-function nearMeans({ rivals, closeness }: Kinds, values: Float32Array, level: Float32Array): Float32Array {
-  return values.map((value, product) => {
-    let [sum, weights] = [value * level[product], level[product]];
+/** By product: the lift of itself and its rivals, each weighted by its sales and its closeness. */
+function nearLifts({ rivals, closeness }: Kinds, values: Float32Array, level: Float32Array): Float32Array {
+  const lifts = new Float32Array(values.length);
+  for (let product = 0; product < values.length; product++) {
+    let sum = values[product] * level[product];
+    let weights = level[product];
     for (let slot = product * RIVAL_COUNT; slot < (product + 1) * RIVAL_COUNT && rivals[slot] !== NONE; slot++) {
       const weight = closeness[slot] * level[rivals[slot]];
       sum += weight * values[rivals[slot]];
       weights += weight;
     }
-    return sum / weights;
-  });
+    lifts[product] = logOfAttraction(sum / weights);
+  }
+  return lifts;
 }
 
 /** By product: its share of the sales of itself and its nearest rivals. */

@@ -55,15 +55,19 @@ export class Pulling {
   next(offered: Offered, span: Span | null): Pulls {
     const { priceFactor, featured, withheld, regard, attention } = offered;
     const { kinds, market: { level, seasons, ordersPerLine } } = this.demand;
-    const offer = { featured, withheld, regard, logPrice: new Float32Array(priceFactor.map(Math.log)) };
+    const logPrice = new Float32Array(level.length);
+    for (let product = 0; product < level.length; product++) logPrice[product] = Math.log(priceFactor[product]);
+    const offer = { featured, withheld, regard, logPrice };
     const scene = this.#offers.next(offer, span ? span.end - span.first : UNDATED_ROUND_DAYS);
     const pull = factorsOf(EFFECTS, this.slopes, scene);
     const week = seasons && span && weekOfYear(seasons, (span.first + span.end) / 2);
+    let pulled = 0;
     for (let product = 0; product < pull.length; product++) {
       const season = week === null ? 1 : seasons!.kinds[kinds.kind[product]][week];
       pull[product] *= withheld[product] ? 0 : season * (regard?.[product] ?? 1) * (attention?.[product] ?? 1);
+      pulled += pull[product] * level[product];
     }
-    const meanPull = sumOf(pull.map((own, product) => own * level[product])) / sumOf(level);
+    const meanPull = pulled / sumOf(level);
     return {
       traffic: trafficOf(meanPull, ordersPerLine),
       bulk: factorsOf(QUANTITY_EFFECTS, this.slopes, scene),
