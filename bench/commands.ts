@@ -54,7 +54,7 @@ export async function stepsOf(folder: string, products: number, agents: number):
   const env = emptyCache(folder);
   const command = (...args: (string | number)[]) => () => measureCommand(args, env);
   const files = await writeSyntheticShop(folder, products);
-  const shop = ["--products", files.products, "--orders", files.orders];
+  const shop = ["--products", files.products, "--orders", files.orders, "--prices", files.prices];
   const society = [...shop, "--agents", agents];
   const briefly = [...shop, "--agents", 1, "--rounds", 1];
   const series = [...society, "--seeds", 2];
@@ -85,8 +85,8 @@ export async function stepsOf(folder: string, products: number, agents: number):
     "predict": command("predict", ...shop, "--cases", files.cases, "--out", path("picks.csv")),
     "forecast, 4 weeks": command("forecast", ...society, "--out", path("forecast.csv")),
     "validate, 2 weeks": command("validate", ...society, "--weeks", 2, "--rounds", 2, "--out", path("validation")),
-    "price, 2 seeds of a cut for a week": command(
-      ...["price", ...series, "--category", CATEGORY, "--change", "-10%", "--weeks", 1, "--out", path("price")],
+    "price, the best for a week, 2 seeds": command(
+      ...["price", ...series, "--category", CATEGORY, "--weeks", 1, "--out", path("price")],
     ),
     "experiment, 2 seeds of 2 rounds": command("experiment", arms, ...series, "--out", path("experiment")),
     "study feedback, 2 seeds of 1 round": command(

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { toCsv } from "../../analysis/tables/csv.ts";
-import { dateOf, dayOf } from "../../world/calendar.ts";
+import { dateOf, dayOf, WEEK_DAYS } from "../../world/calendar.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { Purpose, Random } from "../../world/random.ts";
 
@@ -11,12 +11,13 @@ const [MOST_CASES, OPTIONS] = [8000, 10];
 
 /**
  * Writes a shop of any size, for timing only: variations on the built-in products, and as many customers, who each
- * place four orders of two lines in half a year, mostly of neighbouring products. `cases` is for `predict`.
+ * place four orders of two lines in half a year, mostly of neighbouring products. Each product has one week's sale.
+ * `cases` is for `predict`.
  */
 export async function writeSyntheticShop(
   folder: string,
   size: number,
-): Promise<Record<"products" | "orders" | "cases", string>> {
+): Promise<Record<"products" | "orders" | "prices" | "cases", string>> {
   const { products: models } = await loadShop();
   const random = new Random(size, Purpose.study);
   const products = Array.from({ length: size }, (_, index) => {
@@ -37,6 +38,11 @@ export async function writeSyntheticShop(
       }))
     );
   });
+  const prices = products.flatMap(({ product_id, price }) => {
+    const day = FIRST_DAY + WEEK_DAYS * (1 + random.below(DAYS / WEEK_DAYS - 2));
+    const sale = { product_id, date: dateOf(day), price: Math.round(80 * price) / 100 };
+    return [sale, { product_id, date: dateOf(day + WEEK_DAYS), price }];
+  });
   const cases = products.slice(0, MOST_CASES).flatMap((_, customer) =>
     Array.from({ length: OPTIONS }, () => (
       { case_id: customer, customer_id: `c${customer}`, picks: 1, product_id: `p${random.below(size)}` }
@@ -47,5 +53,10 @@ export async function writeSyntheticShop(
     Deno.writeTextFileSync(path, toCsv(Object.keys(rows[0]), rows));
     return path;
   };
-  return { products: write("products", products), orders: write("orders", orders), cases: write("cases", cases) };
+  return {
+    products: write("products", products),
+    orders: write("orders", orders),
+    prices: write("prices", prices),
+    cases: write("cases", cases),
+  };
 }
