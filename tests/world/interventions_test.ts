@@ -132,16 +132,6 @@ Deno.test("seeded word of mouth is posted once by its share of agents, and sways
   assert.ok(sales[1] > 2 * sales[0], `${sales}`);
 });
 
-Deno.test("two words of mouth have different speakers, who do not depend on what is said", async () => {
-  using box = sandbox();
-  const word = (round, opinion) => ({ round, wordOfMouth: { products: ["p1"], opinion, share: 0.1 } });
-  const speakersOf = async (...words) =>
-    await column(await run(box, ...words), "SELECT agent_id FROM events WHERE mind = 'scenario' ORDER BY round, 1");
-  const speakers = await speakersOf(word(2, "good"), word(3, "bad"));
-  assert.deepEqual([speakers.length, new Set(speakers).size], [120, 120]);
-  assert.deepEqual(await speakersOf(word(3, "good"), word(2, "bad")), speakers);
-});
-
 Deno.test("an intervention that cannot happen is refused in one line", async () => {
   using box = sandbox();
   const refusals = [

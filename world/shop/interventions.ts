@@ -63,7 +63,11 @@ export function schedule(
   if ((campaign || wordOfMouth) && !scenario.social.enabled) {
     throw new InputError("A campaign or word of mouth needs social contact, but social.enabled is false.");
   }
-  const speakers = campaign ? streamersOf(campaign.streamers, superstars) : [...new Set(wordOfMouth?.agents)];
+  const speakers = campaign
+    ? streamersOf(campaign.streamers, superstars)
+    : wordOfMouth
+    ? [...new Set(wordOfMouth.agents ?? drawSpeakers(scenario, wordOfMouth.share))]
+    : [];
   const stranger = speakers.find((agent) => agent >= scenario.agents);
   if (stranger !== undefined) throw new InputError(`There is no agent ${stranger}: ids end at ${scenario.agents - 1}.`);
   return {
@@ -104,19 +108,8 @@ function streamersOf(streamers: number | number[], superstars: Int32Array): numb
   throw new InputError(`Cannot book ${streamers} streamers: this society has ${superstars.length} superstars.`);
 }
 
-/**
- * Gives speakers to each word of mouth that names none. In the order that they start, they take the next agents of one
- * lot. So those of one run have different speakers, and arms that differ only in what is said have the same.
- */
-export function drawSpeakers(all: Scheduled[], { seed, agents }: Scenario): void {
-  let lot: Int32Array | undefined;
-  let taken = 0;
-  for (const scheduled of all.toSorted((a, b) => a.round - b.round)) {
-    const { wordOfMouth } = scheduled;
-    if (!wordOfMouth || wordOfMouth.agents) continue;
-    lot ??= new Random(seed, Purpose.intervention).permutation(agents);
-    scheduled.speakers = Array.from({ length: Math.ceil(agents * wordOfMouth.share) }, () => lot![taken++ % agents]);
-  }
+function drawSpeakers({ seed, agents }: Scenario, share: number): number[] {
+  return [...new Random(seed, Purpose.intervention).permutation(agents).subarray(0, Math.ceil(agents * share))];
 }
 
 /** Of a product: what buyers pay at a price factor of 1, and the factor of its regular price. */

@@ -5,7 +5,6 @@ import type { Intervention } from "../settings/intervention.ts";
 import {
   applyIntervention,
   book,
-  drawSpeakers,
   findProducts,
   type PriceTerms,
   schedule,
@@ -127,7 +126,6 @@ export class Shop {
 
   add(scheduled: Scheduled): void {
     this.#scheduled.push(scheduled);
-    if (scheduled.wordOfMouth) drawSpeakers(this.#scheduled, this.scenario);
     if (scheduled.launch) scheduled.targets.forEach((product) => this.#unreleased.add(product));
   }
 
