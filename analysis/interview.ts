@@ -82,6 +82,7 @@ export async function interview(
     );
   }
   using tables = await openRun(folder);
+  tables.requireSociety();
   const agent = await openAgent(tables.run, agentId);
   const { world } = agent.stage;
   const events = await tables.query<EventRow>(

@@ -34,6 +34,7 @@ export async function exportRun(folder: string, { personas, network }: ExportFil
     throw new InputError(`Cannot export to "${path}": expected a name that ends in .csv or, for a network, .gexf.`);
   }
   using tables = await openRun(folder);
+  tables.requireSociety();
   if (network) {
     await writePieces(network, /\.gexf$/i.test(network) ? [await gexfOf(tables)] : streamCsv(tables.stream(EDGES)));
   }

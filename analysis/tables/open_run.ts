@@ -134,15 +134,21 @@ export class RunTables implements Disposable {
     }
   }
 
+  /** Refuses a run that was to be measured and deleted, and so has not stored who its agents are. */
+  requireSociety(): void {
+    if (!this.run.manifest.bare) return;
+    throw new InputError(
+      `"${this.run.folder}" was not meant to be kept, and has no personas or edges: \`resume\` writes them.`,
+    );
+  }
+
   /** A table is checked and defined only once a query names it, or asks what there is. */
   async #defineNamesIn(sql: string, connection: DuckDBConnection, within?: string): Promise<void> {
     const words = new Set(sql.toLowerCase().match(/\w+/g));
     const views = viewsOf(this.run.scenario);
     const names = [...tablesOf(this.run.scenario), ...Object.keys(views)];
     const wanted = names.filter((name) => words.has(name));
-    if (this.run.manifest.bare && words.has("edges")) {
-      throw new InputError(`"${this.run.folder}" was not meant to be kept, and has no edges: \`resume\` writes them.`);
-    }
+    if (words.has("edges")) this.requireSociety();
     const listing = wanted.length === 0 ||
       ["show", "information_schema", "duckdb_views"].some((word) => words.has(word));
     // A view may use only what comes before it.

@@ -120,6 +120,7 @@ function contentOf(folder: string, mayRead: (path: string) => boolean): Content 
 
 async function runContent(folder: string, mayRead: (path: string) => boolean): Promise<Content> {
   using tables = await openRun(folder);
+  tables.requireSociety();
   const dashboard = await dashboardOf(tables, mayRead);
   const sample = await sampleNetwork(tables);
   const spread = await spreadOf(tables, sample);

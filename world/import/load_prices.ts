@@ -2,6 +2,7 @@ import { dateOf, dayOf } from "../calendar.ts";
 import type { PriceCalendar, Product } from "../catalogue.ts";
 import { badCell, isBlank, parseFlag, refuseRoundedIds } from "./cells.ts";
 import { settleCurrency } from "./currency.ts";
+import { moveColumn } from "./edit_table.ts";
 import { type FileReport, reportFile } from "./import_report.ts";
 import { CURRENCY, PRODUCT_ID, PRODUCT_TITLE, SALE_ENDS, SALE_PRICE, SALE_STARTS, SKU } from "./layouts/names.ts";
 import { type Period, stepsOf } from "./price_steps.ts";
@@ -19,11 +20,11 @@ const COLUMNS = {
   title: `${PRODUCT_TITLE} title name`,
   id: "id",
   date:
-    `date startdate validfrom effectivedate effectivefrom pricedate weekstart from fromdate datefrom start starts ` +
-    `startsat day week ${SALE_STARTS}`,
-  price:
-    "price unitprice newprice sellprice sellingprice priceusd priceeur pricegbp regularprice listprice baseprice " +
-    OFFER_PRICE,
+    "date startdate validfrom effectivedate effectivefrom pricedate weekstart from fromdate datefrom start starts " +
+    "startsat day week",
+  saleStart: SALE_STARTS,
+  price: "price unitprice newprice sellprice sellingprice priceusd priceeur pricegbp currentprice shelfprice " +
+    `actualprice finalprice regularprice listprice baseprice ${OFFER_PRICE}`,
   salePrice: OFFER_PRICE,
   end: `enddate validto validuntil effectiveto to todate dateto until end ends endsat ${SALE_ENDS}`,
   featured: "featured isfeatured feature advertised promoted mailer",
@@ -46,10 +47,12 @@ export async function loadPrices(
   if (!(columns.product ?? columns.sku ?? columns.title)) {
     columns.product = columns.id ?? requireColumn(table, "product", advice);
   }
+  if (!columns.date) moveColumn(table, "saleStart", "date");
   for (const field of ["date", "price"] as const) requireColumn(table, field, advice);
+  refuseSecondPrice(table);
   refuseRoundedIds(table, ["product", "sku", "id"]);
   const currency = settleCurrency(table, ["price", "salePrice"]);
-  const { day, end, priceCents, regularCents, featured } = readValues(table);
+  const { day, start, end, priceCents, regularCents, featured } = readValues(table);
   const product = table.rows.map((_, row) => findProduct(catalogue, table, row));
   // A catalogue made from the orders before `from` cannot know the products that came later.
   requireMatches(table, product, (row) => !(from && catalogue.fromOrders) || day[row] < dayOf(from));
@@ -73,12 +76,17 @@ export async function loadPrices(
     }
   }
   const periodsOf = (row: number): Period[] => {
-    const own = { day: day[row], end: end[row], priceCents: priceCents[row], featured: featured[row] };
+    const own = { day: start[row], end: end[row], priceCents: priceCents[row], featured: featured[row] };
     // The regular price beside a sale's outlasts the sale.
-    return regularCents[row] ? [{ ...own, end: Infinity, priceCents: regularCents[row], featured: 0 }, own] : [own];
+    return regularCents[row]
+      ? [{ day: day[row], end: Infinity, priceCents: regularCents[row], featured: 0 }, own]
+      : [own];
   };
   const steps = [...Map.groupBy(kept, (row) => product[row])].flatMap(([product, rows]) =>
-    stepsOf(rows.flatMap(periodsOf), (day) => listPriceOf(table, catalogue.products[product], day))
+    stepsOf(
+      rows.flatMap(periodsOf).sort((a, b) => a.day - b.day),
+      (day) => listPriceOf(table, catalogue.products[product], day),
+    )
       .map(({ day, priceCents, featured }) => ({ product, day, priceCents, featured }))
   ).sort((a, b) => a.day - b.day || a.product - b.product);
   const calendar = {
@@ -90,8 +98,19 @@ export async function loadPrices(
   return { calendar, file: reportFile(table, "prices", kept.length, currency) };
 }
 
-/** By row. `end` is the day after the last, and `regularCents` is 0 unless the row has a sale price beside it. */
-type Values = Record<"day" | "end" | "priceCents" | "regularCents" | "featured", Float64Array>;
+/** Where the only price that is read is the regular one, another price beside it is likely what was charged. */
+function refuseSecondPrice(table: Prices): void {
+  const { columns, headers, unused, wanted } = table;
+  const other = unused.find((header) => /price/i.test(header) && !/cost|purchase|date|id$/i.test(header));
+  if (!other || columns.salePrice || wanted.mapping?.price || !/regular|list|base/i.test(headers.price!)) return;
+  throw cannotRead(table, `it has both "${headers.price}" and "${other}"; name the one that is charged "price"`);
+}
+
+/**
+ * By row. `start` is the first day of `priceCents`, which for a sale may come after `day`. `end` is the day after its
+ * last, and `regularCents` is 0 unless the row has a sale price beside it.
+ */
+type Values = Record<"day" | "start" | "end" | "priceCents" | "regularCents" | "featured", Float64Array>;
 
 /** A gap would let the price before it run on, so only an end or a sale price may be missing. */
 function readValues(table: Prices): Values {
@@ -99,13 +118,18 @@ function readValues(table: Prices): Values {
   // Databases write an open end as the year 9999.
   columns.end &&= columns.end.map((cell) => /\b9999\b/.test(cell) ? "" : cell);
   const lenient = { ...table, settings: { ...table.settings, unreadable: "blank" as const } };
-  const [day, last] = (["date", "end"] as const)
-    .map((field) => readDates(lenient, field, { alike: ["date", "end"] }).map(Math.floor));
+  const dates = ["date", "saleStart", "end"] as const;
+  const [day, saleStart, last] = dates.map((field) => readDates(lenient, field, { alike: [...dates] }).map(Math.floor));
   const { price, salePrice } = readNumbers(lenient, { price: PRICE, salePrice: PRICE });
   // Exports write no sale as a blank or as zero.
   const onSale = (row: number) => /[1-9]/.test(columns.salePrice?.[row] ?? "");
   const priceCents = price.map((regular, row) => toCents(onSale(row) ? salePrice[row] : regular));
-  const featured = day.map((first, row) => {
+  const start = day.map((first, row) => {
+    if (isBlank(columns.saleStart?.[row] ?? "") || (columns.salePrice && !onSale(row))) return first;
+    if (Number.isNaN(saleStart[row])) throw badCell(table, "saleStart", row, "is not a date such as 2024-01-31");
+    return Math.max(first, saleStart[row]);
+  });
+  const featured = start.map((first, row) => {
     if (Number.isNaN(first)) throw badCell(table, "date", row, "is not a date such as 2024-01-31");
     if (!isBlank(columns.end?.[row] ?? "") && !(last[row] >= first)) {
       throw badCell(table, "end", row, "is not a date on or after the row's first day");
@@ -126,6 +150,7 @@ function readValues(table: Prices): Values {
   const end = last.map((day) => Number.isNaN(day) ? Infinity : day + 1);
   return {
     day,
+    start,
     end,
     priceCents,
     regularCents: price.map((regular, row) => onSale(row) && toCents(regular) || 0),

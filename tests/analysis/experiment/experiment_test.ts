@@ -241,7 +241,7 @@ Deno.test("the first seed's runs are kept and replay, and every run's figures ar
     "arm,seed,assumption,assumed_value,purchases",
     ...bySeed.map(({ arm, seed, metrics }) => `${arm},${seed},,,${metrics.purchases}`),
   ]);
-  assert.match(Deno.readTextFileSync(join(folder, "tables", "channels.csv")), /^sale,2,,,recommender,\d+$/m);
+  assert.match(Deno.readTextFileSync(join(folder, "tables", "channels.csv")), /^sale,2,,,search,\d+$/m);
 });
 
 Deno.test("a faulty experiment is refused in one line, and leaves its folder free", async () => {

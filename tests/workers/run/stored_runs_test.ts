@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError, query } from "../../../mod.ts";
+import { exportRun, InputError, interview, query, report } from "../../../mod.ts";
 import { replayRun, resumeRun } from "../../../workers/run/run.ts";
 import { readRun } from "../../../workers/store/run_folder.ts";
 import { sandbox, spawnCommand } from "../../support/runs.ts";
@@ -125,7 +125,11 @@ Deno.test("a bare run plays as a whole one, owns up to what it lacks, and gets t
   const agree = async (sql) => assert.deepEqual(await query(folder, sql), await query(whole.folder, sql));
   assert.equal(digest, whole.digest);
   await agree("SELECT agent_id, segment FROM agents");
-  await assert.rejects(query(folder, "SELECT count(*) FROM edges"), refusal(/has no edges: `resume` writes them/));
+  const lacking = refusal(/has no personas or edges: `resume` writes them/);
+  await assert.rejects(query(folder, "SELECT count(*) FROM edges"), lacking);
+  await assert.rejects(exportRun(folder, { personas: box.path("personas.csv") }), lacking);
+  await assert.rejects(interview(folder, 1, "Why?"), lacking);
+  await assert.rejects(report(folder), lacking);
   await resumeRun(folder, { pool: box.pool });
   for (const table of ["agents", "edges", "memories"]) await agree(`FROM ${table}`);
 });

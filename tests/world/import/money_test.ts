@@ -157,3 +157,12 @@ Deno.test("a mix of currencies is refused under other headers too", async () => 
     await refuses(shopOf({ orders: `order,sku,price,${header}\n1,a,10,EUR\n2,a,1500,JPY` }), /EUR.*JPY/);
   }
 });
+
+Deno.test("without a unit price, the list price shows whether a total has tax added", async () => {
+  const orders = "order,sku,qty,vat_rate,total\n1,a,1,20,14.40\n2,a,2,20,28.80";
+  const paid = async (
+    price,
+  ) => [...(await shopOf({ products: `id,title,price\na,Pot,${price}`, orders })).orders.paidCents];
+  assert.deepEqual(await paid(12), [1200, 1200]);
+  assert.deepEqual(await paid(14.4), [1440, 1440]);
+});

@@ -80,6 +80,23 @@ for (const [name, [rows, expected]] of Object.entries(ENDS)) {
   });
 }
 
+Deno.test("a sale with a start of its own begins on that day, with or without the row's date", async () => {
+  const stepsOf = async (prices) => rowsOf(await shopOf({ products, prices })).map(([, date, cents]) => [date, cents]);
+  const sale = [["2025-06-03", 700], ["2025-06-10", 1000]];
+  const [header, row] = ["price,special_price,special_from_date,special_to_date", "10,7,2025-06-03,2025-06-09"];
+  assert.deepEqual(await stepsOf(`product_id,${header}\n12,${row}`), sale);
+  assert.deepEqual(await stepsOf(`product_id,date,${header}\n12,2025-01-01,${row}`), [["2025-01-01", 1000], ...sale]);
+  const prices = `product_id,date,${header}\n12,2025-01-01,10,7,June,`;
+  await refuses(shopOf({ products, prices }), /column "special_from_date"/);
+});
+
+Deno.test("a regular price is not taken for what was charged while another price lies beside it", async () => {
+  const prices = (name) => `product_id,date,regular_price,${name}\n12,2025-01-01,12,10`;
+  assert.equal(rowsOf(await shopOf({ products, prices: prices("current_price") }))[0][2], 1000);
+  assert.equal(rowsOf(await shopOf({ products, prices: prices("cost_price") }))[0][2], 1200);
+  await refuses(shopOf({ products, prices: prices("web_price") }), /both "regular_price" and "web_price"/);
+});
+
 Deno.test("an end that is no date, comes too early or leaves no price is refused", async () => {
   for (const end of ["soon", "2025-01-05"]) {
     await refuses(shopOf({ products, prices: `${ENDING}12,2025-01-06,${end},7,` }), /row 2, column "end_date"/);

@@ -123,6 +123,7 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
   const { headers, ledger, rows } = table;
   const perLine = holdsTotals(table, "total", money, listPrice);
   const discounts = readDiscounts(table);
+  const hasExtras = table.columns.tax ?? table.columns.taxRate ?? table.columns.shipping;
   const disagreeing: number[] = [];
   const extrasOf = (
     row: number,
@@ -142,7 +143,8 @@ function takeTotals(table: OrderTable, money: Money, listPrice: ListPrice): void
     if (Number.isNaN(total[row])) return;
     const stated = total[row] * (perLine ? 1 : Math.abs(quantity[row]));
     const off = discounts[row];
-    const expected = [0, off, off * quantity[row], gross * off, gross * off / 100].map((part) => gross - part);
+    const asked = Number.isNaN(gross) && hasExtras ? listPrice(table, row) * Math.abs(quantity[row]) : gross;
+    const expected = [0, off, off * quantity[row], asked * off, asked * off / 100].map((part) => asked - part);
     if (off && !(stated < gross)) discountsShow = false;
     amount[row] = stated;
     const extras = extrasOf(row);
