@@ -9,7 +9,7 @@ import type { ShopData } from "../../world/catalogue.ts";
 import { InputError } from "../../world/errors.ts";
 import { loadShop } from "../../world/import/load_shop.ts";
 import { buildMeaning } from "../../world/text/meaning.ts";
-import { productTexts } from "../../world/text/product_texts.ts";
+import { embeddedText } from "../../world/text/product_text.ts";
 import { hasRemoteRecommender, type Scenario, type Settings } from "../../world/settings/scenario.ts";
 import { inDays, inRounds, splitsRound } from "../../world/settings/timing.ts";
 import { Embedder, EMBEDDER_NAME } from "../models/embedder.ts";
@@ -70,7 +70,7 @@ export async function prepareShop(
   const learnt = await cached("shops", [methodText(), EMBEDDER_NAME, ...shopKey(shop)], async () => {
     const embedder = new Embedder({ signal });
     const [embeddings, bank] = await Promise.all([
-      embedder.embed(productTexts(products), (done, total) => onProgress?.("Embedding products", done, total)),
+      embedder.embed(products.map(embeddedText), (done, total) => onProgress?.("Embedding products", done, total)),
       embedder.embed(BANK_TEXTS),
     ]).finally(() => embedder.close());
     // Its workers load while the products' neighbours are found.
