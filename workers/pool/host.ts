@@ -11,6 +11,8 @@ import { MemorySpace } from "../../memory/bank.ts";
 import { MemoryStore, type SavedMemories } from "../../memory/store.ts";
 import type { Decision, EventDetails, EventKind } from "../../world/events.ts";
 import type { Network } from "../../world/network.ts";
+import { rememberLast } from "../../world/remember_last.ts";
+import type { Meaning } from "../../world/text/meaning.ts";
 import type { Scenario } from "../../world/settings/scenario.ts";
 import type { MarketView } from "../../actors/demand/market/market.ts";
 import { RECOMMENDERS, type Shopper } from "../../world/shop/recommenders.ts";
@@ -41,6 +43,8 @@ export interface SavedShard {
 
 /** So many agents' memories are fetched at once. */
 const AHEAD = 16;
+
+const spaceOf = rememberLast((meaning: Meaning, bank: Float32Array) => new MemorySpace(meaning, bank));
 
 /** Holds a range of agents and plays their phases. It needs no worker of its own, and writes no file. */
 export class Host implements Stage {
@@ -85,7 +89,7 @@ export class Host implements Stage {
     const agents = this.endAgent - this.firstAgent;
     this.states = new StateStore(agents);
     for (let slot = 0; slot < agents; slot++) this.states.initialise(slot, this.personas.of(this.firstAgent + slot));
-    this.memories = new MemoryStore(agents, scenario.memory, new MemorySpace(world.meaning, world.bank));
+    this.memories = new MemoryStore(agents, scenario.memory, spaceOf(world.meaning, world.bank));
     this.productIds = world.products.map(({ id }) => id);
     this.log = new RoundLog(this.productIds);
     if (scenario.shop.impressions) this.impressions = new ImpressionLog();

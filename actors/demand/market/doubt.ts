@@ -66,23 +66,35 @@ export interface Draw {
 }
 
 /**
- * The nth draw around these slopes. Each odd one mirrors the one before, which steadies their spread.
+ * The nth pair of draws around these slopes. The second mirrors the first, which steadies their spread.
  * @param fixed The slopes that are assumed, and so are no estimates.
  */
-export function drawModel(demand: Demand, slopes: Slopes, fixed: string[], draw: number): Draw {
+export function drawModels(demand: Demand, slopes: Slopes, fixed: string[], pair: number): Draw[] {
+  const { jointErrors, levelVariance } = demand.market;
+  const random = new Random(0, Purpose.fit, pair, 7);
+  const errors = jointErrors.map((joint) => errorsOf(joint, levelVariance.length, random));
+  return [1, -1].map((sign) => modelWith(demand, slopes, fixed, errors, sign, new Random(0, Purpose.fit, pair, 8)));
+}
+
+/** @param sign Multiplies every error. */
+function modelWith(
+  demand: Demand,
+  slopes: Slopes,
+  fixed: string[],
+  errors: Float32Array[],
+  sign: number,
+  random: Random,
+): Draw {
   const { market: { jointErrors, levelVariance, drift }, launches } = demand;
-  const random = new Random(0, Purpose.fit, draw >> 1, 7);
-  const normal = (): number => draw % 2 ? -random.normal() : random.normal();
-  const factor = (variance: number): number => Math.exp(Math.sqrt(variance) * normal() - variance / 2);
+  const factor = (variance: number): number => Math.exp(Math.sqrt(variance) * sign * random.normal() - variance / 2);
   const drawn = { ...slopes };
-  for (const joint of jointErrors) {
-    const errors = errorsOf(joint, levelVariance.length, normal);
-    joint.names.forEach((name, at) => {
+  for (const [joint, { names }] of jointErrors.entries()) {
+    names.forEach((name, at) => {
       if (fixed.includes(name)) return;
       // A lower price never puts buyers off, so an error downwards shrinks a product's own slope by a share.
       const { own } = ALL_EFFECTS[name];
       drawn[name] = slopes[name].map((slope, product) => {
-        const error = errors[product][at];
+        const error = sign * errors[joint][product * names.length + at];
         return own && error < 0 ? slope * Math.exp(error / slope) : slope + error;
       });
     });
@@ -106,28 +118,29 @@ function lastingResponse(slopes: Slopes, at: number): number {
   return slopes.price[at] * (1 - taken) - slopes.afterOwnSale[at];
 }
 
-/** By product, and then by slope. */
-function errorsOf(
-  { names: { length }, shop, tiers }: JointError,
-  products: number,
-  normal: () => number,
-): Float32Array[] {
-  const below = (parent: Float32Array, { inherited, root }: Link): Float32Array => {
-    const own = new Float32Array(length);
+/** Products × slopes. */
+function errorsOf({ names: { length }, shop, tiers }: JointError, products: number, random: Random): Float32Array {
+  /** Fills an empty row of `own` from the same row of `parents`. */
+  const inherit = (own: Float32Array, parents: Float32Array, start: number, { inherited, root }: Link): void => {
     for (let column = 0; column < length; column++) {
-      const noise = normal();
+      const parent = parents[start + column];
+      const noise = random.normal();
       for (let row = 0; row < length; row++) {
-        own[row] += inherited[row * length + column] * parent[column] + root[row * length + column] * noise;
+        own[start + row] += inherited[row * length + column] * parent + root[row * length + column] * noise;
       }
     }
-    return own;
   };
-  let errors = Array<Float32Array>(products).fill(below(new Float32Array(length), shop));
-  for (const { groups, links, unknown } of tiers) {
-    const drawn = new Map<number, Float32Array>();
-    errors = errors.map((parent, product) =>
-      drawn.getOrInsertComputed(groups[product], (group) => below(parent, links.get(group) ?? unknown))
-    );
+  let errors = new Float32Array(products * length);
+  const whole = { groups: new Int32Array(products), links: new Map<number, Link>(), unknown: shop };
+  for (const { groups, links, unknown } of [whole, ...tiers]) {
+    const parents = errors;
+    errors = new Float32Array(parents.length);
+    const firstOf = new Map<number, number>();
+    for (let product = 0; product < products; product++) {
+      const first = firstOf.getOrInsert(groups[product], product);
+      if (first === product) inherit(errors, parents, product * length, links.get(groups[product]) ?? unknown);
+      else for (let at = 0; at < length; at++) errors[product * length + at] = errors[first * length + at];
+    }
   }
   return errors;
 }

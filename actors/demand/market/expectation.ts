@@ -7,7 +7,7 @@ import type { World } from "../../world.ts";
 import { peopleOf } from "../customers.ts";
 import { elasticityOf, priceEffects, slopesFor } from "../elasticity.ts";
 import { withDeals } from "./deal_pulls.ts";
-import { type Draw, drawModel } from "./doubt.ts";
+import { type Draw, drawModels } from "./doubt.ts";
 import { sumOf } from "./levels.ts";
 import { tradeOf } from "./market.ts";
 import { type Offered, Pulling } from "./pulls.ts";
@@ -75,7 +75,7 @@ export class Expectation {
     const fixed = [...assumed, ...scenario.assumptions.elasticity === undefined ? [] : priceEffects()];
     const pairs = Math.floor(DRAWS.productRounds / products.length / scenario.rounds / 2);
     const draws = Math.max(DRAWS.least, Math.min(DRAWS.most, 2 * pairs));
-    for (let draw = 0; draw < draws; draw++) yield drawModel(demand, slopes, fixed, draw);
+    for (let pair = 0; pair < draws / 2; pair++) yield* drawModels(demand, slopes, fixed, pair);
   }
 
   /** The rounds of a scenario under any model. */

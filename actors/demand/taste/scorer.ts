@@ -1,4 +1,5 @@
 import { NONE } from "../../../world/catalogue.ts";
+import { rememberLast } from "../../../world/remember_last.ts";
 import { COMPLEMENT_COUNT, type Kinds } from "../kinds.ts";
 import type { Prior } from "../logit.ts";
 import { CONTEXT_LENGTH, HISTORY_LENGTH, recencyShare } from "./history.ts";
@@ -39,6 +40,8 @@ export function productUtilities(
     weights.popularity * own + weights.momentum * momentum[at] + weights.newness * era[at]
   );
 }
+
+const rowsOf = rememberLast((profiles: ProductProfiles, kind: Int32Array) => new ProductRows(profiles, kind));
 
 /** What some purchases point to. Each counts by its share, and `total` is the sum of the shares. */
 export class Pointers {
@@ -97,7 +100,7 @@ export class Scorer {
   ) {
     this.#weights = Float64Array.from(Object.keys(PRIORS), (name) => profiles.weights[name]);
     this.#features = new Float64Array(this.#weights.length);
-    this.rows = new ProductRows(profiles, kinds.kind);
+    this.rows = rowsOf(profiles, kinds.kind);
     [this.latest, this.basket] = [0, 1].map(() => new Pointers(this.rows, kinds.kind.length));
     [this.times, this.#bought, this.#brands, this.#kinds, this.#complements] = Array.from(
       { length: 5 },
