@@ -134,13 +134,11 @@ function readValues(table: Prices): Values {
     if (!isBlank(columns.end?.[row] ?? "") && !(last[row] >= first)) {
       throw badCell(table, "end", row, "is not a date on or after the row's first day");
     }
-    if (!(priceCents[row] > 0)) {
-      throw badCell(
-        table,
-        onSale(row) ? "salePrice" : "price",
-        row,
-        "is not a price above 0; correct or delete the row",
-      );
+    const isMissing = !(priceCents[row] > 0);
+    // Until a sale starts, the regular price is the one charged.
+    if (isMissing || (first > day[row] && !(price[row] > 0))) {
+      const field = isMissing && onSale(row) ? "salePrice" : "price";
+      throw badCell(table, field, row, "is not a price above 0; correct or delete the row");
     }
     const cell = columns.featured?.[row] ?? "";
     const flag = !isBlank(cell) && parseFlag(cell);

@@ -88,6 +88,8 @@ Deno.test("a sale with a start of its own begins on that day, with or without th
   assert.deepEqual(await stepsOf(`product_id,date,${header}\n12,2025-01-01,${row}`), [["2025-01-01", 1000], ...sale]);
   const prices = `product_id,date,${header}\n12,2025-01-01,10,7,June,`;
   await refuses(shopOf({ products, prices }), /column "special_from_date"/);
+  const unpriced = `product_id,date,${header}\n12,2025-01-01,n/a,7,2025-06-03,`;
+  await refuses(shopOf({ products, prices: unpriced }), /column "price"/);
 });
 
 Deno.test("a regular price is not taken for what was charged while another price lies beside it", async () => {
